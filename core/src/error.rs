@@ -1,0 +1,101 @@
+//! The error every deskcap library returns: a stable code, the cause, and the next step.
+
+use serde::Serialize;
+
+/// Why an operation did not happen. The `snake_case` spelling of each variant is a promise to scripts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Code {
+    Usage,
+    NotFound,
+    UnknownFormat,
+    NoDisplay,
+    NoWindowManager,
+    WindowListUnreadable,
+    AlreadyRunning,
+    NoHome,
+    DesktopEntryNotFound,
+    DesktopEntryInvalid,
+    ProgramNotFound,
+    ProgramOnRelativePath,
+    LaunchFailed,
+    OutputNotEmpty,
+    OutputNotOwned,
+    OutputPath,
+    NotACapture,
+    NewerFormat,
+    UnknownCheckpoint,
+    CheckpointOrder,
+    InvalidName,
+    InvalidTask,
+    TaskNotValid,
+    NoWindow,
+    NotInstallable,
+    ExtraPackage,
+    PackageUrl,
+    DownloadInstall,
+    Runtime,
+    Withhold,
+    Consent,
+    SeedSecret,
+    SeedUnsearchable,
+    CleanupUnverified,
+    Io,
+    Internal,
+    Interrupted,
+}
+
+/// Whose problem an error is, which decides the exit status.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Blame {
+    Input,
+    Machine,
+    Interrupted,
+}
+
+#[derive(Clone, Debug, Serialize, thiserror::Error)]
+#[error("{message}")]
+pub struct Error {
+    pub code: Code,
+    pub message: String,
+    pub next_step: String,
+}
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+impl Error {
+    pub fn new(code: Code, message: impl Into<String>, next_step: impl Into<String>) -> Self {
+        Self { code, message: message.into(), next_step: next_step.into() }
+    }
+
+    /// A failed system call. `action` completes "could not …".
+    pub fn io(action: impl std::fmt::Display, cause: impl Into<std::io::Error>) -> Self {
+        use std::io::ErrorKind as Kind;
+        let cause = cause.into();
+        let (code, next_step) = match cause.kind() {
+            Kind::NotFound | Kind::NotADirectory => (Code::NotFound, "Check the spelling of the path."),
+            Kind::IsADirectory => (Code::Usage, "Name a file, not a folder."),
+            Kind::PermissionDenied => (Code::Io, "Check the owner and permissions of the path."),
+            Kind::StorageFull | Kind::QuotaExceeded => (Code::Io, "Free some disk space, or write to another disk."),
+            _ => (Code::Io, "Mend the cause and run the command again."),
+        };
+        Self::new(code, format!("could not {action}: {cause}"), next_step)
+    }
+
+    pub fn internal(message: impl Into<String>) -> Self {
+        Self::new(Code::Internal, message, "This is a fault in deskcap. Please report it with the command you ran.")
+    }
+
+    pub fn interrupted() -> Self {
+        Self::new(Code::Interrupted, "interrupted, and nothing was written", "Run the command again when ready.")
+    }
+
+    pub fn blame(&self) -> Blame {
+        match self.code {
+            Code::CleanupUnverified | Code::Io | Code::Internal => Blame::Machine,
+            Code::Interrupted => Blame::Interrupted,
+            _ => Blame::Input,
+        }
+    }
+}

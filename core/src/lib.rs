@@ -1,0 +1,29 @@
+//! The rules of deskcap, with no I/O: the capture record, views, pointers, diffs, roles, checks and drafting.
+//!
+//! [`reader`] and [`value`] are the stable interface, for format plugins. The hidden modules serve deskcap's other
+//! crates and may change in any release.
+
+pub mod reader;
+pub mod value;
+
+#[doc(hidden)]
+pub mod capture;
+#[doc(hidden)]
+pub mod diff;
+#[doc(hidden)]
+pub mod error;
+mod pairing;
+#[doc(hidden)]
+pub mod paths;
+#[doc(hidden)]
+pub mod pointer;
+#[doc(hidden)]
+pub mod reading;
+#[doc(hidden)]
+pub mod roles;
+#[doc(hidden)]
+pub mod text;
+
+#[doc(hidden)]
+pub use inventory;
+pub use reading::Reading;

@@ -1,0 +1,3 @@
+//! End-to-end tests, through the `deskcap` binary. A tool that is missing fails a test; nothing is skipped.
+
+mod support;
