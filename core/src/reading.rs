@@ -55,6 +55,10 @@ pub fn shape_of(format: Option<&str>) -> Option<Shape> {
 }
 
 impl Reading {
+    pub fn of(format: &'static str, view: Value) -> Self {
+        Self { format: Some(format), view: Some(view), ..Self::default() }
+    }
+
     pub fn failed(format: Option<&'static str>, error: ViewError) -> Self {
         Self { format, view_error: Some(error), ..Self::default() }
     }
@@ -147,4 +151,43 @@ impl Room {
     fn take_items(&mut self, items: &[Value]) -> Vec<Value> {
         items.iter().map_while(|item| self.admit().then(|| self.take(item))).collect()
     }
+}
+
+/// A set of files that can be read: a home directory, or a capture at one checkpoint. Paths are relative.
+pub trait Files {
+    /// Every regular file that is known.
+    fn paths(&self) -> Vec<String>;
+
+    /// The names of the files directly in `folder`.
+    fn names_in(&self, folder: &str) -> Result<Vec<String>, ViewError> {
+        let paths = self.paths().into_iter().filter(|path| crate::paths::parent(path) == folder);
+        Ok(paths.map(|path| crate::paths::file_name(&path).to_owned()).collect())
+    }
+
+    fn exists(&self, path: &str) -> Result<bool, ViewError>;
+
+    /// The file's bytes; `None` if it is absent.
+    fn bytes(&self, path: &str) -> Result<Option<Vec<u8>>, ViewError>;
+
+    /// `None` if the file is absent.
+    fn read(&self, path: &str, formats: Formats<'_>) -> Option<Reading>;
+}
+
+/// Whether a file has the same bytes in both sets, with the companions that are part of its state.
+pub fn same_bytes(before: &dyn Files, after: &dyn Files, path: &str) -> bool {
+    let same = |path: &str| matches!((before.bytes(path), after.bytes(path)), (Ok(old), Ok(new)) if old == new);
+    same(path)
+        && companion_suffixes().all(|suffix| {
+            let companion = format!("{path}{suffix}");
+            same(&companion) || [before, after].iter().all(|files| files.exists(&companion) != Ok(true))
+        })
+}
+
+pub fn companion_suffixes() -> impl Iterator<Item = &'static str> {
+    crate::reader::readers().iter().flat_map(|reader| reader.descriptor().companions).copied()
+}
+
+/// The file that `path` is a log or an index of, going by its name.
+pub fn companion_owner(path: &str) -> Option<&str> {
+    companion_suffixes().chain(["-shm"]).find_map(|suffix| path.strip_suffix(suffix))
 }

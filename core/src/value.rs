@@ -29,8 +29,9 @@ pub struct Object(Members);
 #[derive(Clone, Debug)]
 enum Members {
     Pairs(Arc<[(Text, Value)]>),
-    /// An XML element. A large document has millions, so their three keys are not stored.
-    Element(Arc<[Value; 3]>),
+    /// An XML element. A large document has millions, so their three keys are not stored. A fourth part, which no
+    /// pointer reaches, holds [`Element::content`] where that differs from the children.
+    Element(Arc<[Value]>),
 }
 
 const ELEMENT_KEYS: [&str; 3] = ["name", "attributes", "children"];
@@ -101,7 +102,7 @@ impl Object {
     pub fn len(&self) -> usize {
         match &self.0 {
             Members::Pairs(pairs) => pairs.len(),
-            Members::Element(parts) => parts.len(),
+            Members::Element(_) => ELEMENT_KEYS.len(),
         }
     }
 
@@ -170,6 +171,8 @@ pub struct Element<'a> {
     pub name: &'a str,
     attributes: &'a Value,
     pub children: &'a [Value],
+    /// The children with the spaces between them, which part two words if the children are runs of text.
+    pub content: &'a [Value],
 }
 
 impl<'a> Element<'a> {
@@ -216,10 +219,26 @@ impl Value {
         Self::Object(Object(Members::Element(Arc::new([name.into(), Self::Object(attributes), Self::array(children)]))))
     }
 
+    /// An element whose `content` is elements and spaces, of which only the elements are its children.
+    pub fn spaced_element(name: Text, attributes: Object, content: Vec<Value>) -> Self {
+        let children = Self::array(content.iter().filter(|child| child.is_container()).cloned());
+        Self::Object(Object(Members::Element(Arc::new([
+            name.into(),
+            attributes.into(),
+            children,
+            Self::array(content),
+        ]))))
+    }
+
     /// The parts of a value made by [`Value::element`].
     pub fn as_element(&self) -> Option<Element<'_>> {
         let Self::Object(Object(Members::Element(parts))) = self else { return None };
-        Some(Element { name: parts[0].as_str()?, attributes: &parts[1], children: parts[2].items() })
+        Some(Element {
+            name: parts[0].as_str()?,
+            attributes: &parts[1],
+            children: parts[2].items(),
+            content: parts.last()?.items(),
+        })
     }
 
     pub fn get(&self, key: &str) -> Option<&Value> {

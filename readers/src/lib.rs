@@ -1,1 +1,17 @@
+//! File formats as plugins, the driver that runs them, and the loading of captures and home folders.
+//!
+//! Nothing here is a stable interface: plugins are written against the `deskcap` crate.
 
+mod decode;
+mod driver;
+mod formats;
+mod limits;
+
+pub mod capture_folder;
+pub mod compare;
+pub mod files;
+pub mod state;
+
+pub use driver::{Input, no_companions};
+pub use formats::dconf::select_groups as select_dconf_groups;
+pub use formats::json::parse as parse_json;

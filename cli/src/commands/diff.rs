@@ -1,0 +1,25 @@
+use crate::change_text::write_change;
+use crate::output::{BOLD, Output, Status};
+use deskcap_core::error::Result;
+use deskcap_core::text::printable;
+use std::path::PathBuf;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// The earlier file or folder
+    before: PathBuf,
+    /// The later one
+    after: PathBuf,
+}
+
+pub fn run(arguments: Arguments, output: &Output) -> Result<Status> {
+    let comparison = deskcap_readers::compare::compare(&arguments.before, &arguments.after)?;
+    output.result(&comparison, |out| {
+        for file in &comparison.files {
+            writeln!(out, "{BOLD}{}{BOLD:#}", printable(&file.path))?;
+            write_change(out, &file.change, "  ")?;
+        }
+        if comparison.files.is_empty() { writeln!(out, "No differences.") } else { Ok(()) }
+    })?;
+    Ok(Status::Done)
+}

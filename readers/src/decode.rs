@@ -1,0 +1,92 @@
+//! Bytes to text and back.
+
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
+use std::borrow::Cow;
+
+/// How much of a file decides whether it is text, and in which legacy encoding.
+const SAMPLE: usize = 1 << 16;
+
+#[derive(Clone, Copy)]
+pub struct Spelling {
+    encoding: &'static Encoding,
+    mark_length: usize,
+    guessed: bool,
+}
+
+impl Spelling {
+    /// `None` for bytes that are not text.
+    pub fn of(bytes: &[u8]) -> Option<Self> {
+        let known = |encoding, mark_length| Some(Self { encoding, mark_length, guessed: false });
+        if let Some((encoding, mark_length)) = Encoding::for_bom(bytes) {
+            return known(encoding, mark_length);
+        }
+        let sample = &bytes[..bytes.len().min(SAMPLE)];
+        if memchr::memchr(0, bytes).is_some() {
+            return known(unmarked_utf16(sample)?, 0);
+        }
+        if let Some(declared) = declared_encoding(sample).filter(|declared| *declared != UTF_8) {
+            return known(declared, 0);
+        }
+        let ascii = Encoding::ascii_valid_up_to(bytes);
+        let Err(invalid) = std::str::from_utf8(&bytes[ascii..]) else { return known(UTF_8, 0) };
+        // Sound UTF-8 that stops inside its last character was cut short; it is not another encoding.
+        if invalid.error_len().is_none() && invalid.valid_up_to() > 0 {
+            return known(UTF_8, 0);
+        }
+        if sample.iter().any(|byte| matches!(byte, 1..=8 | 14..=25 | 28..=31)) {
+            return None;
+        }
+        let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+        let end = bytes.len().min(ascii + SAMPLE);
+        detector.feed(&bytes[ascii.saturating_sub(64)..end], end == bytes.len());
+        Some(Self { encoding: detector.guess(None, Utf8Detection::Deny), mark_length: 0, guessed: true })
+    }
+
+    pub fn guess(self) -> Option<&'static str> {
+        self.guessed.then(|| self.encoding.name())
+    }
+
+    /// The most memory that decoding `bytes` can take.
+    pub fn cost(self, bytes: &[u8]) -> usize {
+        if self.encoding == UTF_8 { 0 } else { 3 * bytes.len() }
+    }
+
+    pub fn decode(self, bytes: &[u8]) -> Option<Cow<'_, str>> {
+        let body = &bytes[self.mark_length..];
+        let text = self.encoding.decode_without_bom_handling_and_without_replacement(body).or_else(|| {
+            let cut_short = self.encoding == UTF_8 && std::str::from_utf8(body).is_err_and(|e| e.error_len().is_none());
+            cut_short.then(|| String::from_utf8_lossy(body))
+        })?;
+        memchr::memchr(0, text.as_bytes()).is_none().then_some(text)
+    }
+
+    /// `text` as `original` would have spelled it.
+    pub fn encode(self, text: &str, original: &[u8]) -> Vec<u8> {
+        let mut bytes = original[..self.mark_length].to_vec();
+        match self.encoding {
+            encoding if encoding == UTF_16LE => bytes.extend(text.encode_utf16().flat_map(u16::to_le_bytes)),
+            encoding if encoding == UTF_16BE => bytes.extend(text.encode_utf16().flat_map(u16::to_be_bytes)),
+            encoding => bytes.extend_from_slice(&encoding.encode(text).0),
+        }
+        bytes
+    }
+}
+
+/// Mostly Latin UTF-16 has a zero in every other byte, and printable characters between them.
+fn unmarked_utf16(sample: &[u8]) -> Option<&'static Encoding> {
+    let latin = |low: usize| {
+        let pairs = sample.chunks_exact(2);
+        let printable = pairs.filter(|pair| pair[1 - low] == 0 && matches!(pair[low], 9 | 10 | 13 | 32..=126 | 160..));
+        sample.len() >= 8 && printable.count() * 10 >= sample.len() / 2 * 9
+    };
+    [UTF_16LE, UTF_16BE].into_iter().enumerate().find_map(|(low, encoding)| latin(low).then_some(encoding))
+}
+
+/// The encoding that an XML declaration names, if it is one in which that declaration could have been read.
+fn declared_encoding(sample: &[u8]) -> Option<&'static Encoding> {
+    let declaration = sample.strip_prefix(b"<?xml")?.split(|&byte| byte == b'>').next()?;
+    let rest = &declaration[memchr::memmem::find(declaration, b"encoding")?..];
+    let label = rest.split(|byte| matches!(byte, b'"' | b'\'')).nth(1)?;
+    Encoding::for_label(label).filter(|encoding| encoding.is_ascii_compatible())
+}

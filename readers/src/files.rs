@@ -1,0 +1,149 @@
+//! Files on disk. Nothing here writes, and no original is handed to a library that might.
+
+use crate::driver::Input;
+use crate::limits;
+use deskcap_core::error::{Code, Error, Result};
+use deskcap_core::paths::{self, from_text, to_text};
+use deskcap_core::reader::{Companion, ViewError};
+use deskcap_core::reading::{Files, Formats, Reading};
+use rustix::fs::{Mode, OFlags};
+use std::fs::File;
+use std::io::{self, ErrorKind, Read};
+use std::path::{Path, PathBuf};
+
+/// Reads the file `path` of `files` with its companions.
+pub fn read_from(files: &dyn Files, path: &str, formats: Formats<'_>) -> Option<Reading> {
+    match files.bytes(path).transpose()? {
+        Ok(bytes) => Some(with_input(files, path, &bytes, |input| input.read(formats))),
+        Err(error) => Some(Reading::failed(None, error)),
+    }
+}
+
+pub fn with_input<T>(files: &dyn Files, path: &str, bytes: &[u8], work: impl FnOnce(Input<'_>) -> T) -> T {
+    work(Input { name: path, bytes, companion: &|suffix| companion(files.bytes(&format!("{path}{suffix}"))) })
+}
+
+fn companion(bytes: Result<Option<Vec<u8>>, ViewError>) -> Companion {
+    match bytes {
+        Ok(bytes) => bytes.map_or(Companion::Absent, Companion::Present),
+        Err(error) => Companion::Unavailable(format!("it is {error}")),
+    }
+}
+
+fn unreadable(error: io::Error) -> ViewError {
+    ViewError::Unreadable(error.to_string())
+}
+
+/// `None` where an error only says that there is no such file.
+fn if_present<T>(result: io::Result<T>) -> Result<Option<T>, ViewError> {
+    let is_loop = |error: &io::Error| error.raw_os_error() == Some(rustix::io::Errno::LOOP.raw_os_error());
+    match result {
+        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) || is_loop(&error) => {
+            Ok(None)
+        }
+        other => other.map(Some).map_err(unreadable),
+    }
+}
+
+fn read_bounded(file: File) -> Result<Vec<u8>, ViewError> {
+    let too_large = || limits::exceeded("the file is", limits::FILE_BYTES);
+    let size = file.metadata().map_err(unreadable)?.len();
+    if size > limits::FILE_BYTES as u64 {
+        return Err(too_large());
+    }
+    let mut bytes = Vec::with_capacity(size as usize);
+    file.take(limits::FILE_BYTES as u64 + 1).read_to_end(&mut bytes).map_err(unreadable)?;
+    if bytes.len() > limits::FILE_BYTES { Err(too_large()) } else { Ok(bytes) }
+}
+
+/// The bytes of a regular file. Anything else, such as a FIFO that would block, counts as absent.
+pub(crate) fn read_regular(path: &Path) -> Result<Option<Vec<u8>>, ViewError> {
+    if !if_present(path.metadata())?.is_some_and(|facts| facts.is_file()) {
+        return Ok(None);
+    }
+    let opened = rustix::fs::open(path, OFlags::RDONLY | OFlags::NONBLOCK | OFlags::CLOEXEC, Mode::empty());
+    if_present(opened.map_err(io::Error::from))?.map(|file| read_bounded(file.into())).transpose()
+}
+
+/// Reads the file that a user named. A pipe will do; a missing file is an error, and a damaged one is not.
+pub fn read_file(path: &Path, formats: Formats<'_>) -> Result<Reading> {
+    let action = format!("read {}", to_text(path));
+    let file = File::open(path).map_err(|error| Error::io(&action, error))?;
+    if file.metadata().is_ok_and(|facts| facts.is_dir()) {
+        return Err(Error::io(&action, ErrorKind::IsADirectory));
+    }
+    // SQLite keeps its log beside the file that a link leads to.
+    let real = to_text(path.canonicalize().as_deref().unwrap_or(path));
+    let beside = |suffix: &str| companion(read_regular(&from_text(&format!("{real}{suffix}"))));
+    Ok(match read_bounded(file) {
+        Ok(bytes) => Input { name: &to_text(path), bytes: &bytes, companion: &beside }.read(formats),
+        Err(error) => Reading::failed(None, error),
+    })
+}
+
+/// A folder such as a home directory. No link is followed out of it: what lies there counts as absent.
+pub struct Folder {
+    root: PathBuf,
+}
+
+impl Folder {
+    pub fn open(path: &Path) -> Result<Self> {
+        let action = format!("open the folder {}", to_text(path));
+        let root = path.canonicalize().map_err(|error| Error::io(&action, error))?;
+        if !root.is_dir() {
+            return Err(Error::new(Code::Usage, format!("{} is not a folder", to_text(path)), "Name a folder."));
+        }
+        std::fs::read_dir(&root).map_err(|error| Error::io(&action, error))?;
+        Ok(Self { root })
+    }
+
+    fn locate(&self, path: &str) -> Result<Option<PathBuf>, ViewError> {
+        Ok(if_present(self.root.join(from_text(path)).canonicalize())?.filter(|real| real.starts_with(&self.root)))
+    }
+
+    /// Every regular file, and every folder that could not be listed.
+    pub fn walk(&self) -> (Vec<String>, Vec<String>) {
+        let (mut files, mut gaps, mut pending) = (Vec::new(), Vec::new(), vec![String::new()]);
+        while let Some(folder) = pending.pop() {
+            let Ok(entries) = std::fs::read_dir(self.root.join(from_text(&folder))) else {
+                gaps.push(folder);
+                continue;
+            };
+            for entry in entries.flatten() {
+                let path = paths::join(&folder, &to_text(entry.file_name()));
+                match entry.file_type() {
+                    Ok(kind) if kind.is_dir() => pending.push(path),
+                    Ok(kind) if kind.is_file() => files.push(path),
+                    _ => {}
+                }
+            }
+        }
+        files.sort();
+        (files, gaps)
+    }
+}
+
+impl Files for Folder {
+    fn paths(&self) -> Vec<String> {
+        self.walk().0
+    }
+
+    fn names_in(&self, folder: &str) -> Result<Vec<String>, ViewError> {
+        let Some(real) = self.locate(folder)? else { return Ok(Vec::new()) };
+        let entries = if_present(std::fs::read_dir(real))?.into_iter().flatten().flatten();
+        let names = entries.map(|entry| to_text(entry.file_name()));
+        Ok(names.filter(|name| self.exists(&paths::join(folder, name)) != Ok(false)).collect())
+    }
+
+    fn exists(&self, path: &str) -> Result<bool, ViewError> {
+        Ok(self.locate(path)?.is_some_and(|real| real.is_file()))
+    }
+
+    fn bytes(&self, path: &str) -> Result<Option<Vec<u8>>, ViewError> {
+        self.locate(path)?.map_or(Ok(None), |real| read_regular(&real))
+    }
+
+    fn read(&self, path: &str, formats: Formats<'_>) -> Option<Reading> {
+        read_from(self, path, formats)
+    }
+}

@@ -1,0 +1,45 @@
+//! The built-in readers, one module each. Ranks: signatures 10, plugins 20, text formats 30 to 80, plain text last.
+
+mod archive;
+mod csv;
+pub mod dconf;
+mod gzip;
+mod icalendar;
+pub mod json;
+mod json_lines;
+mod keyfile;
+mod office;
+mod splice;
+mod sqlite;
+mod tar;
+mod text;
+mod toml;
+mod xml;
+mod yaml;
+mod zip;
+
+use deskcap_core::reader::{Claim, Source};
+
+/// Lines ended by LF or CRLF, or by CR in a text that has no LF.
+fn lines(text: &str) -> impl Iterator<Item = &str> + Clone {
+    let end = if text.contains('\n') { '\n' } else { '\r' };
+    text.split_terminator(end).map(|line| line.strip_suffix('\r').unwrap_or(line))
+}
+
+/// The claim of a format that plain prose can pass for: its own extension, or else signs in the content of a file
+/// whose name does not say that it is prose or code.
+fn claim_ambiguous(source: &Source<'_>, extensions: &[&str], has_signs: impl Fn(&str) -> bool) -> Claim {
+    const PLAIN: [&str; 16] =
+        ["txt", "md", "markdown", "rst", "org", "log", "py", "sh", "js", "c", "h", "rs", "css", "tex", "po", "srt"];
+    match source.text {
+        Some(text) if text.trim().is_empty() => Claim::No,
+        Some(_) if source.has_extension(extensions) => Claim::Likely,
+        Some(text) if !source.has_extension(&PLAIN) && has_signs(text) => Claim::Possible,
+        _ => Claim::No,
+    }
+}
+
+/// "line 3", for the byte at `offset`.
+fn line_at(text: &str, offset: usize) -> String {
+    format!("line {}", 1 + memchr::memchr_iter(b'\n', &text.as_bytes()[..offset.min(text.len())]).count())
+}
