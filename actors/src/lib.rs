@@ -1,1 +1,14 @@
+//! The supervised actors that capture an application and write a bundle.
 
+pub mod capture;
+pub mod doctor;
+mod host;
+mod interrupt;
+mod prober;
+mod sampler;
+mod store;
+pub mod supervisor;
+mod tool;
+mod walker;
+
+pub use interrupt::Interrupt;

@@ -4,6 +4,7 @@
 
 mod commands;
 mod output;
+mod signals;
 
 pub use deskcap_core::reader::{
     Claim, Companion, Descriptor, Driver, Edit, Reader, Rewritten, Shape, Source, ViewError,

@@ -1,12 +1,19 @@
 //! One module for each command: its flags, the library call, and its wording on a terminal.
 
+mod capture;
+mod doctor;
 mod readers;
 
 use crate::output::{Output, Status};
-use deskcap_core::error::Result;
+use deskcap_core::error::{Error, Result};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
+    /// Launch an application, and record its windows and what it does to your files
+    #[command(alias = "capture-desktop-application")]
+    Capture(capture::Arguments),
+    /// Say what this machine lacks, and the command that mends it
+    Doctor,
     /// List the file formats that this build reads
     Readers,
 }
@@ -14,7 +21,15 @@ pub enum Command {
 impl Command {
     pub fn run(self, output: &Output) -> Result<Status> {
         match self {
+            Self::Capture(arguments) => capture::run(arguments, output),
+            Self::Doctor => doctor::run(output),
             Self::Readers => readers::run(output),
         }
     }
+}
+
+/// The runtime for a command that has actors. Its stacks are large because views and folder trees are recursive.
+fn runtime() -> Result<tokio::runtime::Runtime> {
+    let mut builder = tokio::runtime::Builder::new_multi_thread();
+    builder.enable_all().thread_stack_size(16 << 20).build().map_err(|error| Error::io("start the runtime", error))
 }

@@ -4,7 +4,10 @@
 //! a migration. Paths are spelled as [`crate::paths`] describes.
 
 mod application;
+pub mod entry;
 mod history;
+pub mod places;
+pub mod protocol;
 
 pub use application::*;
 pub use history::{Content, History, Version};

@@ -1,0 +1,212 @@
+//! The sampler: it launches the application, follows its processes and windows, and ends it.
+
+mod display;
+mod files;
+mod launch;
+mod processes;
+mod windows;
+
+pub use launch::Ending;
+pub use windows::{MAX_TITLES, WindowWatch};
+
+use crate::supervisor::blocking;
+use deskcap_core::capture::{Application, Package, Process, Window};
+use deskcap_core::error::{Code, Error, Result};
+use files::HeldFiles;
+use kameo::Actor;
+use kameo::message::{Context, Message};
+use launch::Launched;
+use parking_lot::Mutex;
+use std::collections::{BTreeSet, HashSet};
+use std::sync::Arc;
+use std::time::Instant;
+
+#[derive(Actor, Clone)]
+pub struct Sampler(Arc<Mutex<Watch>>);
+
+struct Watch {
+    windows: WindowWatch,
+    application: Application,
+    /// The lowercase classes by which a window is the application's.
+    classes: Vec<String>,
+    launched: Option<Launched>,
+    files: HeldFiles,
+    blind_samples: usize,
+}
+
+/// Fails if the windows are unknown, or one of them is already the application's.
+pub struct CheckNotRunning;
+
+pub struct Launch {
+    /// The file that the command's first word names.
+    pub launcher: String,
+    /// Open files are noted under these, except in `excluded`.
+    pub roots: Vec<String>,
+    pub excluded: Vec<String>,
+}
+
+/// Looks at the processes and windows once.
+pub struct TakeSample;
+
+pub struct Sample {
+    /// The application's first main window, or else its first of any kind.
+    pub window: Option<Window>,
+    /// Whether the application is known to have no process and no window.
+    pub is_gone: bool,
+}
+
+/// Answers with the files that the application has held so far.
+pub struct ListHeld;
+
+pub struct Held {
+    pub open: BTreeSet<String>,
+    pub mapped: BTreeSet<String>,
+}
+
+/// Ends what the capture started. Times in the answer count from the given instant.
+pub struct End(pub Instant);
+
+pub struct Observed {
+    pub ending: Ending,
+    pub processes: Vec<Process>,
+    /// The application's processes that the capture did not start, and that still run.
+    pub left_running: Vec<Process>,
+    pub windows: Vec<Window>,
+    /// The samples at which the open windows were unknown.
+    pub blind_samples: usize,
+}
+
+impl Sampler {
+    pub fn new(windows: WindowWatch, application: Application) -> Self {
+        let classes = application.window_names().iter().map(|name| name.to_lowercase()).collect();
+        let files = HeldFiles::default();
+        Self(Arc::new(Mutex::new(Watch { windows, application, classes, launched: None, files, blind_samples: 0 })))
+    }
+
+    async fn with<T: Send + 'static>(&self, work: impl FnOnce(&mut Watch) -> T + Send + 'static) -> T {
+        let watch = self.0.clone();
+        blocking(move || work(&mut watch.lock())).await
+    }
+}
+
+fn has_class(window: &Window, classes: &[String]) -> bool {
+    [&window.class.instance, &window.class.class].iter().any(|name| classes.contains(&name.to_lowercase()))
+}
+
+fn not_launched() -> Error {
+    Error::internal("the sampler was asked about an application that is not running")
+}
+
+impl Watch {
+    fn check_not_running(&self) -> Result<()> {
+        let table = self.windows.table();
+        table.fault.clone().map_or(Ok(()), Err)?;
+        let mut open = table.sightings.iter().filter(|seen| seen.is_open).map(|seen| &seen.window);
+        let Some(window) = open.find(|window| has_class(window, &self.classes)) else { return Ok(()) };
+        let (name, title) = (self.application.display_name(), window.titles.last().map_or("", String::as_str));
+        Err(Error::new(
+            Code::AlreadyRunning,
+            format!("{name} already has a window open ({title:?}), and a launch could be handed to it"),
+            format!("Save your work, close every window of {name}, and capture again."),
+        ))
+    }
+
+    fn sample(&mut self) -> Result<Sample> {
+        let tree = &mut self.launched.as_mut().ok_or_else(not_launched)?.tree;
+        let unlisted = |error| Error::io("list the processes in /proc", error);
+        // A window may have come and gone, with its process, since the last sample.
+        let lately_live: HashSet<i32> = tree.live().map(|process| process.pid).collect();
+        tree.scan().map_err(unlisted)?;
+        if tree.live().next().is_none() {
+            tree.scan_all().map_err(unlisted)?;
+        }
+        // A flatpak's windows give the pids of its sandbox.
+        let pids_are_ours = !matches!(self.application.package, Package::Flatpak { .. });
+        let mut table = self.windows.table();
+        for seen in table.sightings.iter_mut().filter(|seen| !seen.is_settled) {
+            let pid = seen.window.pid.filter(|_| pids_are_ours);
+            let by_class = has_class(&seen.window, &self.classes);
+            let by_pid = pid.is_some_and(|pid| tree.is_live(pid) || !seen.is_open && lately_live.contains(&pid));
+            seen.window.belongs_to_application |= by_class || by_pid;
+            seen.is_settled = !seen.is_open;
+            if let Some(pid) = pid.filter(|_| by_class && seen.is_open) {
+                tree.follow(pid);
+            }
+        }
+        let own = || table.sightings.iter().filter(|seen| seen.window.belongs_to_application);
+        let sample = Sample {
+            window: own().map(|seen| &seen.window).min_by_key(|window| !window.is_main()).cloned(),
+            is_gone: table.fault.is_none() && !own().any(|seen| seen.is_open) && tree.live().next().is_none(),
+        };
+        self.blind_samples += usize::from(table.fault.is_some());
+        drop(table);
+        tree.live().for_each(|process| self.files.inspect(process.pid));
+        Ok(sample)
+    }
+
+    fn end(&mut self, started: Instant) -> Result<Observed> {
+        // If this fails, so will the cleanup's own scans, which report it.
+        let _ = self.sample();
+        let mut launched = self.launched.take().ok_or_else(not_launched)?;
+        let ending = launched.end();
+        let table = self.windows.table();
+        let windows = table.sightings.iter().map(|seen| Window {
+            first_seen_ms: seen.first_seen.saturating_duration_since(started).as_millis() as u64,
+            ..seen.window.clone()
+        });
+        Ok(Observed {
+            ending,
+            left_running: launched.tree.live().filter(|process| !process.started_by_capture).cloned().collect(),
+            processes: launched.tree.seen.clone(),
+            windows: windows.collect(),
+            blind_samples: self.blind_samples,
+        })
+    }
+}
+
+impl Message<CheckNotRunning> for Sampler {
+    type Reply = Result<()>;
+
+    async fn handle(&mut self, _: CheckNotRunning, _: &mut Context<Self, Self::Reply>) -> Self::Reply {
+        self.with(|watch| watch.check_not_running()).await
+    }
+}
+
+impl Message<Launch> for Sampler {
+    type Reply = Result<()>;
+
+    async fn handle(&mut self, launch: Launch, _: &mut Context<Self, Self::Reply>) -> Self::Reply {
+        self.with(move |watch| {
+            // The baseline may have taken long enough for someone to start the application.
+            watch.check_not_running()?;
+            watch.files = HeldFiles::under(&launch.roots, &launch.excluded);
+            watch.launched = Some(Launched::start(&watch.application, &launch.launcher)?);
+            Ok(())
+        })
+        .await
+    }
+}
+
+impl Message<TakeSample> for Sampler {
+    type Reply = Result<Sample>;
+
+    async fn handle(&mut self, _: TakeSample, _: &mut Context<Self, Self::Reply>) -> Self::Reply {
+        self.with(Watch::sample).await
+    }
+}
+
+impl Message<ListHeld> for Sampler {
+    type Reply = Result<Held>;
+
+    async fn handle(&mut self, _: ListHeld, _: &mut Context<Self, Self::Reply>) -> Self::Reply {
+        self.with(|watch| Ok(Held { open: watch.files.open.clone(), mapped: watch.files.mapped.clone() })).await
+    }
+}
+
+impl Message<End> for Sampler {
+    type Reply = Result<Observed>;
+
+    async fn handle(&mut self, End(started): End, _: &mut Context<Self, Self::Reply>) -> Self::Reply {
+        self.with(move |watch| watch.end(started)).await
+    }
+}

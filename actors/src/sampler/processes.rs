@@ -1,0 +1,160 @@
+//! Which processes are the application's, and which of those the capture started.
+
+use crate::tool;
+use deskcap_core::capture::Process;
+use procfs::process::Stat;
+use rustix::process::{Pid, WaitOptions, getpgrp, getpid, waitpid};
+use std::collections::{HashMap, HashSet};
+use std::fs;
+use std::io;
+
+pub const RUN_TOKEN_VARIABLE: &str = "DESKCAP_RUN_TOKEN";
+
+pub struct ProcessTree {
+    /// The launched process's pid, which is also its group's id.
+    leader: i32,
+    launched_at: u64,
+    /// `NAME=value`, as it stands in an environment.
+    token_entry: String,
+    adopts_orphans: bool,
+    /// Every process that has been the application's.
+    pub seen: Vec<Process>,
+    /// The place in `seen` of each that has not yet exited, by pid.
+    live: HashMap<i32, usize>,
+    /// Pids that were judged and need no second look.
+    passed_over: HashSet<i32>,
+}
+
+pub fn stat(pid: i32) -> Option<Stat> {
+    procfs::process::Process::new(pid).and_then(|process| process.stat()).ok()
+}
+
+/// A zombie has, unless it is only a main thread that ended before the others.
+fn has_exited(stat: &Stat) -> bool {
+    matches!(stat.state, 'Z' | 'X') && stat.num_threads <= 1
+}
+
+impl ProcessTree {
+    pub fn new(leader: i32, token: &str, adopts_orphans: bool) -> Self {
+        let (seen, live, passed_over) = Default::default();
+        let launched_at = stat(leader).map_or(0, |stat| stat.starttime);
+        let token_entry = format!("{RUN_TOKEN_VARIABLE}={token}");
+        Self { leader, launched_at, token_entry, adopts_orphans, seen, live, passed_over }
+    }
+
+    pub fn live(&self) -> impl Iterator<Item = &Process> {
+        self.live.values().map(|at| &self.seen[*at])
+    }
+
+    pub fn is_live(&self, pid: i32) -> bool {
+        self.live.contains_key(&pid)
+    }
+
+    /// Looks at every process again: one that was passed over may since have given its pid to the application.
+    pub fn scan_all(&mut self) -> io::Result<()> {
+        self.passed_over.clear();
+        self.scan()
+    }
+
+    /// Looks at the application's processes and at new pids.
+    pub fn scan(&mut self) -> io::Result<()> {
+        let pids: HashSet<i32> =
+            fs::read_dir("/proc")?.filter_map(|entry| entry.ok()?.file_name().to_str()?.parse().ok()).collect();
+        self.passed_over.retain(|pid| pids.contains(pid));
+        self.forget_exited();
+        let unjudged = pids.iter().filter(|pid| !self.passed_over.contains(pid) && !self.live.contains_key(pid));
+        let mut waiting: Vec<Stat> = unjudged.filter_map(|pid| stat(*pid)).collect();
+        // A parent is judged before its children. Within one clock tick, the second pass catches the rest.
+        waiting.sort_by_key(|stat| (stat.starttime, stat.pid));
+        for _ in 0..2 {
+            waiting.retain(|stat| self.judge(stat).map(|started| self.admit(stat, started)).is_none());
+        }
+        self.passed_over.extend(waiting.iter().map(|stat| stat.pid));
+        Ok(())
+    }
+
+    fn forget_exited(&mut self) {
+        let seen = &mut self.seen;
+        self.live.retain(|pid, at| {
+            let same = stat(*pid).filter(|stat| stat.starttime == seen[*at].start_time && !has_exited(stat));
+            same.map(|stat| seen[*at].name = stat.comm).is_some()
+        });
+    }
+
+    /// For a process of the application, whether the capture started it.
+    fn judge(&self, stat: &Stat) -> Option<bool> {
+        if stat.starttime < self.launched_at {
+            return None;
+        }
+        let parent = self.live.get(&stat.ppid).map(|at| self.seen[*at].started_by_capture);
+        let started = stat.pid == self.leader
+            || stat.pgrp == self.leader
+            || parent == Some(true)
+            || self.is_adopted(stat)
+            || self.carries_token(stat.pid);
+        if started { Some(true) } else { parent }
+    }
+
+    fn is_adopted(&self, stat: &Stat) -> bool {
+        self.adopts_orphans
+            && stat.ppid == getpid().as_raw_pid()
+            && stat.pgrp != getpgrp().as_raw_pid()
+            && !tool::is_tool(stat.pid, stat.starttime)
+    }
+
+    fn carries_token(&self, pid: i32) -> bool {
+        let environment = fs::read(format!("/proc/{pid}/environ")).unwrap_or_default();
+        environment.split(|byte| *byte == 0).any(|entry| entry == self.token_entry.as_bytes())
+    }
+
+    fn admit(&mut self, stat: &Stat, started_by_capture: bool) {
+        let known = self.seen.iter().rposition(|seen| (seen.pid, seen.start_time) == (stat.pid, stat.starttime));
+        let at = known.unwrap_or_else(|| {
+            let (pid, parent_pid, start_time, name) = (stat.pid, stat.ppid, stat.starttime, stat.comm.clone());
+            self.seen.push(Process { pid, parent_pid, start_time, name, started_by_capture });
+            self.seen.len() - 1
+        });
+        if !has_exited(stat) {
+            self.live.insert(stat.pid, at);
+        } else if stat.pid != self.leader && self.is_adopted(stat) {
+            // Nobody else can reap an orphan of ours.
+            let _ = Pid::from_raw(stat.pid).map(|pid| waitpid(Some(pid), WaitOptions::NOHANG));
+        }
+    }
+
+    /// Adds the owner of an application window. Unless the capture started it, it is only ever watched.
+    pub fn follow(&mut self, pid: i32) {
+        // A sandboxed program reports the pid of its own namespace, which here is init's or a kernel thread's.
+        let plausible = |stat: &Stat| stat.ppid != 0 && stat.vsize > 0 && pid != getpid().as_raw_pid();
+        if !self.is_live(pid)
+            && let Some(stat) = stat(pid).filter(plausible)
+        {
+            self.admit(&stat, self.judge(&stat).unwrap_or(false));
+            self.passed_over.clear();
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::sampler::launch::signal;
+    use rustix::process::Signal;
+    use std::os::unix::process::ExitStatusExt;
+
+    #[test]
+    fn a_reused_pid_is_another_process_and_is_not_signalled() {
+        let mut stranger = std::process::Command::new("sleep").arg("600").spawn().unwrap();
+        let mut earlier = stat(stranger.id() as i32).unwrap();
+        earlier.starttime -= 1;
+        let mut tree = ProcessTree::new(i32::MAX, "token", false);
+        tree.admit(&earlier, true);
+        assert!(tree.is_live(earlier.pid));
+        signal(&tree.seen[0], Signal::KILL);
+        tree.scan().unwrap();
+        let still_counted = tree.is_live(earlier.pid);
+        rustix::process::kill_process(Pid::from_child(&stranger), Signal::TERM).unwrap();
+        assert_eq!(stranger.wait().unwrap().signal(), Some(Signal::TERM.as_raw()));
+        assert!(!still_counted);
+    }
+}

@@ -1,0 +1,115 @@
+//! Running the system's own tools, always with a deadline.
+
+use deskcap_core::paths::{from_text, to_text};
+use deskcap_core::text::shorten;
+use parking_lot::Mutex;
+use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process_group, waitid};
+use std::ffi::OsStr;
+use std::io::{self, Read};
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::process::CommandExt;
+use std::process::{Command, Stdio};
+use std::sync::mpsc::{self, Receiver};
+use std::time::{Duration, Instant};
+
+const DEADLINE: Duration = Duration::from_secs(30);
+const MAX_OUTPUT_BYTES: u64 = 64 << 20;
+
+/// The pid and start time of every tool. They are our children, as are the application's orphans.
+static STARTED: Mutex<Vec<(i32, u64)>> = Mutex::new(Vec::new());
+
+pub fn is_tool(pid: i32, start_time: u64) -> bool {
+    STARTED.lock().contains(&(pid, start_time))
+}
+
+/// What `program` prints, without the credentials of any URI, or why it gave no answer.
+pub fn output(program: &str, arguments: &[&str]) -> Result<String, String> {
+    output_within(DEADLINE, program, arguments, &[0])
+}
+
+/// The same, for a tool whose answers come with any of `statuses`.
+pub fn output_with_status(program: &str, arguments: &[&str], statuses: &[i32]) -> Result<String, String> {
+    output_within(DEADLINE, program, arguments, statuses)
+}
+
+fn output_within(limit: Duration, program: &str, arguments: &[&str], statuses: &[i32]) -> Result<String, String> {
+    let mut command = Command::new(program);
+    command.args(arguments.iter().map(|word| from_text(word))).env("LC_ALL", "C").env_remove("LANGUAGE");
+    command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).process_group(0);
+    let mut started = STARTED.lock();
+    let mut child = command.spawn().map_err(|error| match error.kind() {
+        io::ErrorKind::NotFound => format!("{program} is not installed"),
+        _ => format!("{program} could not be started: {error}"),
+    })?;
+    let pid = Pid::from_child(&child);
+    let stat = procfs::process::Process::new(pid.as_raw_pid()).and_then(|process| process.stat());
+    started.extend(stat.map(|stat| (stat.pid, stat.starttime)));
+    drop(started);
+
+    let deadline = Instant::now() + limit;
+    let streams = [read_all(child.stdout.take()), read_all(child.stderr.take())];
+    let [stdout, stderr] = streams.map(|text| text.recv_timeout(deadline.saturating_duration_since(Instant::now())));
+    // Unreaped, the child keeps its group id reserved for the signal below.
+    let peek = WaitIdOptions::EXITED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;
+    while matches!(waitid(WaitId::Pid(pid), peek), Ok(None)) && Instant::now() < deadline {
+        std::thread::sleep(Duration::from_millis(1));
+    }
+    let late = Instant::now() >= deadline;
+    let _ = kill_process_group(pid, Signal::KILL);
+    match (child.wait(), stdout) {
+        _ if late => Err(format!("{program} did not finish in {} seconds", limit.as_secs())),
+        (Ok(status), Ok(stdout)) if status.code().is_some_and(|code| statuses.contains(&code)) => Ok(stdout),
+        (Ok(status), _) => {
+            let stderr = stderr.unwrap_or_default();
+            Err(format!("{program} failed ({status}): {}", shorten(stderr.lines().next().unwrap_or("no message"), 200)))
+        }
+        (Err(error), _) => Err(format!("{program} could not be waited for: {error}")),
+    }
+}
+
+fn read_all(stream: Option<impl Read + Send + 'static>) -> Receiver<String> {
+    let (sender, receiver) = mpsc::channel();
+    std::thread::spawn(move || {
+        let mut bytes = Vec::new();
+        stream?.take(MAX_OUTPUT_BYTES).read_to_end(&mut bytes).ok()?;
+        sender.send(without_credentials(&to_text(OsStr::from_bytes(&bytes)))).ok()
+    });
+    receiver
+}
+
+/// `text` without the `user:password@` of any URI in it.
+fn without_credentials(text: &str) -> String {
+    let mut clean = String::with_capacity(text.len());
+    for word in text.split_inclusive(char::is_whitespace) {
+        let parts = word.split_once("://").and_then(|(scheme, rest)| {
+            // A password may hold a slash, so a colon that starts no port gives it away too.
+            let authority = rest.split('/').next()?;
+            let has_password = authority.rsplit_once(':').is_some_and(|(_, port)| port.parse::<u16>().is_err());
+            (authority.contains('@') || has_password).then_some([scheme, "://", rest.rsplit_once('@')?.1])
+        });
+        clean.extend(parts.unwrap_or([word, "", ""]));
+    }
+    clean
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn credentials_go_and_the_rest_of_a_uri_stays() {
+        let text = "500 https://u:p@ss@a.example/x s\n(http://token@b.example) ftp://u:p/q@c.example http://d:80/@e";
+        assert_eq!(
+            without_credentials(text),
+            "500 https://a.example/x s\n(http://b.example) ftp://c.example http://d:80/@e"
+        );
+    }
+
+    #[test]
+    fn a_tool_that_hangs_is_given_up() {
+        for script in ["sleep 600", "exec >&- 2>&-; sleep 600"] {
+            let reason = output_within(Duration::from_millis(50), "sh", &["-c", script], &[0]).unwrap_err();
+            assert!(reason.contains("did not finish"), "{reason}");
+        }
+    }
+}
