@@ -5,6 +5,7 @@
 mod change_text;
 mod commands;
 mod output;
+mod signals;
 
 pub use deskcap_core::reader::{
     Claim, Companion, Descriptor, Driver, Edit, Reader, Rewritten, Shape, Source, ViewError,
