@@ -10,5 +10,7 @@ mod store;
 pub mod supervisor;
 mod tool;
 mod walker;
+mod writer;
 
 pub use interrupt::Interrupt;
+pub use writer::Export;

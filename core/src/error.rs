@@ -25,6 +25,7 @@ pub enum Code {
     OutputPath,
     NotACapture,
     NewerFormat,
+    DamagedBundle,
     UnknownCheckpoint,
     CheckpointOrder,
     InvalidName,

@@ -23,6 +23,8 @@ pub mod reading;
 pub mod roles;
 #[doc(hidden)]
 pub mod text;
+#[doc(hidden)]
+pub mod transient;
 
 #[doc(hidden)]
 pub use inventory;

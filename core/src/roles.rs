@@ -146,10 +146,13 @@ impl Ownership {
         self.selected.iter().flatten().any(|selected| selected == path)
     }
 
+    pub fn is_named_in_title(&self, path: &str) -> bool {
+        let continues_name = |c: char| c.is_alphanumeric() || matches!(c, '.' | '_' | '-' | '~');
+        self.titles.iter().any(|title| contains_whole(title, paths::file_name(path), continues_name))
+    }
+
     /// `dconf_keys` says that the file is a dconf database with groups of the application's.
     pub fn reasons(&self, path: &str, dconf_keys: bool) -> Vec<Reason> {
-        let name = paths::file_name(path);
-        let continues_name = |c: char| c.is_alphanumeric() || matches!(c, '.' | '_' | '-' | '~');
         let selected = match &self.selected {
             Some(selected) => selected.iter().any(|folder| paths::is_within(path, folder)),
             None => !paths::is_hidden(path),
@@ -157,7 +160,7 @@ impl Ownership {
         [
             (Reason::StateDirectory, self.state_directory(path).is_some()),
             (Reason::OpenedByApplication, self.open_files.contains(path)),
-            (Reason::NamedInWindowTitle, self.titles.iter().any(|title| contains_whole(title, name, continues_name))),
+            (Reason::NamedInWindowTitle, self.is_named_in_title(path)),
             (Reason::SelectedPath, selected),
             (Reason::DconfApplicationKeys, dconf_keys),
             (Reason::DesktopService, is_shared_place(path)),

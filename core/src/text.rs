@@ -78,6 +78,20 @@ pub fn contains_whole(text: &str, needle: &str, continues: impl Fn(char) -> bool
         })
 }
 
+/// Lowercase letters and digits, with a hyphen for each run of anything else, cut to `limit`.
+pub fn slug(text: &str, limit: usize) -> String {
+    let lowercase = text.to_lowercase();
+    let parts: Vec<&str> =
+        lowercase.split(|c: char| !c.is_ascii_alphanumeric()).filter(|part| !part.is_empty()).collect();
+    let joined = parts.join("-");
+    joined[..joined.len().min(limit)].trim_end_matches('-').to_owned()
+}
+
+/// Whether every bundle format takes `name` for a folder and an id.
+pub fn is_portable_name(name: &str) -> bool {
+    !name.is_empty() && slug(name, 64) == name
+}
+
 /// The lowercase words of an identifier: `lastSave_time2` is `last`, `save`, `time`, `2`.
 pub fn words(name: &str) -> Vec<String> {
     let chars: Vec<char> = name.chars().collect();

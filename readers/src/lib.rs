@@ -6,6 +6,7 @@ mod decode;
 mod driver;
 mod formats;
 mod limits;
+mod seeding;
 
 pub mod capture_folder;
 pub mod compare;
@@ -15,3 +16,4 @@ pub mod state;
 pub use driver::{Input, no_companions};
 pub use formats::dconf::select_groups as select_dconf_groups;
 pub use formats::json::parse as parse_json;
+pub use seeding::{merge_dconf, remove_xml_elements};

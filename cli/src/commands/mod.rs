@@ -3,6 +3,8 @@
 mod capture;
 mod diff;
 mod doctor;
+mod export;
+mod plant_seed;
 mod readers;
 mod state;
 mod view;
@@ -18,6 +20,12 @@ pub enum Command {
     /// Show a capture's files: their roles, versions and changes
     #[command(alias = "inspect-desktop-application-state")]
     State(state::Arguments),
+    /// Write a bundle that runs the captured application as an environment
+    #[command(alias = "export-desktop-application")]
+    Export(Box<export::Arguments>),
+    /// Lay a bundle's seed into a home; a bundle runs this on its own computer
+    #[command(hide = true)]
+    PlantSeed(plant_seed::Arguments),
     /// Show one file as a typed view
     View(view::Arguments),
     /// Compare two files or two folders by their views
@@ -36,6 +44,8 @@ impl Command {
             Self::State(arguments) => state::run(arguments, output),
             Self::View(arguments) => view::run(arguments, output),
             Self::Diff(arguments) => diff::run(arguments, output),
+            Self::Export(arguments) => export::run(*arguments, output),
+            Self::PlantSeed(arguments) => plant_seed::run(arguments, output),
             Self::Readers => readers::run(output),
         }
     }

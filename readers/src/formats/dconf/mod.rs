@@ -26,7 +26,7 @@ fn split(key: &str) -> (&str, &str) {
 }
 
 /// Shows `visit` each key in order, with its value if that can be decoded.
-fn each_key(
+pub(crate) fn each_key(
     bytes: &[u8],
     mut visit: impl FnMut(&str, Option<Variant<'_>>) -> Result<(), ViewError>,
 ) -> Result<(), ViewError> {

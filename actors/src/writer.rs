@@ -1,0 +1,107 @@
+//! The bundle writer: plans an export, writes it beside its destination, and publishes it by one rename.
+
+use crate::Interrupt;
+use crate::host;
+use crate::supervisor::{Supervisor, ask, blocking};
+use deskcap_core::error::{Code, Error, Result};
+use deskcap_core::paths::{self, from_text, to_text};
+use deskcap_exporters::{BundleFile, Options, Report};
+use deskcap_readers::capture_folder::CaptureFolder;
+use kameo::Actor;
+use kameo::message::{Context, Message};
+use std::fs;
+use std::io::Write;
+use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
+use std::path::{Path, PathBuf};
+
+#[derive(Actor, Clone)]
+struct BundleWriter;
+
+pub struct Export {
+    pub capture: PathBuf,
+    pub destination: PathBuf,
+    /// Where the withheld files are copied.
+    pub withheld_copy: Option<PathBuf>,
+    pub options: Options,
+    pub interrupt: Interrupt,
+}
+
+impl Message<Export> for BundleWriter {
+    type Reply = Result<Report>;
+
+    async fn handle(&mut self, export: Export, _: &mut Context<Self, Self::Reply>) -> Self::Reply {
+        blocking(move || export.write()).await
+    }
+}
+
+impl Export {
+    pub async fn run(self) -> Result<Report> {
+        let supervisor = Supervisor::start();
+        let report = ask(&supervisor.hire::<BundleWriter>(BundleWriter).await, self).await;
+        supervisor.stop().await;
+        report
+    }
+
+    fn write(&self) -> Result<Report> {
+        let destination = vacant(&self.destination)?;
+        deskcap_exporters::check_location(&destination)?;
+        let copy = self.withheld_copy.as_deref().map(vacant).transpose()?;
+        if copy
+            .as_ref()
+            .is_some_and(|copy| paths::is_within(copy, &destination) || paths::is_within(&destination, copy))
+        {
+            let message = "the withheld files would be copied into the bundle, or the bundle among them";
+            return Err(Error::new(Code::Withhold, message, "Give --withheld-copy a folder apart from the bundle."));
+        }
+        let bundle = deskcap_exporters::export(&CaptureFolder::open(&self.capture)?, &self.options)?;
+        let staged = self.stage(&bundle.files, &destination, 0o644)?;
+        let staged_copy = copy.as_ref().map(|copy| self.stage(&bundle.withheld_copies, copy, 0o600)).transpose()?;
+        self.interrupt.check()?;
+        if let Some((staged, copy)) = staged_copy.zip(copy.as_ref()) {
+            publish(staged, copy)?;
+        }
+        publish(staged, &destination).inspect_err(|_| drop(copy.map(|copy| fs::remove_dir_all(from_text(&copy)))))?;
+        Ok(bundle.report)
+    }
+
+    /// Writes the files into a hidden folder on the destination's file system, which is removed when it is dropped.
+    fn stage(&self, files: &[BundleFile], destination: &str, mode: u32) -> Result<tempfile::TempDir> {
+        let failed = |error| Error::io(format!("write {destination}"), error);
+        let destination = from_text(destination);
+        let nearest = destination.ancestors().skip(1).find(|folder| folder.is_dir()).unwrap_or(Path::new("/"));
+        let private = fs::Permissions::from_mode(0o700);
+        let staged =
+            tempfile::Builder::new().prefix(".deskcap-").permissions(private).tempdir_in(nearest).map_err(failed)?;
+        for file in files {
+            self.interrupt.check()?;
+            let path = staged.path().join(from_text(&file.path));
+            let mut options = fs::File::options();
+            options.write(true).create_new(true).mode(if file.executable { 0o755 } else { mode });
+            fs::create_dir_all(path.parent().unwrap_or(staged.path()))
+                .and_then(|()| options.open(&path)?.write_all(&file.bytes))
+                .map_err(failed)?;
+        }
+        Ok(staged)
+    }
+}
+
+/// The physical path of a folder that is new or empty.
+fn vacant(folder: &Path) -> Result<String> {
+    let absolute = std::path::absolute(folder)
+        .map_err(|_| Error::new(Code::Usage, "a folder's name is empty", "Name a folder."))?;
+    let physical = host::physical(&to_text(&absolute));
+    if host::exists(&physical) && !fs::read_dir(from_text(&physical)).is_ok_and(|mut entries| entries.next().is_none())
+    {
+        let message = format!("{} exists and is not an empty folder", to_text(folder));
+        return Err(Error::new(Code::OutputNotEmpty, message, "Name a new folder, or an empty one."));
+    }
+    Ok(physical)
+}
+
+fn publish(mut staged: tempfile::TempDir, destination: &str) -> Result<()> {
+    fs::create_dir_all(from_text(paths::parent(destination)).join("."))
+        .and_then(|()| fs::rename(staged.path(), from_text(destination)))
+        .map_err(|error| Error::io(format!("publish {destination}"), error))?;
+    staged.disable_cleanup(true);
+    Ok(())
+}

@@ -1,0 +1,127 @@
+use crate::output::{BOLD, DIM, Output, Status, YELLOW, write_limitations};
+use deskcap_actors::Export;
+use deskcap_core::error::Result;
+use deskcap_core::text::{counted, list_some, printable};
+use deskcap_exporters::{Options, Report, Withholding};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// The folder that `deskcap capture` wrote
+    capture: PathBuf,
+    /// Where to write the bundle; it must be new or empty
+    directory: PathBuf,
+    /// The runner that the bundle is for
+    #[arg(long, default_value = "agentenv", value_parser = ["agentenv"])]
+    target: String,
+    /// The environment's name [default: from the desktop entry or the program]
+    #[arg(long)]
+    name: Option<String>,
+    #[command(flatten)]
+    span: Span,
+    /// Say that the seed was made for the task, and is nobody's real data
+    #[arg(long)]
+    synthetic_seed: bool,
+    /// Install this archive package too (repeatable)
+    #[arg(long, value_name = "NAME")]
+    extra_package: Vec<String>,
+    /// Where a computer downloads the .deb file that the capture recorded
+    #[arg(long, value_name = "URL")]
+    package_url: Option<String>,
+    /// A JSON file that describes the AppImage or tarball that the application came from
+    #[arg(long, value_name = "FILE")]
+    download_install: Option<PathBuf>,
+    /// Ship this deskcap binary for an architecture, amd64 or arm64 (repeatable)
+    #[arg(long, value_name = "ARCH=PATH", value_parser = pair::<PathBuf>)]
+    runtime: Vec<(String, PathBuf)>,
+    /// Copy the withheld files into this new folder, outside the bundle
+    #[arg(long, value_name = "FOLDER")]
+    withheld_copy: Option<PathBuf>,
+    /// Ship this record of the person's consents
+    #[arg(long, value_name = "FILE")]
+    consent: Option<PathBuf>,
+    /// Seed the withheld files after all; needs a seed_sign_in consent
+    #[arg(long)]
+    seed_withheld: bool,
+    /// Ship this seed file even if it holds a key or a token (repeatable)
+    #[arg(long, value_name = "FILE")]
+    allow_secret: Vec<String>,
+}
+
+/// Which part of a capture is used.
+#[derive(clap::Args)]
+pub struct Span {
+    /// The checkpoint whose state is the seed [default: baseline]
+    #[arg(long, value_name = "NAME")]
+    pub seed_checkpoint: Option<String>,
+    /// The checkpoint at which a task is done [default: the last]
+    #[arg(long, value_name = "NAME")]
+    pub end_checkpoint: Option<String>,
+    /// Withhold the files that changed after this checkpoint, as in a sign-in
+    #[arg(long, value_name = "NAME", requires = "withhold_to")]
+    withhold_from: Option<String>,
+    /// The checkpoint up to which changed files are withheld
+    #[arg(long, value_name = "NAME", requires = "withhold_from")]
+    withhold_to: Option<String>,
+    /// Withhold this file too, spelled from the home (repeatable)
+    #[arg(long, value_name = "FILE")]
+    withhold_path: Vec<String>,
+}
+
+impl Span {
+    pub fn options(self) -> Options {
+        let withholding = Withholding { window: self.withhold_from.zip(self.withhold_to), paths: self.withhold_path };
+        Options {
+            seed_checkpoint: self.seed_checkpoint,
+            end_checkpoint: self.end_checkpoint,
+            withholding,
+            ..Options::default()
+        }
+    }
+}
+
+fn pair<T: for<'a> From<&'a str>>(text: &str) -> Result<(String, T), &'static str> {
+    text.split_once('=').map(|(key, value)| (key.to_owned(), value.into())).ok_or("it has no =")
+}
+
+pub fn run(arguments: Arguments, output: &Output) -> Result<Status> {
+    let options = Options {
+        name: arguments.name,
+        synthetic_seed: arguments.synthetic_seed,
+        extra_packages: arguments.extra_package,
+        package_url: arguments.package_url,
+        download_install: arguments.download_install,
+        runtimes: arguments.runtime,
+        consent: arguments.consent,
+        seed_withheld: arguments.seed_withheld,
+        allowed_secrets: arguments.allow_secret,
+        ..arguments.span.options()
+    };
+    let (capture, destination, withheld_copy) =
+        (arguments.capture, arguments.directory.clone(), arguments.withheld_copy);
+    let report = super::runtime()?.block_on(async {
+        Export { capture, destination, withheld_copy, options, interrupt: crate::signals::interrupt()? }.run().await
+    })?;
+    output.result(&report, |out| write_text(out, &report, &arguments.directory))?;
+    Ok(Status::Done)
+}
+
+fn write_text(out: &mut dyn Write, report: &Report, directory: &Path) -> io::Result<()> {
+    writeln!(out, "Exported {BOLD}{}{BOLD:#} to {}.", report.name, printable(&directory.to_string_lossy()))?;
+    let facts = [
+        ("owned paths", list_some(&report.owned_paths)),
+        ("seed", format!("{} at {}", counted(report.seed_files.len(), "file"), report.checkpoints.seed)),
+        ("scrubbed", list_some(&report.scrubbed_files)),
+        ("withheld", list_some(report.withheld_files.iter().map(|file| &file.path))),
+        ("runs on", list_some(&report.architectures)),
+    ];
+    for (label, value) in facts.iter().filter(|(_, value)| !value.is_empty()) {
+        writeln!(out, "  {DIM}{label:<13}{DIM:#}{}", printable(value))?;
+    }
+    if !report.unscrubbed_files.is_empty() {
+        let files = printable(&list_some(&report.unscrubbed_files));
+        writeln!(out, "{YELLOW}check:{YELLOW:#} These still name this host or home: {files}")?;
+    }
+    write_limitations(out, &report.limitations)
+}

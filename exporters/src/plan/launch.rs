@@ -1,0 +1,70 @@
+//! How the bundle starts the application, and knows its window.
+
+use super::shipped::{Shipped, Shipping};
+use super::{Notes, owned};
+use crate::manifest::{Launch, SEED_HOME};
+use deskcap_core::capture::{Capture, WindowClass};
+use deskcap_core::error::{Code, Error, Result};
+use deskcap_core::paths;
+use deskcap_core::reading::companion_owner;
+use deskcap_core::roles::Role;
+use deskcap_core::transient::is_backup;
+
+const NO_SANDBOX: &str = "--no-sandbox";
+
+pub fn window(record: &Capture) -> Result<WindowClass> {
+    record.session.window_match.clone().ok_or_else(|| {
+        let message = "the capture saw no window of the application, so a bundle could not tell when it is ready";
+        Error::new(Code::NoWindow, message, "Capture again, and wait for `window opened` before you stop.")
+    })
+}
+
+pub fn plan(shipping: &Shipping<'_>, seed: &Shipped, window: WindowClass, notes: &mut Notes) -> Launch {
+    let (capture, application) = (shipping.capture, &shipping.capture.record.application);
+    let mut command: Vec<String> = application.command.iter().map(|word| shipping.identity.scrub_homes(word)).collect();
+    let working_directory = shipping.identity.scrub_homes(&application.working_directory);
+    if application.electron && !command.iter().any(|word| word == NO_SANDBOX) {
+        command.insert(application.program_index + 1, NO_SANDBOX.into());
+    }
+    if application.electron {
+        notes.add(
+            "electron_sandbox",
+            "Chromium's sandbox is off (--no-sandbox), as a container grants it no user namespace.",
+        );
+    }
+
+    let is_document = |path: &&String| {
+        owned::role(capture, path) == Role::Document && companion_owner(path).is_none() && !is_backup(path)
+    };
+    let documents: Vec<String> =
+        seed.files.keys().filter(is_document).map(|path| paths::join(SEED_HOME, path)).collect();
+    let names_document = |word: &String| {
+        let word = word.rsplit_once('=').filter(|_| word.starts_with('-')).map_or(word.as_str(), |(_, value)| value);
+        let path = word
+            .strip_prefix("file://")
+            .map_or(word.into(), |url| percent_encoding::percent_decode_str(url).decode_utf8_lossy());
+        let path = if path.starts_with('/') {
+            path.into_owned()
+        } else {
+            paths::join(&working_directory, path.trim_start_matches("./"))
+        };
+        let is_users = paths::below(&path, SEED_HOME).is_some_and(|rest| !rest.is_empty() && !paths::is_hidden(rest));
+        documents.contains(&path)
+            || is_users && (path == word || documents.iter().any(|document| paths::is_within(document, &path)))
+    };
+    if !documents.is_empty() && !command[application.program_index + 1..].iter().any(names_document) {
+        let obstacle = match (&application.desktop_entry, documents.len()) {
+            (None, _) => Some("there is no desktop entry to say that it takes a file"),
+            (Some(entry), _) if !entry.takes_files() => Some("its desktop entry takes no file"),
+            (_, 2..) => Some("the seed holds several"),
+            _ => None,
+        };
+        match obstacle {
+            Some(why) => {
+                notes.add("document_not_opened", format!("The application starts with no document open, as {why}."))
+            }
+            None => command.extend(documents),
+        }
+    }
+    Launch { command, working_directory, window }
+}

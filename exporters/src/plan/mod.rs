@@ -1,0 +1,179 @@
+//! Every decision of an export that does not depend on its target.
+
+mod download;
+mod install;
+mod launch;
+mod naming;
+mod owned;
+mod seed;
+mod shipped;
+mod withhold;
+
+pub use withhold::Withholding;
+
+use crate::manifest::{self, Manifest, Runtime, Withheld};
+use crate::privacy::Identity;
+use crate::{BundleFile, runtime};
+use deskcap_core::capture::Limitation;
+use deskcap_core::error::{Code, Error, Result};
+use deskcap_core::text::list_some;
+use deskcap_readers::capture_folder::CaptureFolder;
+use serde::Serialize;
+use shipped::Shipping;
+use std::path::PathBuf;
+
+#[derive(Clone, Default)]
+pub struct Options {
+    pub name: Option<String>,
+    pub seed_checkpoint: Option<String>,
+    pub end_checkpoint: Option<String>,
+    pub synthetic_seed: bool,
+    pub extra_packages: Vec<String>,
+    pub package_url: Option<String>,
+    pub download_install: Option<PathBuf>,
+    /// An architecture, and a `deskcap` binary for it.
+    pub runtimes: Vec<(String, PathBuf)>,
+    pub withholding: Withholding,
+    pub consent: Option<PathBuf>,
+    pub seed_withheld: bool,
+    /// Seed files, from the home, that may hold a key or a token.
+    pub allowed_secrets: Vec<String>,
+}
+
+/// What an export did. The lists from `scrubbed_files` on hold paths in the bundle.
+#[derive(Default, Serialize)]
+pub struct Report {
+    pub operation: &'static str,
+    pub predicate_type: &'static str,
+    pub name: String,
+    pub checkpoints: Checkpoints,
+    pub architectures: Vec<String>,
+    pub synthetic_seed: bool,
+    pub owned_paths: Vec<String>,
+    pub seed_files: Vec<String>,
+    pub unseeded_files: Vec<String>,
+    pub withheld_files: Vec<Withheld>,
+    pub consented_files: Vec<String>,
+    pub scrubbed_files: Vec<String>,
+    pub recompressed_files: Vec<String>,
+    pub unscrubbed_files: Vec<String>,
+    pub written_files: Vec<String>,
+    pub limitations: Vec<Limitation>,
+}
+
+#[derive(Default, Serialize)]
+pub struct Checkpoints {
+    pub seed: String,
+    pub end: String,
+}
+
+/// The limitations that the parts of a plan gather.
+#[derive(Default)]
+struct Notes(Vec<Limitation>);
+
+impl Notes {
+    fn add(&mut self, code: &str, message: impl Into<String>) {
+        self.0.push(Limitation::new(code, message));
+    }
+
+    /// `lead` and the items, if there are any.
+    fn list<T: AsRef<str>>(&mut self, code: &str, lead: &str, items: impl IntoIterator<Item = T>) {
+        let listed = list_some(items);
+        if !listed.is_empty() {
+            self.add(code, format!("{lead}: {listed}."));
+        }
+    }
+}
+
+pub struct Plan {
+    pub manifest: Manifest,
+    /// The files that the manifest names, counted from its `files_root`.
+    pub files: Vec<BundleFile>,
+    pub consent: Option<Vec<u8>>,
+    pub withheld_copies: Vec<BundleFile>,
+    pub identity: Identity,
+    /// With paths counted from `files_root`, for the renderer to complete.
+    pub report: Report,
+}
+
+impl Plan {
+    pub fn new(capture: &CaptureFolder, options: &Options) -> Result<Self> {
+        let record = &capture.record;
+        let name = naming::environment_name(&record.application, options.name.as_deref())?;
+        let (seed_at, end_at) = record.span(options.seed_checkpoint.as_deref(), options.end_checkpoint.as_deref())?;
+        let checkpoint_name = |at: usize| record.state.checkpoints[at].name.clone();
+        let (mut notes, mut files) = (Notes::default(), Vec::new());
+
+        let window = launch::window(record)?;
+        let (install, only_architecture) = install::plan(capture, options, &mut files, &mut notes)?;
+        let consent = withhold::consent(options)?;
+        let shipping = Shipping::new(capture, &options.withholding, options.seed_withheld)?;
+        let shipped = shipping.at(seed_at)?;
+        let launch = launch::plan(&shipping, &shipped, window, &mut notes);
+        let seed = seed::plan(&shipping, &shipped, seed_at, options, &mut files, &mut notes)?;
+        let (withheld_files, withheld_copies) = withhold::settings(&shipping, seed_at, &name)?;
+
+        let mut binaries = runtime::gather(&options.runtimes)?;
+        binaries.retain(|architecture, _| only_architecture.as_ref().is_none_or(|only| only == architecture));
+        if let (true, Some(only)) = (binaries.is_empty(), only_architecture) {
+            let message = format!("the application installs only on {only}, and there is no deskcap binary for it");
+            return Err(Error::new(Code::Runtime, message, format!("Add one with --runtime {only}=PATH.")));
+        }
+        let mut runtimes = Vec::new();
+        for (architecture, bytes) in binaries {
+            let file = format!("bin/deskcap-{architecture}");
+            files.push(BundleFile::new(&file, bytes));
+            runtimes.push(Runtime { architecture, file });
+        }
+
+        // A limitation can quote a path of the capture host.
+        let scrubbed = |note: Limitation| Limitation {
+            message: shipping.identity.scrub(&note.message).unwrap_or(note.message),
+            ..note
+        };
+        let limitations: Vec<Limitation> = notes.0.into_iter().map(scrubbed).collect();
+        let stored = |paths: &[String]| {
+            seed.files.iter().filter(|file| paths.contains(&file.path)).map(|file| file.file.clone()).collect()
+        };
+        let report = Report {
+            operation: "export_desktop_application",
+            predicate_type: "deskcap.desktop-application-export",
+            name: name.clone(),
+            checkpoints: Checkpoints { seed: checkpoint_name(seed_at), end: checkpoint_name(end_at) },
+            architectures: runtimes.iter().map(|runtime| runtime.architecture.clone()).collect(),
+            synthetic_seed: options.synthetic_seed,
+            owned_paths: shipping.owned.clone(),
+            seed_files: shipped.paths_of_files(),
+            unseeded_files: shipped.unretained.keys().cloned().collect(),
+            withheld_files: withheld_files.clone(),
+            consented_files: shipping
+                .consented
+                .iter()
+                .filter(|path| shipped.files.contains_key(*path))
+                .cloned()
+                .collect(),
+            scrubbed_files: stored(&shipped.scrubbed),
+            recompressed_files: stored(&shipped.recompressed),
+            limitations: limitations.clone(),
+            ..Report::default()
+        };
+        let manifest = Manifest {
+            format_version: manifest::FORMAT_VERSION,
+            application: record.application.display_name().to_owned(),
+            capture_sha256: capture.digest.clone(),
+            release: record.host.release.clone(),
+            files_root: String::new(),
+            owned_paths: shipping.owned.clone(),
+            synthetic_seed: options.synthetic_seed,
+            tasks: Vec::new(),
+            name,
+            runtimes,
+            install,
+            launch,
+            seed,
+            withheld_files,
+            limitations,
+        };
+        Ok(Self { manifest, files, consent, withheld_copies, identity: shipping.identity, report })
+    }
+}

@@ -1,0 +1,150 @@
+//! The application's files at a checkpoint, as a bundle would ship them: scrubbed, and without locks.
+
+use super::owned;
+use super::withhold::{self, Withholding};
+use crate::privacy::Identity;
+use deskcap_core::capture::Content;
+use deskcap_core::error::{Code, Error, Result};
+use deskcap_core::paths;
+use deskcap_core::reader::ViewError;
+use deskcap_core::reading::{Files, Formats, Reading, companion_owner};
+use deskcap_core::roles::{DCONF_DATABASE, TRASH};
+use deskcap_readers::capture_folder::CaptureFolder;
+use deskcap_readers::files::{read_from, with_input};
+use deskcap_readers::{Input, remove_xml_elements, select_dconf_groups};
+use std::collections::{BTreeMap, BTreeSet};
+
+/// LibreOffice lists its open documents here, and would start into recovering them.
+const REGISTRY: &str = "registrymodifications.xcu";
+const RECOVERY_LIST: &str = "/org.openoffice.Office.Recovery/RecoveryList";
+
+/// What holds for every checkpoint of one export.
+pub struct Shipping<'a> {
+    pub capture: &'a CaptureFolder,
+    pub identity: Identity,
+    pub owned: Vec<String>,
+    pub withheld: BTreeSet<String>,
+    /// Withheld files that are seeded all the same.
+    pub consented: BTreeSet<String>,
+}
+
+pub struct ShippedFile {
+    pub bytes: Vec<u8>,
+    pub mode: u32,
+}
+
+#[derive(Default)]
+pub struct Shipped {
+    pub files: BTreeMap<String, ShippedFile>,
+    pub unretained: BTreeMap<String, ViewError>,
+    pub locks: Vec<String>,
+    pub scrubbed: Vec<String>,
+    pub recompressed: Vec<String>,
+    pub without_recovery_list: Vec<String>,
+}
+
+impl<'a> Shipping<'a> {
+    pub fn new(capture: &'a CaptureFolder, withholding: &Withholding, seed_withheld: bool) -> Result<Self> {
+        let owned = owned::owned_paths(capture);
+        let private = withhold::files(capture, &owned, withholding, seed_withheld)?;
+        let (withheld, consented) = if seed_withheld { (BTreeSet::new(), private) } else { (private, BTreeSet::new()) };
+        Ok(Self { capture, identity: Identity::of(&capture.record.host), owned, withheld, consented })
+    }
+
+    pub fn owns(&self, path: &str) -> bool {
+        !paths::is_within(path, TRASH) && self.owned.iter().any(|folder| paths::is_within(path, folder))
+    }
+
+    pub fn at(&self, checkpoint: usize) -> Result<Shipped> {
+        let snapshot = self.capture.at(checkpoint);
+        let mut shipped = Shipped::default();
+        // Sorted, so that a database comes before its log.
+        for path in snapshot.paths().into_iter().filter(|path| !self.withheld.contains(path)) {
+            let owner = companion_owner(&path).filter(|owner| self.capture.files.contains_key(*owner));
+            let is_folded_in =
+                |owner: &str| path.ends_with("-shm") || shipped.scrubbed.iter().any(|done| done == owner);
+            if owned::is_lock(self.capture, &path) {
+                shipped.locks.extend(self.owns(&path).then_some(path));
+            } else if self.owns(&path) && !owner.is_some_and(is_folded_in) {
+                match (snapshot.bytes(&path), snapshot.content(&path)) {
+                    (Ok(Some(bytes)), Content::Retained { mode, .. }) => {
+                        self.add(&snapshot, &path, bytes, mode, &mut shipped)
+                    }
+                    (Err(error @ ViewError::NotRetained(_)), _) => drop(shipped.unretained.insert(path, error)),
+                    (Err(error), _) => {
+                        let next_step = "Restore the capture folder, or capture again.";
+                        return Err(Error::new(
+                            Code::NotACapture,
+                            format!("the content of {path} is {error}"),
+                            next_step,
+                        ));
+                    }
+                    _ => {}
+                }
+            }
+        }
+        Ok(shipped)
+    }
+
+    fn add(&self, snapshot: &dyn Files, path: &str, mut bytes: Vec<u8>, mode: u32, shipped: &mut Shipped) {
+        let changed = std::cell::Cell::new(false);
+        let scrub = |text: &str| self.identity.scrub(text).inspect(|_| changed.set(true));
+        if path == DCONF_DATABASE {
+            match select_dconf_groups(&bytes, &|group| self.capture.ownership.owns_dconf_group(group), &scrub) {
+                Ok(Some(own)) => bytes = own,
+                Ok(None) => return,
+                Err(error) => return drop(shipped.unretained.insert(path.to_owned(), error)),
+            }
+        } else {
+            if paths::file_name(path) == REGISTRY
+                && let Some(cut) = remove_xml_elements(&bytes, "item", "oor:path", RECOVERY_LIST)
+            {
+                bytes = cut;
+                shipped.without_recovery_list.push(path.to_owned());
+            }
+            let rewritten = with_input(snapshot, path, &bytes, |input| {
+                let rewritten = input.rewrite(&scrub).ok().flatten()?;
+                // A file that would no longer open ships as captured, and the search for leftovers names it.
+                let kind = |reading: Reading| (reading.format, reading.document_format, reading.view_error.is_some());
+                (kind(Input::alone(path, &rewritten).read(Formats::All)) == kind(input.read(Formats::All)))
+                    .then_some(rewritten)
+            });
+            match rewritten {
+                Some(rewritten) if changed.get() => bytes = rewritten,
+                Some(rewritten) => {
+                    bytes = rewritten;
+                    shipped.recompressed.push(path.to_owned());
+                }
+                None => changed.set(false),
+            }
+        }
+        shipped.scrubbed.extend(changed.get().then(|| path.to_owned()));
+        shipped.files.insert(path.to_owned(), ShippedFile { bytes, mode: mode & 0o777 });
+    }
+}
+
+impl Shipped {
+    pub fn paths_of_files(&self) -> Vec<String> {
+        self.files.keys().cloned().collect()
+    }
+}
+
+impl Files for Shipped {
+    fn paths(&self) -> Vec<String> {
+        self.files.keys().chain(self.unretained.keys()).cloned().collect()
+    }
+
+    fn exists(&self, path: &str) -> Result<bool, ViewError> {
+        Ok(self.files.contains_key(path) || self.unretained.contains_key(path))
+    }
+
+    fn bytes(&self, path: &str) -> Result<Option<Vec<u8>>, ViewError> {
+        self.unretained
+            .get(path)
+            .map_or_else(|| Ok(self.files.get(path).map(|file| file.bytes.clone())), |why| Err(why.clone()))
+    }
+
+    fn read(&self, path: &str, formats: Formats<'_>) -> Option<Reading> {
+        read_from(self, path, formats)
+    }
+}

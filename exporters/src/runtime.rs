@@ -1,0 +1,69 @@
+//! The `deskcap` binaries that a bundle carries, and whether they can run on its base.
+
+use deskcap_core::error::{Code, Error, Result};
+use deskcap_core::paths::to_text;
+use goblin::elf::{Elf, header};
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+/// The C library of Ubuntu 24.04, and the libraries that every such base has.
+const BASE_GLIBC: (u32, u32) = (2, 39);
+const BASE_LIBRARIES: [&str; 7] =
+    ["libc.so", "libm.so", "libdl.so", "libpthread.so", "librt.so", "libgcc_s.so", "ld-linux"];
+
+/// The binaries by architecture: this program, and those that the user adds or puts in its place.
+pub fn gather(added: &[(String, PathBuf)]) -> Result<BTreeMap<String, Vec<u8>>> {
+    let mut found = BTreeMap::new();
+    for (architecture, path) in added {
+        let (bytes, own) = load(path)?;
+        let problem = if own == *architecture {
+            obstacle(&bytes)
+        } else {
+            Some(format!("it is built for {own}, not {architecture}"))
+        };
+        problem.map_or(Ok(()), |problem| Err(refusal(path, &problem)))?;
+        found.insert(own, bytes);
+    }
+    let this_program = Path::new("/proc/self/exe");
+    let (bytes, architecture) = load(this_program)?;
+    if let std::collections::btree_map::Entry::Vacant(place) = found.entry(architecture) {
+        obstacle(&bytes).map_or(Ok(()), |problem| Err(refusal(Path::new("this deskcap binary"), &problem)))?;
+        place.insert(bytes);
+    }
+    Ok(found)
+}
+
+fn refusal(path: &Path, problem: &str) -> Error {
+    let next_step = "Name a static deskcap, or one built on Ubuntu 24.04 or older, with --runtime ARCH=PATH.";
+    Error::new(Code::Runtime, format!("{} cannot run in the bundle: {problem}", to_text(path)), next_step)
+}
+
+fn load(path: &Path) -> Result<(Vec<u8>, String)> {
+    let bytes = std::fs::read(path).map_err(|error| Error::io(format!("read {}", to_text(path)), error))?;
+    let architecture = match Elf::parse_header(&bytes).map_err(|_| refusal(path, "it is not an ELF program"))?.e_machine
+    {
+        header::EM_X86_64 => "amd64",
+        header::EM_AARCH64 => "arm64",
+        _ => return Err(refusal(path, "it is built for neither amd64 nor arm64")),
+    };
+    Ok((bytes, architecture.to_owned()))
+}
+
+fn obstacle(bytes: &[u8]) -> Option<String> {
+    let Ok(elf) = Elf::parse(bytes) else { return Some("it is a damaged ELF program".into()) };
+    if let Some(loader) =
+        elf.interpreter.filter(|path| !path.starts_with("/lib64/ld-linux") && !path.starts_with("/lib/ld-linux"))
+    {
+        return Some(format!("it needs the loader {loader}"));
+    }
+    if let Some(library) = elf.libraries.iter().find(|name| !BASE_LIBRARIES.iter().any(|base| name.starts_with(base))) {
+        return Some(format!("it needs {library}"));
+    }
+    let needs = elf.verneed.iter().flatten().flat_map(|file| file.iter().map(|need| need.vna_name).collect::<Vec<_>>());
+    let version = |name| {
+        let mut parts = elf.dynstrtab.get_at(name)?.strip_prefix("GLIBC_")?.split('.').map(str::parse::<u32>);
+        Some((parts.next()?.ok()?, parts.next()?.ok()?))
+    };
+    let (major, minor) = needs.filter_map(version).max().filter(|newest| *newest > BASE_GLIBC)?;
+    Some(format!("it needs glibc {major}.{minor}, and Ubuntu 24.04 has {}.{}", BASE_GLIBC.0, BASE_GLIBC.1))
+}
