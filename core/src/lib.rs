@@ -12,6 +12,7 @@ pub mod capture;
 pub mod diff;
 #[doc(hidden)]
 pub mod error;
+mod outline;
 mod pairing;
 #[doc(hidden)]
 pub mod paths;
@@ -21,6 +22,8 @@ pub mod pointer;
 pub mod reading;
 #[doc(hidden)]
 pub mod roles;
+#[doc(hidden)]
+pub mod task;
 #[doc(hidden)]
 pub mod text;
 #[doc(hidden)]

@@ -6,7 +6,7 @@ use foldhash::HashMap;
 use std::collections::VecDeque;
 
 /// A member of a list, as the pairing sees it.
-pub(crate) trait Member {
+pub trait Member {
     /// Equal for members with equal content.
     fn content(&self) -> u128;
     /// Only members of one kind can be versions of each other.
@@ -17,7 +17,7 @@ pub(crate) trait Member {
     fn features(&self) -> Vec<u64>;
 }
 
-pub(crate) struct Pairing {
+pub struct Pairing {
     /// For each member before, its place after.
     pub forward: Vec<Option<usize>>,
     /// For each member after, its place before.

@@ -147,3 +147,18 @@ impl Files for Folder {
         read_from(self, path, formats)
     }
 }
+
+/// Reads and validates a task file; `-` is standard input.
+pub fn read_task(path: &Path) -> Result<deskcap_core::task::Task> {
+    let mut bytes = Vec::new();
+    let read = |source: &mut dyn Read, bytes: &mut Vec<u8>| source.take(limits::FILE_BYTES as u64).read_to_end(bytes);
+    let done = if path == Path::new("-") {
+        read(&mut io::stdin(), &mut bytes)
+    } else {
+        File::open(path).and_then(|mut file| read(&mut file, &mut bytes))
+    };
+    done.map_err(|error| Error::io(format!("read the task {}", to_text(path)), error))?;
+    let refuse =
+        |error| Error::new(Code::InvalidTask, format!("the task {} is {error}", to_text(path)), "Mend its JSON.");
+    deskcap_core::task::Task::parse(crate::parse_json(&bytes).map_err(refuse)?)
+}

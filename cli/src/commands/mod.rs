@@ -1,6 +1,7 @@
 //! One module for each command: its flags, the library call, and its wording on a terminal.
 
 mod capture;
+mod check;
 mod diff;
 mod doctor;
 mod export;
@@ -20,6 +21,8 @@ pub enum Command {
     /// Show a capture's files: their roles, versions and changes
     #[command(alias = "inspect-desktop-application-state")]
     State(state::Arguments),
+    /// Grade a home directory against a task; nothing in it changes
+    Check(check::Arguments),
     /// Write a bundle that runs the captured application as an environment
     #[command(alias = "export-desktop-application")]
     Export(Box<export::Arguments>),
@@ -46,6 +49,7 @@ impl Command {
             Self::Diff(arguments) => diff::run(arguments, output),
             Self::Export(arguments) => export::run(*arguments, output),
             Self::PlantSeed(arguments) => plant_seed::run(arguments, output),
+            Self::Check(arguments) => check::run(arguments, output),
             Self::Readers => readers::run(output),
         }
     }

@@ -1,0 +1,42 @@
+use crate::output::{BOLD, DIM, GREEN, Output, RED, Status, YELLOW};
+use deskcap_core::error::Result;
+use deskcap_core::task::{Grade, Verdict};
+use deskcap_core::text::printable;
+use deskcap_readers::files::{Folder, read_task};
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// The task file, or - for standard input
+    task: PathBuf,
+    /// The home directory to grade
+    #[arg(long, value_name = "DIR")]
+    home: PathBuf,
+}
+
+pub fn run(arguments: Arguments, output: &Output) -> Result<Status> {
+    let task = read_task(&arguments.task)?;
+    let grade = task.grade(&Folder::open(&arguments.home)?);
+    output.result(&grade, |out| write_text(out, &grade))?;
+    Ok(match grade.result {
+        Verdict::Passed => Status::Done,
+        Verdict::Failed => Status::TaskFailed,
+        Verdict::Undecided => Status::Undecided,
+    })
+}
+
+fn write_text(out: &mut dyn Write, grade: &Grade) -> io::Result<()> {
+    let word = |verdict| match verdict {
+        Verdict::Passed => format!("{GREEN}passed{GREEN:#}"),
+        Verdict::Failed => format!("{RED}failed{RED:#}"),
+        Verdict::Undecided => format!("{YELLOW}undecided{YELLOW:#}"),
+    };
+    for check in &grade.checks {
+        writeln!(out, "{} {} {DIM}{}{DIM:#}", word(check.result), printable(&check.id), printable(&check.file))?;
+        if check.result != Verdict::Passed {
+            writeln!(out, "  expected: {}\n  found:    {}", printable(&check.expected), printable(&check.found))?;
+        }
+    }
+    writeln!(out, "\n{BOLD}{}{BOLD:#}: {}", grade.task, word(grade.result))
+}

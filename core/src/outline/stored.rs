@@ -1,0 +1,86 @@
+//! An outline as a task file spells it.
+
+use super::{Leeway, Node};
+use crate::text::nearest;
+use crate::value::Value;
+
+type Switch = (&'static str, fn(&mut Leeway) -> &mut bool);
+
+const SWITCHES: [Switch; 6] = [
+    ("optional", |leeway| &mut leeway.optional),
+    ("repeats", |leeway| &mut leeway.repeats),
+    ("floats", |leeway| &mut leeway.floats),
+    ("any_value", |leeway| &mut leeway.any_value),
+    ("unordered", |leeway| &mut leeway.unordered),
+    ("open", |leeway| &mut leeway.open),
+];
+const KEYS: [&str; 6] = ["name", "value", "fields", "children", "other_values", "digest"];
+
+impl Node {
+    pub fn to_value(&self) -> Value {
+        // Plain fields are spelled as one object, as far as that keeps their order.
+        let plain =
+            self.children.iter().take_while(|c| c.is_field() && c.leeway.is_none() && c.children.is_empty()).count();
+        let (fields, children) = self.children.split_at(plain);
+        let mut pairs = vec![("name", self.name.clone().into())];
+        pairs.extend((!self.value.is_null()).then(|| ("value", self.value.clone())));
+        pairs.extend(
+            (plain > 0).then(|| ("fields", Value::object(fields.iter().map(|f| (&f.name[1..], f.value.clone()))))),
+        );
+        if let Some(mut leeway) = self.leeway.as_deref().cloned() {
+            pairs.extend(
+                SWITCHES
+                    .iter()
+                    .filter(|(_, switch)| *switch(&mut leeway))
+                    .map(|(key, _)| (*key, true.into()))
+                    .collect::<Vec<_>>(),
+            );
+            pairs.extend(leeway.digest_only.then(|| ("digest", format!("{:032x}", self.digest).into())));
+            pairs
+                .extend((!leeway.other_values.is_empty()).then(|| ("other_values", Value::array(leeway.other_values))));
+        }
+        pairs.extend((!children.is_empty()).then(|| ("children", Value::array(children.iter().map(Node::to_value)))));
+        Value::object(pairs)
+    }
+
+    pub fn from_value(stored: &Value) -> Result<Self, String> {
+        let name = stored.field("name").as_str().ok_or("each node must be an object with a name")?;
+        let mut node = Node::new(name, Value::Null, Vec::new());
+        let mut children = Vec::new();
+        for (key, value) in stored.members() {
+            match (key, value, SWITCHES.iter().find(|(name, _)| *name == key)) {
+                ("name", ..) => {}
+                ("value", value, _) if !value.is_container() => node.value = value.clone(),
+                ("fields", Value::Object(fields), _) => {
+                    node.children.extend(
+                        fields
+                            .iter()
+                            .map(|(key, value)| Node::new(ecow::eco_format!("@{key}"), value.clone(), Vec::new())),
+                    );
+                    node.children.sort_by(|a, b| a.name.cmp(&b.name));
+                    node.children.iter_mut().for_each(Node::seal_alone);
+                }
+                ("children", Value::Array(items), _) => {
+                    children = items.iter().map(Node::from_value).collect::<Result<_, _>>()?
+                }
+                ("other_values", Value::Array(items), _) => node.allow().other_values = items.to_vec(),
+                ("digest", Value::String(hex), _) if let Ok(digest) = u128::from_str_radix(hex, 16) => {
+                    (node.digest, node.allow().digest_only) = (digest, true);
+                }
+                (_, Value::Bool(on), Some((_, switch))) => *switch(node.allow()) = *on,
+                _ => {
+                    let known = KEYS.into_iter().chain(SWITCHES.map(|(name, _)| name));
+                    return Err(match nearest(key, known).filter(|meant| *meant != key) {
+                        Some(meant) => {
+                            format!("the node {name:?} has the unknown key {key:?}; the nearest is {meant:?}")
+                        }
+                        None => format!("{key:?} of the node {name:?} has the wrong type"),
+                    });
+                }
+            }
+        }
+        node.children.extend(children);
+        node.seal_alone();
+        Ok(node)
+    }
+}
