@@ -141,3 +141,21 @@ impl<'a> Scan<'a> {
 fn stat(folder: BorrowedFd, name: &[u8], flags: AtFlags) -> rustix::io::Result<Statx> {
     fs::statx(folder, name, flags | AtFlags::SYMLINK_NOFOLLOW | AtFlags::NO_AUTOMOUNT, StatxFlags::BASIC_STATS)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use std::os::unix::ffi::OsStrExt;
+
+    #[test]
+    fn a_folder_on_another_device_is_named_and_not_entered() {
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::write(folder.path().join("file"), "").unwrap();
+        let (path, skipped) = (folder.path().as_os_str().as_bytes(), Skipped::default());
+        let scan = Scan::new(&skipped, 10, Interrupt::default());
+        let found = Found::new(path, &stat(CWD, path, AtFlags::empty()).unwrap());
+        let inside = scan.enter(CWD, b"", &found, (found.device.0 + 1, 0), 0).inside.unwrap();
+        assert!(!inside.complete && inside.find(b"file").is_none());
+        assert_eq!(*scan.mount_points.lock(), [text(path)]);
+    }
+}

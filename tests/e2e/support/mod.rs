@@ -1,5 +1,7 @@
 //! Running the binary and outside tools.
 
+pub mod desktop;
+
 use serde_json::Value;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};

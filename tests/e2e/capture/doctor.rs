@@ -1,0 +1,32 @@
+//! `deskcap doctor`.
+
+use crate::support::desktop::Desktop;
+use crate::support::{Ran, run};
+
+/// The failed checks, each of which must come with a command.
+fn failed(ran: &Ran) -> Vec<String> {
+    let checks = ran.json()["checks"].as_array().unwrap().clone();
+    assert!(checks.iter().all(|check| check["fix"].is_string() == (check["ok"] == false)), "{ran:?}");
+    checks.iter().filter(|check| check["ok"] == false).map(|check| check["name"].as_str().unwrap().to_owned()).collect()
+}
+
+#[test]
+fn advice_does_not_fail_a_machine_that_can_capture() {
+    let desktop = Desktop::start();
+    let lacking = [("WAYLAND_DISPLAY", "wayland-0"), ("PATH", "/nowhere"), ("TMPDIR", "/nowhere")];
+    let ran = run(desktop.deskcap().arg("doctor").envs(lacking));
+    assert_eq!(ran.ok()["can_capture"], true);
+    let failed = failed(&ran);
+    assert!(
+        ["wayland", "dpkg", "apt", "gpgv", "temporary_folder"].iter().all(|name| failed.contains(&name.to_string()))
+    );
+}
+
+#[test]
+fn a_missing_window_manager_or_display_is_named_with_its_cure() {
+    let desktop = Desktop::without_window_manager();
+    let ran = run(desktop.deskcap().arg("doctor"));
+    assert_eq!((ran.status, failed(&ran)[0].as_str()), (3, "window_manager"));
+    let ran = run(desktop.deskcap().args(["doctor", "--format", "text"]).env_remove("DISPLAY"));
+    assert!(ran.status == 3 && ran.stdout.contains("DISPLAY is not set") && ran.stdout.contains("Xvfb"), "{ran:?}");
+}
