@@ -90,11 +90,8 @@ fn an_interruption_before_the_launch_leaves_nothing() {
     let desktop = Desktop::start();
     desktop.script("pen", "touch ../launched");
     write(desktop.home.join(".config/pen/settings"), "private");
-    // It answers only once deskcap has taken the signal.
-    desktop.script(
-        "dpkg-query",
-        "kill -INT $PPID; while grep -q 'ShdPnd:.*2$' /proc/$PPID/status; do :; done; sleep 1; exit 1",
-    );
+    // The launch waits for dpkg, and dpkg takes a moment in which deskcap can handle the signal.
+    desktop.script("dpkg-query", "kill -INT $PPID; sleep 1; exit 1");
     let mut capturing = desktop.capture(&[&"--executable", &"pen"]);
     let ran = capturing.finish();
     assert_eq!((ran.status, ran.json()["error"]["code"].as_str()), (130, Some("interrupted")), "{ran:?}");

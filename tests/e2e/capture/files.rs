@@ -137,7 +137,7 @@ fn a_symlinked_home_and_state_folder_are_walked_by_their_real_paths() {
 }
 
 #[test]
-fn arguments_select_files_and_a_database_brings_its_log_untouched() {
+fn arguments_select_files_and_a_database_brings_its_log() {
     let desktop = Desktop::start();
     let files = ["books.db", "books.db-wal", "a b.txt", "not-named"].map(|name| write(desktop.home.join(name), name));
     let (url, future) = (format!("file://{}/a%20b.txt", desktop.home.display()), desktop.root.join("future.txt"));

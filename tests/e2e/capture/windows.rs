@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::support::desktop::Owned;
-use crate::support::write;
+use crate::support::{tool, write};
 use client::client;
 use deskcap_core::capture::{EndReason, Window};
 
@@ -54,6 +54,8 @@ fn a_dbus_service_that_takes_over_is_followed_and_left_running() {
     let service = desktop.script("service", &format!("cd; exec 3> held; exec {steps} > /dev/null"));
     let description = format!("[D-BUS Service]\nName=org.example.Pen\nExec={}\n", service.display());
     write(desktop.home.join(".local/share/dbus-1/services/org.example.Pen.service"), description);
+    let reload = ["--print-reply", "--dest=org.freedesktop.DBus", "/", "org.freedesktop.DBus.ReloadConfig"];
+    tool(desktop.command("dbus-send").args(reload));
     let body = "dbus-send --print-reply --dest=org.example.Pen / org.example.Pen.Open &
         while [ ! -e ../shown ]; do sleep 0.05; done; kill $!";
     let mut capturing = capture_script(&desktop, body, &[]);

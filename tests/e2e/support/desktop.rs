@@ -93,7 +93,10 @@ impl Desktop {
         let number = desktop.serve(Command::new("Xvfb").args(options));
         desktop.variables.push(("DISPLAY", format!(":{number}")));
         let address = format!("--address=unix:dir={}", desktop.root.join("run").display());
-        let bus = desktop.serve(desktop.command("dbus-daemon").args(["--session", "--print-address", &address]));
+        let mut daemon = desktop.command("dbus-daemon");
+        // It ignores HOME, and would offer the services of the real user's home.
+        daemon.env("XDG_DATA_HOME", desktop.home.join(".local/share"));
+        let bus = desktop.serve(daemon.args(["--session", "--print-address", &address]));
         desktop.variables.push(("DBUS_SESSION_BUS_ADDRESS", bus));
         desktop
     }
