@@ -31,6 +31,7 @@ pub enum Code {
     InvalidName,
     InvalidTask,
     TaskNotValid,
+    NoChange,
     NoWindow,
     NotInstallable,
     ExtraPackage,

@@ -11,6 +11,8 @@ pub mod capture;
 #[doc(hidden)]
 pub mod diff;
 #[doc(hidden)]
+pub mod draft;
+#[doc(hidden)]
 pub mod error;
 mod outline;
 mod pairing;

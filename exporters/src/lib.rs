@@ -9,7 +9,7 @@ mod runtime;
 mod templates;
 
 pub use agentenv::check_location;
-pub use plan::{Options, Report, Withholding};
+pub use plan::{Options, Report, Withholding, Wording, draft};
 pub use plant::plant;
 
 use deskcap_core::error::Result;

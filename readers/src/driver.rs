@@ -71,6 +71,7 @@ fn claimants(source: &Source<'_>, formats: Formats<'_>, refines: Option<&str>) -
         };
         match formats {
             _ if descriptor.refines != refines => Claim::No,
+            Formats::Forced(BINARY) => Claim::No,
             Formats::Forced(name) if descriptor.shape != Shape::Compression => {
                 if is_forced(name) {
                     Claim::Likely

@@ -20,6 +20,12 @@ pub struct Arguments {
     name: Option<String>,
     #[command(flatten)]
     span: Span,
+    /// Add this task, once it is shown to be valid on the capture (repeatable)
+    #[arg(long, value_name = "FILE")]
+    task: Vec<PathBuf>,
+    /// The checkpoint at which one task is done (repeatable)
+    #[arg(long, value_name = "NAME=CHECKPOINT", value_parser = pair::<String>)]
+    task_end: Vec<(String, String)>,
     /// Say that the seed was made for the task, and is nobody's real data
     #[arg(long)]
     synthetic_seed: bool,
@@ -88,6 +94,8 @@ fn pair<T: for<'a> From<&'a str>>(text: &str) -> Result<(String, T), &'static st
 pub fn run(arguments: Arguments, output: &Output) -> Result<Status> {
     let options = Options {
         name: arguments.name,
+        tasks: arguments.task.iter().map(|path| deskcap_readers::files::read_task(path)).collect::<Result<_>>()?,
+        task_ends: arguments.task_end,
         synthetic_seed: arguments.synthetic_seed,
         extra_packages: arguments.extra_package,
         package_url: arguments.package_url,
@@ -112,6 +120,7 @@ fn write_text(out: &mut dyn Write, report: &Report, directory: &Path) -> io::Res
     let facts = [
         ("owned paths", list_some(&report.owned_paths)),
         ("seed", format!("{} at {}", counted(report.seed_files.len(), "file"), report.checkpoints.seed)),
+        ("tasks", list_some(report.tasks.iter().map(|task| &task.name))),
         ("scrubbed", list_some(&report.scrubbed_files)),
         ("withheld", list_some(report.withheld_files.iter().map(|file| &file.path))),
         ("runs on", list_some(&report.architectures)),

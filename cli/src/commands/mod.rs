@@ -4,6 +4,7 @@ mod capture;
 mod check;
 mod diff;
 mod doctor;
+mod draft;
 mod export;
 mod plant_seed;
 mod readers;
@@ -21,6 +22,9 @@ pub enum Command {
     /// Show a capture's files: their roles, versions and changes
     #[command(alias = "inspect-desktop-application-state")]
     State(state::Arguments),
+    /// Draft a task from a capture, or from copies of a home directory
+    #[command(alias = "describe-desktop-application-task")]
+    Draft(Box<draft::Arguments>),
     /// Grade a home directory against a task; nothing in it changes
     Check(check::Arguments),
     /// Write a bundle that runs the captured application as an environment
@@ -50,6 +54,7 @@ impl Command {
             Self::Export(arguments) => export::run(*arguments, output),
             Self::PlantSeed(arguments) => plant_seed::run(arguments, output),
             Self::Check(arguments) => check::run(arguments, output),
+            Self::Draft(arguments) => draft::run(*arguments, output),
             Self::Readers => readers::run(output),
         }
     }

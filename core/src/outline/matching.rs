@@ -143,6 +143,11 @@ fn holds(wanted: &Node, found: &Node) -> bool {
 }
 
 impl Query {
+    /// Whether `found` has all that `wanted` names.
+    pub fn holds(wanted: &Node, found: &Node) -> bool {
+        holds(wanted, found)
+    }
+
     pub fn count(&self, root: &Node) -> usize {
         let parents = self.within.iter().fold(vec![root], |parents, step| {
             parents.into_iter().flat_map(|parent| &parent.children).filter(|child| holds(step, child)).collect()

@@ -104,6 +104,11 @@ impl Target {
 }
 
 impl Check {
+    /// What it wants, in words.
+    pub fn expectation(&self) -> String {
+        judge::expectation(&self.kind)
+    }
+
     pub fn is_guard(&self) -> bool {
         matches!(self.kind, Kind::Unchanged { .. })
     }

@@ -7,14 +7,17 @@ mod naming;
 mod owned;
 mod seed;
 mod shipped;
+mod tasks;
 mod withhold;
 
+pub use tasks::{Wording, draft};
 pub use withhold::Withholding;
 
 use crate::manifest::{self, Manifest, Runtime, Withheld};
 use crate::privacy::Identity;
 use crate::{BundleFile, runtime};
 use deskcap_core::capture::Limitation;
+use deskcap_core::draft::Checkpoints;
 use deskcap_core::error::{Code, Error, Result};
 use deskcap_core::text::list_some;
 use deskcap_readers::capture_folder::CaptureFolder;
@@ -28,6 +31,9 @@ pub struct Options {
     pub seed_checkpoint: Option<String>,
     pub end_checkpoint: Option<String>,
     pub synthetic_seed: bool,
+    pub tasks: Vec<deskcap_core::task::Task>,
+    /// A task's name, and the checkpoint at which it is done.
+    pub task_ends: Vec<(String, String)>,
     pub extra_packages: Vec<String>,
     pub package_url: Option<String>,
     pub download_install: Option<PathBuf>,
@@ -48,6 +54,7 @@ pub struct Report {
     pub name: String,
     pub checkpoints: Checkpoints,
     pub architectures: Vec<String>,
+    pub tasks: Vec<tasks::Validation>,
     pub synthetic_seed: bool,
     pub owned_paths: Vec<String>,
     pub seed_files: Vec<String>,
@@ -59,12 +66,6 @@ pub struct Report {
     pub unscrubbed_files: Vec<String>,
     pub written_files: Vec<String>,
     pub limitations: Vec<Limitation>,
-}
-
-#[derive(Default, Serialize)]
-pub struct Checkpoints {
-    pub seed: String,
-    pub end: String,
 }
 
 /// The limitations that the parts of a plan gather.
@@ -113,6 +114,8 @@ impl Plan {
         let seed = seed::plan(&shipping, &shipped, seed_at, options, &mut files, &mut notes)?;
         let (withheld_files, withheld_copies) = withhold::settings(&shipping, seed_at, &name)?;
 
+        let (tasks, validations) = tasks::validate(&shipping, &shipped, options)?;
+
         let mut binaries = runtime::gather(&options.runtimes)?;
         binaries.retain(|architecture, _| only_architecture.as_ref().is_none_or(|only| only == architecture));
         if let (true, Some(only)) = (binaries.is_empty(), only_architecture) {
@@ -139,6 +142,7 @@ impl Plan {
             operation: "export_desktop_application",
             predicate_type: "deskcap.desktop-application-export",
             name: name.clone(),
+            tasks: validations,
             checkpoints: Checkpoints { seed: checkpoint_name(seed_at), end: checkpoint_name(end_at) },
             architectures: runtimes.iter().map(|runtime| runtime.architecture.clone()).collect(),
             synthetic_seed: options.synthetic_seed,
@@ -165,7 +169,7 @@ impl Plan {
             files_root: String::new(),
             owned_paths: shipping.owned.clone(),
             synthetic_seed: options.synthetic_seed,
-            tasks: Vec::new(),
+            tasks,
             name,
             runtimes,
             install,
