@@ -99,8 +99,12 @@ fn not_launched() -> Error {
 
 impl Watch {
     fn check_not_running(&self) -> Result<()> {
+        let is_current = self.windows.catch_up();
         let table = self.windows.table();
         table.fault.clone().map_or(Ok(()), Err)?;
+        if !is_current {
+            return Err(display::list_unreadable("the X server does not answer"));
+        }
         let mut open = table.sightings.iter().filter(|seen| seen.is_open).map(|seen| &seen.window);
         let Some(window) = open.find(|window| has_class(window, &self.classes)) else { return Ok(()) };
         let (name, title) = (self.application.display_name(), window.titles.last().map_or("", String::as_str));
@@ -114,6 +118,7 @@ impl Watch {
     fn sample(&mut self) -> Result<Sample> {
         let tree = &mut self.launched.as_mut().ok_or_else(not_launched)?.tree;
         let unlisted = |error| Error::io("list the processes in /proc", error);
+        let is_current = self.windows.catch_up();
         // A window may have come and gone, with its process, since the last sample.
         let lately_live: HashSet<i32> = tree.live().map(|process| process.pid).collect();
         tree.scan().map_err(unlisted)?;
@@ -133,12 +138,13 @@ impl Watch {
                 tree.follow(pid);
             }
         }
+        let is_known = is_current && table.fault.is_none();
         let own = || table.sightings.iter().filter(|seen| seen.window.belongs_to_application);
         let sample = Sample {
             window: own().map(|seen| &seen.window).min_by_key(|window| !window.is_main()).cloned(),
-            is_gone: table.fault.is_none() && !own().any(|seen| seen.is_open) && tree.live().next().is_none(),
+            is_gone: is_known && !own().any(|seen| seen.is_open) && tree.live().next().is_none(),
         };
-        self.blind_samples += usize::from(table.fault.is_some());
+        self.blind_samples += usize::from(!is_known);
         drop(table);
         tree.live().for_each(|process| self.files.inspect(process.pid));
         Ok(sample)

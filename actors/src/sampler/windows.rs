@@ -1,5 +1,5 @@
-//! A thread that follows the display's windows by their events, so that it misses no brief title and costs nothing
-//! while they rest. Nothing else waits for the X server, which may hang.
+//! A thread that follows the display's windows by their events, so that it misses no brief title.
+//! Only this thread talks to the X server, which may hang; whoever waits for it has a deadline.
 
 use super::display::{Display, list_unreadable, no_display};
 use deskcap_core::capture::Window;
@@ -7,15 +7,17 @@ use deskcap_core::error::{Error, Result};
 use parking_lot::{Mutex, MutexGuard};
 use rustix::event::{PollFd, PollFlags, poll};
 use std::collections::HashMap;
-use std::io::{PipeReader, PipeWriter};
+use std::io::{Read, Write};
+use std::os::unix::net::UnixStream;
 use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant};
 use tokio::sync::Notify;
 use x11rb::connection::Connection;
 use x11rb::protocol::Event;
-use x11rb::protocol::xproto::{AtomEnum, EventMask};
+use x11rb::protocol::xproto::{AtomEnum, ConnectionExt, EventMask};
 
 const CONNECT_DEADLINE: Duration = Duration::from_secs(20);
+const CATCH_UP_DEADLINE: Duration = Duration::from_secs(5);
 /// A clock or a progress figure in a title would otherwise grow the record without end.
 pub const MAX_TITLES: usize = 256;
 
@@ -39,15 +41,19 @@ pub struct WindowWatch {
     table: Arc<Mutex<Table>>,
     /// Notified when a window is first listed.
     pub opened: Arc<Notify>,
-    /// Closing it ends the thread.
-    _alive: PipeWriter,
+    /// Each request to catch up is answered on the channel that it carries.
+    requests: mpsc::Sender<mpsc::Sender<()>>,
+    /// A byte wakes the thread, and closing it ends the thread.
+    bell: UnixStream,
 }
 
 impl WindowWatch {
     /// Returns once the windows that are already open are in the table.
     pub fn start() -> Result<Self> {
-        let (alive, _alive) = std::io::pipe().map_err(|error| Error::io("make a pipe", error))?;
-        let watch = Self { table: Arc::default(), opened: Arc::default(), _alive };
+        let pair = UnixStream::pair().and_then(|(bell, heard)| bell.set_nonblocking(true).map(|()| (bell, heard)));
+        let (bell, heard) = pair.map_err(|error| Error::io("make a socket pair", error))?;
+        let (requests, asked) = mpsc::channel();
+        let watch = Self { table: Arc::default(), opened: Arc::default(), requests, bell };
         let (table, opened, (ready, answer)) = (watch.table.clone(), watch.opened.clone(), mpsc::channel());
         std::thread::spawn(move || match Display::connect() {
             Ok(display) => {
@@ -56,13 +62,21 @@ impl WindowWatch {
                 watcher.display.subscribe(watcher.display.root, root_events);
                 watcher.read_list();
                 drop(ready.send(Ok(())));
-                watcher.follow(&alive);
+                watcher.follow(&heard, &asked);
                 watcher.table.lock().fault = Some(list_unreadable("the X server closed the connection"));
             }
             Err(error) => drop(ready.send(Err(error))),
         });
         answer.recv_timeout(CONNECT_DEADLINE).map_err(|_| no_display("the X server does not answer".into()))??;
         Ok(watch)
+    }
+
+    /// Waits until the table holds all that has happened so far, and says whether it does.
+    pub fn catch_up(&self) -> bool {
+        let (done, answer) = mpsc::channel();
+        let _ = self.requests.send(done);
+        let _ = (&self.bell).write(&[0]);
+        answer.recv_timeout(CATCH_UP_DEADLINE).is_ok()
     }
 
     pub fn table(&self) -> MutexGuard<'_, Table> {
@@ -86,18 +100,40 @@ struct Watcher {
 }
 
 impl Watcher {
-    fn follow(&mut self, alive: &PipeReader) {
-        while let Ok(event) = self.display.connection.poll_for_event() {
-            if let Some(event) = event {
-                self.handle(event);
+    fn follow(&mut self, mut bell: &UnixStream, requests: &mpsc::Receiver<mpsc::Sender<()>>) {
+        loop {
+            if let Ok(done) = requests.try_recv() {
+                let Some(()) = self.handle_past_events() else { return };
+                let _ = done.send(());
                 continue;
             }
-            let server = self.display.connection.stream();
-            let mut waited = [PollFd::new(server, PollFlags::IN), PollFd::new(alive, PollFlags::IN)];
-            if poll(&mut waited, None).is_ok() && !waited[1].revents().is_empty() {
-                return;
+            match self.display.connection.poll_for_event() {
+                Ok(Some(event)) => self.handle(event),
+                Ok(None) => {
+                    let server = self.display.connection.stream();
+                    let mut waited = [PollFd::new(server, PollFlags::IN), PollFd::new(bell, PollFlags::IN)];
+                    let rang = poll(&mut waited, None).is_ok() && !waited[1].revents().is_empty();
+                    if rang && matches!(bell.read(&mut [0; 64]), Ok(0)) {
+                        return;
+                    }
+                }
+                Err(_) => return,
             }
         }
+    }
+
+    /// Handles the events up to now and no further, since a busy window may never let the queue run empty.
+    fn handle_past_events(&mut self) -> Option<()> {
+        let round_trip = self.display.connection.get_input_focus().ok()?;
+        let now = round_trip.sequence_number();
+        round_trip.reply().ok()?;
+        while let Some((event, sequence)) = self.display.connection.poll_for_event_with_sequence().ok()? {
+            self.handle(event);
+            if sequence >= now {
+                break;
+            }
+        }
+        Some(())
     }
 
     fn handle(&mut self, event: Event) {
