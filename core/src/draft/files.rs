@@ -167,7 +167,7 @@ impl Input<'_> {
                     "lock_file: it exists only while the application runs",
                 ),
                 (
-                    is_backup(path) && !prompt.gives(file_name(path)),
+                    is_backup(path) && !prompt.spells(file_name(path)),
                     "backup: a copy that the application keeps by itself",
                 ),
             ];
@@ -294,7 +294,7 @@ pub fn choose(changed: &[Changed], prompt: &Prompt, strict: bool) -> Vec<Choice>
                     .collect();
                 if chosen.is_empty() { Choice::None(NOT_ASKED_FOR) } else { Choice::Some(chosen) }
             };
-            let is_named = prompt.gives(file_name(&file.analysis.path));
+            let is_named = prompt.spells(file_name(&file.analysis.path));
             let all_if = |holds: bool| if holds { Choice::All } else { Choice::None(NOT_ASKED_FOR) };
             choices[at] = match class {
                 Class::Document => {

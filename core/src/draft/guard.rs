@@ -192,12 +192,7 @@ fn finish(node: &mut Node, unordered: &BTreeSet<String>, is_large: bool) {
     for child in &mut node.children {
         finish(child, unordered, is_large);
         if is_long && !child.children.is_empty() && child.walk().all(|inner| inner.leeway.is_none()) {
-            let known_by = child
-                .naming_leaves()
-                .into_iter()
-                .chain(child.leaves())
-                .next()
-                .map(|leaf| shorten(leaf.text(), 40).into_owned());
+            let known_by = shorten(&child.summary(), 80).into_owned();
             (child.value, child.children, child.allow().digest_only) = (known_by.into(), Vec::new(), true);
         }
     }

@@ -202,6 +202,11 @@ impl Prompt {
                 .any(|lead| stands(&format!("{lead}{id}")))
     }
 
+    /// Whether it has this very name, punctuation and all.
+    pub fn spells(&self, name: &str) -> bool {
+        contains_whole(&self.text, &folded(name), char::is_alphanumeric)
+    }
+
     /// Whether it names a file, by its name or by the words of its stem.
     pub fn names_file(&self, path: &str) -> bool {
         let name = crate::paths::file_name(path);

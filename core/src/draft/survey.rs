@@ -66,7 +66,9 @@ pub fn is_record(parent: &Node, node: &Node) -> bool {
 impl Survey {
     pub fn new(versions: &[&Node]) -> Self {
         let mut survey = Self::default();
-        versions.iter().for_each(|root| drop(survey.visit(root, false, false)));
+        for root in versions {
+            survey.visit(root, false, false);
+        }
         survey
     }
 

@@ -189,8 +189,7 @@ impl Input<'_> {
 
     pub(super) fn task(&self, written: &Written) -> Result<Option<Task>> {
         let Some(first) = written.checks.first() else { return Ok(None) };
-        let name =
-            self.name.map_or_else(|| slug(&format!("{} {}", slug(&self.application, 24), first.id), 48), str::to_owned);
+        let name = self.name.map_or_else(|| self.default_name(first), str::to_owned);
         let checks = written.checks.iter().chain(written.guards.iter().filter(|_| self.guards));
         Task::parse(Value::object([
             ("version", u64::from(task::VERSION).into()),
@@ -202,6 +201,14 @@ impl Input<'_> {
             ("checks", Value::array(checks.map(|check| check.source.clone()))),
         ]))
         .map(Some)
+    }
+
+    /// The application, and the file that the edit is in.
+    fn default_name(&self, first: &Check) -> String {
+        let file = paths::file_name(first.target.spelling()).rsplit_once('.').map_or("", |(stem, _)| stem);
+        let (application, file) = (slug(&self.application, 24), slug(file, 32));
+        let is_telling = !file.is_empty() && file != application && !paths::is_hidden(first.target.spelling());
+        slug(&format!("{application} {}", if is_telling { &file } else { &first.id }), 48)
     }
 
     /// The folders of the documents, and the application's own.

@@ -136,33 +136,32 @@ pub struct Query {
     pub after: Option<Option<Node>>,
 }
 
-fn holds(wanted: &Node, found: &Node) -> bool {
-    wanted.name == found.name
-        && (wanted.value.is_null() || accepts_value(wanted, found))
-        && wanted.children.iter().all(|part| is_optional(part) || found.children.iter().any(|child| holds(part, child)))
-}
-
 impl Query {
     /// Whether `found` has all that `wanted` names.
     pub fn holds(wanted: &Node, found: &Node) -> bool {
-        holds(wanted, found)
+        wanted.name == found.name
+            && (wanted.value.is_null() || accepts_value(wanted, found))
+            && wanted
+                .children
+                .iter()
+                .all(|part| is_optional(part) || found.children.iter().any(|child| Self::holds(part, child)))
     }
 
     pub fn count(&self, root: &Node) -> usize {
         let parents = self.within.iter().fold(vec![root], |parents, step| {
-            parents.into_iter().flat_map(|parent| &parent.children).filter(|child| holds(step, child)).collect()
+            parents.into_iter().flat_map(|parent| &parent.children).filter(|child| Self::holds(step, child)).collect()
         });
         let count_in = |parent: &Node| {
             let namesakes = || parent.children.iter().filter(|child| child.name == self.record.name);
             let is_placed = |previous: Option<&Node>| match (&self.after, previous) {
                 (None, _) | (Some(None), None) => true,
-                (Some(Some(wanted)), Some(previous)) => holds(wanted, previous),
+                (Some(Some(wanted)), Some(previous)) => Self::holds(wanted, previous),
                 _ => false,
             };
             let previous = [None].into_iter().chain(namesakes().map(Some));
             namesakes()
                 .zip(previous)
-                .filter(|(child, previous)| holds(&self.record, child) && is_placed(*previous))
+                .filter(|(child, previous)| Self::holds(&self.record, child) && is_placed(*previous))
                 .count()
         };
         parents.into_iter().map(count_in).sum()

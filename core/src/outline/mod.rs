@@ -129,16 +129,32 @@ impl Node {
         found
     }
 
+    fn plain_name(&self) -> &str {
+        self.name.trim_start_matches('@').trim_end_matches("[]")
+    }
+
+    /// What tells it from its namesakes, for a person: its text, its name, or a few of its fields, the wordy first.
+    pub fn summary(&self) -> String {
+        let quoted = |node: &Node| format!("\"{}\"", shorten(node.text(), 60));
+        let own = Some(self).filter(|own| !own.value.is_null());
+        if let Some(telling) = own.or(self.naming_leaves().first().copied()).or(self.child("@text")) {
+            let is_number = !telling.text().contains(char::is_alphabetic);
+            if !is_number || self.children.is_empty() {
+                return quoted(telling);
+            }
+        }
+        let mut fields: Vec<&Node> = self.children.iter().flat_map(Node::leaves).take(40).collect();
+        fields.sort_by_key(|leaf| !leaf.text().contains(char::is_alphabetic) || leaf.text().contains(';'));
+        let fields: Vec<String> =
+            fields.iter().take(3).map(|leaf| format!("{}={}", leaf.plain_name(), shorten(leaf.text(), 40))).collect();
+        let fields = (!fields.is_empty()).then(|| format!("({})", fields.join(", ")));
+        own.map(quoted).into_iter().chain(fields).collect::<Vec<_>>().join(" ")
+    }
+
     /// A few words by which a person would know it.
     pub fn label(&self) -> String {
-        let name = self.name.trim_start_matches('@').trim_end_matches("[]");
-        let named = self.naming_leaves().into_iter().chain(self.leaves()).take(if self.naming_leaves().is_empty() {
-            3
-        } else {
-            1
-        });
-        let values: Vec<_> = named.map(|leaf| shorten(leaf.text(), 60)).collect();
-        if values.is_empty() { name.to_owned() } else { format!("{name} \"{}\"", values.join(", ")) }
+        let summary = if self.allows(|leeway| leeway.digest_only) { self.text().to_owned() } else { self.summary() };
+        format!("{} {summary}", self.plain_name()).trim_end().to_owned()
     }
 }
 

@@ -109,6 +109,11 @@ impl Rules {
             self.join_runs(node);
             return collapse(node);
         }
+        if node.text().contains('\n') {
+            // Blank lines, and spaces at the end of one, are what right attempts differ in by accident.
+            let lines: Vec<&str> = node.text().lines().map(str::trim_end).filter(|line| !line.is_empty()).collect();
+            node.value = lines.join("\n").into();
+        }
         node.children.iter_mut().for_each(|child| self.tidy(child));
         let is_empty = |child: &Node| child.children.is_empty() && child.text().trim().is_empty();
         node.children.retain(|child| {
