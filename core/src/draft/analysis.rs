@@ -13,7 +13,7 @@ use crate::value::Value;
 use std::collections::BTreeSet;
 
 const FOLLOWS_RENAME: &str = "follows_edit: it refers to a record whose name or content the edit changed";
-const EMPTY_CONTAINER: &str = "empty_container: an empty twin of a container that was already there";
+const EMPTY_CONTAINER: &str = "empty_container: an empty twin or a copy of a container that was already there";
 const BLANK_LINE: &str = "blank_line: spacing around the edit";
 
 #[derive(Clone, Debug, PartialEq)]
@@ -78,8 +78,13 @@ impl Analysis {
                 edits.iter().filter(|edit| edit.sort == Sort::Moved && node_at(root, &edit.after).name != LINE_NODE);
             moves.map(|edit| node_at(root, &edit.after[..edit.after.len() - 1]).name.to_string()).collect()
         };
+        // So does one that changes beside the edit, unless the prompt speaks of order and of what moved.
+        let is_named = |edit: &Edit| {
+            node_at(&after, &edit.after).leaves().any(|leaf| leaf.text().len() > 2 && prompt.gives(leaf.text()))
+        };
+        let unnamed_moves = found.iter().filter(|edit| edit.sort == Sort::Moved && !is_named(edit)).count();
         let is_unasked = prompt.is_given()
-            && !prompt.cares_about_order()
+            && (!prompt.cares_about_order() || unnamed_moves >= 2 && !prompt.asks_for_sorting())
             && found.iter().any(|edit| edit.sort != Sort::Moved)
             && versions.wrongs.is_empty();
         let mut lists = if is_unasked { shuffled(&after, &found) } else { Vec::new() };
@@ -274,14 +279,19 @@ impl Analysis {
         old == new && self.noise.rules.keys.iter().any(|key| key.references.contains(&parent, &name))
     }
 
-    /// Whether an added node holds only fields, and has the name of a sibling that holds more.
+    /// Whether an added node is a copy of a sibling, or holds only fields and has the name of one that holds more.
     fn is_empty_twin(&self, edit: &Edit) -> bool {
         let [.., parent, node] = chain(&self.after, &edit.after)[..] else { return false };
         let name = |node: &Node| node.naming_leaves().first().map(|leaf| leaf.value.clone());
         let is_full_twin = |other: &Node| {
             other.name == node.name && other.children.iter().any(|child| !child.is_field()) && name(other) == name(node)
         };
-        node.value.is_null() && node.children.iter().all(Node::is_field) && parent.children.iter().any(is_full_twin)
+        let is_copy = !node.naming_leaves().is_empty()
+            && parent.children.iter().filter(|other| other.digest == node.digest).count() > 1;
+        is_copy && self.edits.iter().any(|judged| judged.explained)
+            || node.value.is_null()
+                && node.children.iter().all(Node::is_field)
+                && parent.children.iter().any(is_full_twin)
     }
 
     /// The values in and around an edit, before and after: whatever a prompt may have said to ask for it.

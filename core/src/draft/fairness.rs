@@ -7,8 +7,8 @@ use super::looks::is_prose;
 use super::prompt::Prompt;
 use crate::text::{list_some, shorten};
 
-/// `checked` is every edit that the task pins.
-pub fn review(checked: &[(&Analysis, &Judged)], prompt: &Prompt, notes: &mut Notes) {
+/// `checked` is every edit that the task pins, and `is_in_seed` says whether one of the user's documents holds a text.
+pub fn review(checked: &[(&Analysis, &Judged)], is_in_seed: &dyn Fn(&str) -> bool, prompt: &Prompt, notes: &mut Notes) {
     if !prompt.is_given() {
         return notes.add("placeholder_prompt", "The task needs a prompt, and a draft with --prompt is more exact.");
     }
@@ -34,6 +34,7 @@ pub fn review(checked: &[(&Analysis, &Judged)], prompt: &Prompt, notes: &mut Not
                 && !is_markup
                 && !prompt.unexplained_words(before, text).is_empty()
                 && !analysis.before.leaves().any(|leaf| leaf.text() == *text)
+                && !is_in_seed(text)
         };
         let invented = list_some(texts.into_iter().filter(is_invented).map(|text| format!("{:?}", shorten(text, 80))));
         if !invented.is_empty() {
@@ -43,7 +44,12 @@ pub fn review(checked: &[(&Analysis, &Judged)], prompt: &Prompt, notes: &mut Not
             );
         }
     }
-    let unchecked = prompt.values_missing_from(&around);
+    let mut unchecked = prompt.values_missing_from(&around);
+    // A quoted text that the file already held says where to work.
+    let holds = |analysis: &Analysis, value: &str| {
+        analysis.before.leaves().any(|leaf| leaf.text().to_lowercase().contains(value))
+    };
+    unchecked.retain(|value| !is_prose(value) || !checked.iter().any(|(analysis, _)| holds(analysis, value)));
     if !unchecked.is_empty() && !checked.is_empty() {
         let values = list_some(unchecked.iter().map(|value| format!("{value:?}")));
         notes.add(

@@ -135,6 +135,33 @@ pub fn find(versions: &[&Node], ignored: &Slots, is_database: bool, prompt: &Pro
     keys
 }
 
+/// Whether a list's order is only that in which it is stored: by random id or by hash, or by permanent number until
+/// the user sorts a view of it. Paragraphs and shapes are never so, as their order shows.
+pub fn has_storage_order(list: &Node, keys: &[Key], renumbered: &BTreeSet<SlotKey>, prompt: &Prompt) -> bool {
+    let Some(key) =
+        keys.iter().find(|key| list.children.iter().filter(|child| child.name == key.record).nth(2).is_some())
+    else {
+        return false;
+    };
+    let records = || list.children.iter().filter(|child| child.name == key.record);
+    let ids: Vec<&str> = records().filter_map(|record| record.child(&key.field)).map(Node::text).collect();
+    let is_asked_about = !prompt.is_given() || prompt.cares_about_order();
+    let order_shows = |record: &Node| {
+        !record.value.is_null()
+            || record.children.iter().any(|part| {
+                part.name == crate::outline::TEXT_NODE || part.name == record.name || Name::of(&part.name).is_geometry()
+            })
+    };
+    if ids.len() > 2 && ids.iter().all(|id| is_random(id)) {
+        return ids.is_sorted() || !is_asked_about && !records().any(order_shows);
+    }
+    let numbers: Option<Vec<u64>> = ids.iter().map(|id| id.parse().ok()).collect();
+    numbers.is_some_and(|numbers| numbers.len() > 2 && numbers.is_sorted())
+        && !is_asked_about
+        && !renumbered.contains(&(key.record.as_str().into(), key.field.as_str().into()))
+        && !records().any(order_shows)
+}
+
 fn name_paths(versions: &[&Node], record: &str) -> Vec<Vec<String>> {
     let mut found = BTreeSet::new();
     let rank = |leaf: &Node| {

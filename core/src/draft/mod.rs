@@ -36,6 +36,9 @@ use writing::Written;
 /// The size of a draft that a model can read at ease.
 const SHOWN_BYTES: usize = 24_000;
 
+/// How many documents are searched for text that an edit may have copied.
+const SEARCHED_DOCUMENTS: usize = 100;
+
 pub struct Input<'a> {
     pub seed: &'a dyn Files,
     /// The demonstration, then any other right attempts. Never empty.
@@ -170,7 +173,23 @@ impl Input<'_> {
             }
         }
         match &task {
-            Some(_) => fairness::review(&checked, prompt, &mut notes),
+            Some(_) => {
+                let changed = inventory.changed.iter().map(|file| (&file.analysis.path, file.class));
+                let documents = changed
+                    .chain(inventory.unchanged.iter().map(|(path, class)| (path, *class)))
+                    .filter(|(_, class)| *class <= Class::Store);
+                let texts = std::cell::LazyCell::new(|| {
+                    let bytes =
+                        documents.take(SEARCHED_DOCUMENTS).filter_map(|(path, _)| self.seed.bytes(path).ok()?);
+                    bytes.filter_map(|bytes| String::from_utf8(bytes).ok()).collect::<Vec<_>>()
+                });
+                fairness::review(
+                    &checked,
+                    &|text| texts.iter().any(|document| document.contains(text)),
+                    prompt,
+                    &mut notes,
+                );
+            }
             None => notes.add(
                 "no_change",
                 "Nothing that a check could hold differs between the seed and the end. Was the work saved?",

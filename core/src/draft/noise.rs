@@ -1,7 +1,7 @@
 //! Decides which kinds of place in a file are the application's own: by evidence first, then by signs.
 
 use super::edits::{self, Edit, Sort, leaves_below, node_at};
-use super::looks::{Name, before_moment, is_prose, is_random};
+use super::looks::{Name, before_moment, is_prose};
 use super::prompt::Prompt;
 use super::signs::{SIGNS, Test, UNSEEN_NOISE};
 use super::survey::{Slot, SlotKey, Survey, slot_of};
@@ -131,20 +131,13 @@ impl Noise {
                 noise.rules.keep.insert(&key.0, &key.1);
             }
         }
-        // Records with random ids are often stored in the order of those ids, or of their hashes.
-        for parent in known.iter().flat_map(|root| root.walk()).filter(|node| node.children.len() > 2) {
-            let id = |child: &Node| {
-                keys.iter()
-                    .find(|key| child.name == key.record)
-                    .and_then(|key| Some(child.child(&key.field)?.text().to_owned()))
-            };
-            let ids: Vec<String> = parent.children.iter().filter_map(id).filter(|id| is_random(id)).collect();
-            if ids.len() > 2
-                && (ids.is_sorted() || prompt.is_given() && !prompt.cares_about_order())
-                && wrongs.is_empty()
-            {
-                noise.unordered.insert(parent.name.to_string());
-            }
+        if wrongs.is_empty() {
+            let renumbered: BTreeSet<SlotKey> = differing_slots(&noise.whole[0], &noise.whole[1], &noise.unordered);
+            let lists = known
+                .iter()
+                .flat_map(|root| root.walk())
+                .filter(|list| keys::has_storage_order(list, &keys, &renumbered, prompt));
+            noise.unordered.extend(lists.map(|list| list.name.to_string()).collect::<Vec<_>>());
         }
         (noise.rules.keys, noise.reasons) = (keys, reasons);
         noise

@@ -18,7 +18,7 @@ const MONTHS: [&str; 12] = [
     "december",
 ];
 const FILLER: &str = "a an and the to of in on at it its is as for from with my set save change turn make file new else leave by or that this";
-const PLACING: &str = "end last first top bottom beginning start after before above below between following preceding position second third fourth fifth append prepend order reorder sort swap move up down raise lower front back behind";
+const PLACING: &str = "end last first top bottom beginning after before above below between following preceding position second third fourth fifth append prepend order reorder sort swap move raise lower front behind";
 const SHAPING: &str = "move drag resize width wide wider height high tall taller align centre center centred centered rotate scale position larger smaller bigger left right flip";
 
 pub struct Prompt {
@@ -40,7 +40,13 @@ fn number_tokens(text: &str) -> impl Iterator<Item = &str> {
     let tokens = text
         .split(|c: char| !c.is_alphanumeric() && !".,:/_-".contains(c))
         .map(|token| token.trim_matches(['.', ',', ':', '-']));
-    tokens.filter(|token| token.starts_with(|c: char| c.is_ascii_digit()) && !token.contains('/'))
+    // A comma parts two numbers, unless three digits follow it.
+    let parts = tokens.flat_map(|token| {
+        let is_grouped =
+            token.split(',').skip(1).all(|group| group.split('.').next().is_some_and(|digits| digits.len() == 3));
+        token.split(move |c| c == ',' && !is_grouped)
+    });
+    parts.filter(|token| token.starts_with(|c: char| c.is_ascii_digit()) && !token.contains('/'))
 }
 
 /// The size of the number that `text` is, with any unit, GVariant type or thousands mark set aside.
@@ -114,7 +120,11 @@ impl Prompt {
 
     /// Whether it says where among its siblings something goes.
     pub fn cares_about_order(&self) -> bool {
-        self.speaks_of(PLACING)
+        self.speaks_of(PLACING) || self.text.contains("at the start")
+    }
+
+    pub fn asks_for_sorting(&self) -> bool {
+        self.speaks_of("sort sorted reorder reverse alphabetical alphabetically")
     }
 
     pub fn cares_about_geometry(&self) -> bool {

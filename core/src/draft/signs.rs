@@ -13,7 +13,8 @@ const LIKELY_VIEW_STATE: &str =
 const POSSIBLE_VIEW_STATE: &str = "current active geometry ui gui tab pan";
 const STAMP: &str = "modified modification mtime ctime atime changed change updated saved save lastsave created creation accessed visited timestamp stamp dtstamp ts edited revision opened printed";
 const COUNTER: &str = "max next count counter last seq serial revision rev version cycle duration checksum crc hash digest build generator seed";
-const GEOMETRY: &str = "x y cx cy dx dy w h width height pos xpos ypos bb bbox bounds corner rect rectangle point left top right bottom transform";
+const GEOMETRY: &str =
+    "cx cy dx dy width height pos xpos ypos bb bbox bounds corner rect rectangle point left top right bottom transform";
 
 /// Names that mean view state or a stamp even in a place that no known version of the file has.
 pub const UNSEEN_NOISE: &str = "zoom cursor caret scroll viewport expanded collapsed folded selection selected window focus maximized current thumbnail preview recent modified mtime timestamp";
@@ -78,6 +79,13 @@ pub const SIGNS: &[Sign] = &[
         Test::Place(derived_number),
     ),
 ];
+
+impl Name {
+    pub fn is_geometry(&self) -> bool {
+        let last_word = self.0.iter().rfind(|word| !is_integer(word));
+        self.has(GEOMETRY) || last_word.is_some_and(|word| ["x", "y", "w", "h"].contains(&word.as_str()))
+    }
+}
 
 impl Sign {
     pub fn explanation(&self) -> String {
@@ -169,7 +177,7 @@ fn default_date(place: &Place<'_>) -> bool {
 }
 
 fn geometry(place: &Place<'_>) -> bool {
-    let is_measure = |name: &Name| name.has(GEOMETRY) && !(name.is_just("pos") && is_integer(place.after));
+    let is_measure = |name: &Name| name.is_geometry() && !(name.is_just("pos") && is_integer(place.after));
     // A wrapper such as `<point val=…>` has the meaning in a parent's name.
     let named = place.names.iter().take(if place.names[0].is_just("val value v") { 3 } else { 1 }).any(is_measure);
     named

@@ -3,12 +3,14 @@
 //! The checks `unchanged` and `record_count` compare outlines. How one is made is stored in the check as [`Rules`], so
 //! grading never asks what looks like noise. What this module does with given rules is part of the task format.
 
+mod align;
 mod build;
 mod matching;
 mod normalize;
 mod rules;
 mod stored;
 
+pub use align::pair_children;
 pub use build::Origin;
 pub(crate) use build::follow;
 pub use matching::{Query, first_difference};
@@ -178,23 +180,4 @@ impl Member for Node {
             self.children.iter().filter(|_| self.children.len() <= 4).flat_map(|child| &child.children).take(64);
         self.children.iter().chain(inner).map(|child| child.digest as u64).chain(words).collect()
     }
-}
-
-/// Pairs the children of two nodes. Children that are alone with their name on both sides are versions of each other.
-pub fn pair_children(before: &Node, after: &Node, ordered: bool) -> crate::pairing::Pairing {
-    fn alone(node: &Node) -> foldhash::HashMap<&str, Option<usize>> {
-        let mut places = foldhash::HashMap::default();
-        for (at, child) in node.children.iter().enumerate().filter(|(_, child)| !child.name.ends_with("[]")) {
-            places.entry(child.name.as_str()).and_modify(|place| *place = None).or_insert(Some(at));
-        }
-        places
-    }
-    let mut pairing = crate::pairing::Pairing::new(&before.children, &after.children, ordered);
-    if pairing.added().next().is_some() {
-        let (old, new) = (alone(before), alone(after));
-        for (old, new) in new.iter().filter_map(|(name, at)| Some(((*old.get(name)?)?, (*at)?))) {
-            (pairing.forward[old], pairing.backward[new]) = (Some(new), Some(old));
-        }
-    }
-    pairing
 }

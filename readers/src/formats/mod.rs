@@ -3,6 +3,7 @@
 mod archive;
 mod csv;
 pub mod dconf;
+mod dxf;
 mod gzip;
 mod icalendar;
 pub mod json;
