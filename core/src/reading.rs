@@ -29,7 +29,7 @@ pub struct Reading {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub document_format: Option<&'static str>,
     pub view: Option<Value>,
-    /// Beside a view, it says why the file was read as something plainer than it seems to be.
+    /// Beside a view or binary content, it says why the file was read as something plainer than it seems to be.
     pub view_error: Option<ViewError>,
     /// Of the bytes inside any compression. Only binary content has one, as it has nothing else to compare.
     #[serde(skip)]
@@ -69,7 +69,7 @@ impl Reading {
 
     /// Whether the content is known: it has a view, or is binary.
     pub fn is_read(&self) -> bool {
-        self.view.is_some() || self.view_error.is_none()
+        self.view.is_some() || self.digest.is_some() || self.view_error.is_none()
     }
 
     pub fn document(&self) -> Option<&Value> {

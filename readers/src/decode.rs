@@ -34,7 +34,7 @@ impl Spelling {
         if invalid.error_len().is_none() && invalid.valid_up_to() > 0 {
             return known(UTF_8, 0);
         }
-        if sample.iter().any(|byte| matches!(byte, 1..=8 | 14..=25 | 28..=31)) {
+        if sample.iter().copied().any(is_binary_control) {
             return None;
         }
         let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
@@ -71,6 +71,26 @@ impl Spelling {
         }
         bytes
     }
+}
+
+/// For bytes that are not text and come close: what is wrong with them.
+pub fn flaw(bytes: &[u8]) -> Option<String> {
+    if bytes.starts_with(b"\xff\xfe\0\0") || bytes.starts_with(b"\0\0\xfe\xff") {
+        return Some("it is marked as UTF-32, which is not read".to_owned());
+    }
+    if let Some((encoding, _)) = Encoding::for_bom(bytes) {
+        return Some(format!("it is marked as {}, and is not valid as such or holds a NUL", encoding.name()));
+    }
+    let Some(first) = memchr::memchr(0, bytes) else {
+        return declared_encoding(bytes)
+            .map(|encoding| format!("it declares {}, and is not valid as such", encoding.name()));
+    };
+    let text = std::str::from_utf8(bytes).ok().filter(|text| first >= 8 && !text.bytes().any(is_binary_control))?;
+    Some(format!("it would be text but for a NUL byte at {}", crate::formats::line_at(text, first)))
+}
+
+fn is_binary_control(byte: u8) -> bool {
+    matches!(byte, 1..=8 | 14..=25 | 28..=31)
 }
 
 /// Mostly Latin UTF-16 has a zero in every other byte, and printable characters between them.

@@ -1,12 +1,12 @@
 //! Chooses a reader for each file and member, runs it, and keeps the budgets.
 
-use crate::decode::Spelling;
+use crate::decode::{self, Spelling};
 use crate::limits;
 use deskcap_core::reader::{Claim, Companion, Driver, Edit, Reader, Rewritten, Shape, Source, ViewError};
 use deskcap_core::reader::{reader_named, readers};
 use deskcap_core::reading::{BINARY, DOCUMENT, Formats, Reading};
 use deskcap_core::text::sha256;
-use std::io::Read;
+use std::io::{ErrorKind, Read};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 pub fn no_companions(_suffix: &str) -> Companion {
@@ -178,6 +178,7 @@ impl Run<'_> {
         damage.unwrap_or_else(|| {
             let mut reading = Reading::default();
             (reading.format, reading.digest) = (Some(BINARY), Some(sha256(source.bytes)));
+            reading.view_error = decode::flaw(source.bytes).filter(|_| source.text.is_none()).map(ViewError::Damaged);
             reading
         })
     }
@@ -187,12 +188,13 @@ impl Run<'_> {
         let mut source = *source;
         source.base = reading.view.as_ref();
         let Some(&(_, reader)) = claimants(&source, formats, reading.format).first() else { return };
+        let memory = self.memory;
         match guarded(reader, || reader.read(&source, self)) {
             Ok(document) => {
                 reading.view = reading.view.as_ref().map(|view| view.with(DOCUMENT, document));
                 reading.document_format = Some(reader.descriptor().name);
             }
-            Err(error) => reading.view_error = Some(error),
+            Err(error) => (self.memory, reading.view_error) = (memory, Some(error)),
         }
     }
 
@@ -249,7 +251,11 @@ impl Driver for Run<'_> {
             let before = bytes.len();
             let read = (&mut *content).take(step as u64).read_to_end(&mut bytes);
             self.unpacked += bytes.len() - before;
-            match read.map_err(ViewError::damaged)? {
+            let refusal = |error: std::io::Error| match error.kind() {
+                ErrorKind::Unsupported => ViewError::Unreadable(error.to_string()),
+                _ => ViewError::damaged(error),
+            };
+            match read.map_err(refusal)? {
                 _ if bytes.len() > room => return Err(limits::exceeded(what, limit)),
                 count if count < step => break,
                 _ => {}

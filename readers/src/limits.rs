@@ -9,9 +9,12 @@ pub const FILE_BYTES: usize = 512 * MIB;
 /// Everything unpacked from one file.
 pub const UNPACKED_BYTES: usize = 1024 * MIB;
 /// The bytes and the view together, chosen so that a read ends in an error, not an abort, in 2 GB of address space.
-pub const MEMORY_BYTES: usize = 1600 * MIB;
+/// A fuzzer gets less, so that it spends no time on bombs and notices memory that was not charged.
+pub const MEMORY_BYTES: usize = if cfg!(fuzzing) { 32 * MIB } else { 1600 * MIB };
 /// Levels of elements, arrays or objects.
 pub const NESTING: usize = 2_000;
+/// Levels of elements in a part that is read by meaning, which takes far more stack for each.
+pub const OFFICE_NESTING: usize = 1_024;
 /// Containers and compressions inside each other.
 pub const CONTAINERS: usize = 8;
 /// Members of all the containers in one file.

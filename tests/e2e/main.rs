@@ -1,3 +1,4 @@
 //! End-to-end tests, through the `deskcap` binary. A tool that is missing fails a test; nothing is skipped.
 
+mod formats;
 mod support;

@@ -3,7 +3,9 @@
 use super::{Change, Item, Kind, Sort, fingerprint};
 use crate::pairing::{Member, Pairing, hash_of};
 use crate::pointer::escape;
+use crate::text::list_some;
 use crate::value::Value;
+use std::collections::BTreeSet;
 
 /// A line or a row: its content, and the key that identifies it if it has one.
 struct Keyed {
@@ -67,9 +69,9 @@ pub(super) fn keys(before: &Value, after: &Value) -> Change {
     let mut change = Change::new(Kind::Keys, None);
     for (group, old, new) in side_by_side(before.field("groups"), after.field("groups")) {
         let place = |key: Option<&str>| {
-            let key = key.map(|key| format!("/{}", escape(key))).unwrap_or_default();
-            let pointer = format!("/groups/{}{key}", escape(group));
-            Item { pointer, key: Some(format!("{group}{key}")), ..Item::default() }
+            let names = || std::iter::once(group).chain(key);
+            let pointer = format!("/groups/{}", names().map(escape).collect::<Vec<_>>().join("/"));
+            Item { pointer, key: Some(names().collect::<Vec<_>>().join("/")), ..Item::default() }
         };
         let keys = side_by_side(old.unwrap_or(&Value::Null), new.unwrap_or(&Value::Null));
         if keys.is_empty() {
@@ -77,6 +79,9 @@ pub(super) fn keys(before: &Value, after: &Value) -> Change {
         }
         keys.into_iter().for_each(|(key, old, new)| record(&mut change, old, new, || place(Some(key))));
     }
+    let unread = [before, after].into_iter().flat_map(|view| view.field("unreadable_keys").items());
+    let unread: BTreeSet<&str> = unread.filter_map(Value::as_str).collect();
+    change.note = (!unread.is_empty()).then(|| format!("incomplete: {} could not be decoded", list_some(unread)));
     change
 }
 
@@ -87,12 +92,14 @@ pub(super) fn rows(before: &Value, after: &Value) -> Change {
             change.note = Some(format!("incomplete: the table {name} is {error}"));
             continue;
         }
-        let columns = |table: Option<&Value>| table.map(|table| table.field("columns").clone());
-        record(&mut change, columns(old).as_ref(), columns(new).as_ref(), || Item {
-            pointer: format!("/tables/{}/columns", escape(name)),
-            key: Some(format!("{name}: columns")),
-            ..Item::default()
-        });
+        // A table that came or went is listed once, by its columns.
+        for part in ["columns", "primary_key"].into_iter().take(if old.and(new).is_some() { 2 } else { 1 }) {
+            record(&mut change, old.map(|table| table.field(part)), new.map(|table| table.field(part)), || Item {
+                pointer: format!("/tables/{}/{part}", escape(name)),
+                key: Some(format!("{name}: {part}")),
+                ..Item::default()
+            });
+        }
         let (old, new) = (Table::new(name, old), Table::new(name, new));
         let pairing = Pairing::new(&old.keyed(), &new.keyed(), false);
         pairing.removed().for_each(|at| record(&mut change, Some(&old.rows[at]), None, || old.place(at)));

@@ -3,6 +3,7 @@
 use super::{Change, Item, Kind, Sort};
 use crate::pairing::{Member, Pairing, hash_of};
 use crate::pointer::{Step, identifying_rank, spell};
+use crate::reading::BINARY;
 use crate::value::{Object, Value};
 use xxhash_rust::xxh3::{xxh3_128, xxh3_128_with_seed};
 
@@ -118,12 +119,14 @@ impl<'a> Walk<'a> {
     }
 
     fn arrays(&mut self, before: &'a [Value], after: &'a [Value]) {
-        // An only child needs no pairing, which spares a deep chain from being hashed once per level.
-        if let ([old], [new]) = (before, after)
-            && old.kind() == new.kind()
-            && old.identities() == new.identities()
-        {
-            return self.inside([Step::Index(0); 2], |walk| walk.compare(old, new));
+        // One member that changed in place needs no pairing, which spares a tree from being hashed once per level.
+        if before.len() == after.len() {
+            let mut differing = (0..before.len()).filter(|&at| before.len() == 1 || before[at] != after[at]);
+            let Some(at) = differing.next() else { return };
+            let (old, new) = (&before[at], &after[at]);
+            if differing.next().is_none() && old.kind() == new.kind() && old.identities() == new.identities() {
+                return self.inside([Step::Index(at); 2], |walk| walk.compare(old, new));
+            }
         }
         let pairing = Pairing::new(before, after, true);
         self.unpaired(&pairing, before, after);
@@ -154,8 +157,9 @@ impl<'a> Walk<'a> {
             walk.unpaired(&pairing, before, after);
             for (at_old, at_new) in pairing.pairs() {
                 let (old, new) = (&before[at_old], &after[at_new]);
+                let is_unread = |e: &&Value| e.field("view").is_null() && e.field("format").as_str() != Some(BINARY);
                 if let Some(error) =
-                    [old, new].iter().find_map(|e| e.field("view_error").as_str().filter(|_| e.field("view").is_null()))
+                    [old, new].into_iter().filter(is_unread).find_map(|e| e.field("view_error").as_str())
                 {
                     walk.change.note = Some(format!("incomplete: the entry {} is {error}", new.field("name")));
                 }

@@ -59,6 +59,21 @@ fn ends_in_quotes(text: &str, separator: u8) -> bool {
     quoted
 }
 
+/// The text without the space after each separator, if it has one after every separator. Left in, a space would
+/// hide the quote that follows it.
+fn without_padding(text: &str, separator: u8) -> Option<String> {
+    let (mut kept, mut quoted, mut rest) = (String::new(), false, text);
+    while let Some(at) = memchr::memchr2(b'"', separator, rest.as_bytes()) {
+        let is_quote = rest.as_bytes()[at] == b'"';
+        kept.push_str(&rest[..=at]);
+        (quoted, rest) = (quoted ^ is_quote, &rest[at + 1..]);
+        if !quoted && !is_quote && !rest.is_empty() && !rest.starts_with(['\r', '\n']) {
+            rest = rest.strip_prefix(' ')?;
+        }
+    }
+    (!kept.is_empty()).then(|| kept + rest)
+}
+
 impl Reader for Csv {
     fn descriptor(&self) -> Descriptor {
         Descriptor::new("csv", "Rows separated by commas, tabs, semicolons or bars").rank(80)
@@ -80,6 +95,10 @@ impl Reader for Csv {
         let text = source.require_text()?;
         let guessed = || best_fit(text).filter(|fit| 2 * fit.regular >= fit.rows).map_or(b',', |fit| fit.separator);
         let (separator, text) = declared(text).unwrap_or_else(|| (guessed(), text));
+        // For the copy below, and for the parser's own of the longest row.
+        driver.charge(3 * text.len())?;
+        let unpadded = without_padding(text, separator);
+        let text = unpadded.as_deref().unwrap_or(text);
         if ends_in_quotes(text, separator) {
             return Err(ViewError::damaged("not valid CSV: a quoted cell is never closed"));
         }

@@ -1,9 +1,11 @@
 //! iCalendar (RFC 5545) and vCard (RFC 6350), as a tree: components and properties are elements, and parameters
 //! are attributes.
 
+use super::splice::Splice;
 use crate::limits::{self, text_cost};
-use deskcap_core::reader::{Claim, Descriptor, Driver, Reader, Shape, Source, ViewError};
+use deskcap_core::reader::{Claim, Descriptor, Driver, Edit, Reader, Rewritten, Shape, Source, ViewError};
 use deskcap_core::value::{Object, Text, Value};
+use std::ops::Range;
 
 struct ICalendar;
 deskcap_core::register_reader!(ICalendar);
@@ -25,12 +27,7 @@ impl Reader for ICalendar {
             |name: Text, children: Vec<Value>| Value::element(name, Object::from_iter::<[(Text, _); 0]>([]), children);
         let mut open: Vec<Text> = Vec::new();
         let mut children: Vec<Vec<Value>> = vec![Vec::new()];
-        let mut lines = super::lines(source.require_text()?).enumerate().peekable();
-        while let Some((number, first)) = lines.next() {
-            let mut line = first.to_owned();
-            while let Some((_, folded)) = lines.next_if(|(_, next)| next.starts_with([' ', '\t'])) {
-                line.push_str(&folded[1..]);
-            }
+        for (number, _, line) in unfolded(source.require_text()?) {
             if line.trim().is_empty() {
                 continue;
             }
@@ -60,6 +57,44 @@ impl Reader for ICalendar {
         }
         Ok(Value::object([("root", bare("file".into(), children.swap_remove(0))), ("truncated", false.into())]))
     }
+
+    /// A line is edited whole, since a fold can fall inside any word, and is written back unfolded.
+    fn rewrite(&self, source: &Source<'_>, edit: Edit<'_>, _: &mut dyn Driver) -> Result<Rewritten, ViewError> {
+        let text = source.require_text()?;
+        let mut splice = Splice::new(text);
+        for (_, stretch, line) in unfolded(text) {
+            let head = split_unquoted(&line, ':').next().unwrap_or_default();
+            let Some(value) = line.get(head.len() + 1..) else { continue };
+            let (name, parameters) = head.split_at(head.find(';').unwrap_or(head.len()));
+            let bare = name.trim().to_uppercase();
+            if matches!(bare.as_str(), "BEGIN" | "END") {
+                continue;
+            }
+            // A parameter has no escape for a quote, so an edit that adds one is left out.
+            let same_quotes = |edited: &String| edited.matches('"').count() == parameters.matches('"').count();
+            let (new_parameters, new_value) = (edit(parameters).filter(same_quotes), edit(value));
+            if new_parameters.is_some() || new_value.is_some() {
+                let parameters = new_parameters.as_deref().unwrap_or(parameters);
+                splice.replace(stretch, Some(format!("{name}{parameters}:{}", new_value.as_deref().unwrap_or(value))));
+            }
+        }
+        Ok(splice.finish())
+    }
+}
+
+/// Each line with its continuations joined, after its number from zero and its place in `text`.
+fn unfolded(text: &str) -> impl Iterator<Item = (usize, Range<usize>, String)> {
+    let start = |line: &str| line.as_ptr() as usize - text.as_ptr() as usize;
+    let mut lines = super::lines(text).enumerate().peekable();
+    std::iter::from_fn(move || {
+        let (number, first) = lines.next()?;
+        let (mut line, mut last) = (first.to_owned(), first);
+        while let Some((_, folded)) = lines.next_if(|(_, next)| next.starts_with([' ', '\t'])) {
+            line.push_str(&folded[1..]);
+            last = folded;
+        }
+        Some((number, start(first)..start(last) + last.len(), line))
+    })
 }
 
 fn split_unquoted(text: &str, separator: char) -> impl Iterator<Item = &str> {

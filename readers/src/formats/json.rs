@@ -52,10 +52,13 @@ pub(super) fn rewrite_strings(text: &str, edit: Edit<'_>) -> Result<Rewritten, V
     while let Some(token) = tokens.scan()? {
         let stretch = tokens.scanner.token_start()..tokens.scanner.token_end();
         match token {
-            Token::String(value) if !text[stretch.end..].trim_start().starts_with(':') => {
-                splice.replace(stretch, edit(&value).map(|edited| Value::from(edited).to_string()));
+            Token::String(value) => {
+                let is_name = || matches!(Tokens::new(&text[stretch.end..]).next(), Ok(Some(Token::Colon)));
+                let edited = edit(&value).filter(|_| !is_name());
+                splice.replace(stretch, edited.map(|edited| Value::from(edited).to_string()));
             }
-            Token::CommentLine(comment) | Token::CommentBlock(comment) => splice.replace_part(comment, edit(comment)),
+            Token::CommentLine(comment) => splice.replace_part(comment, edit(comment)),
+            Token::CommentBlock(comment) => splice.replace_part(comment, edit(comment).map(|e| e.replace("*/", "* /"))),
             _ => {}
         }
     }

@@ -40,6 +40,6 @@ fn claim_ambiguous(source: &Source<'_>, extensions: &[&str], has_signs: impl Fn(
 }
 
 /// "line 3", for the byte at `offset`.
-fn line_at(text: &str, offset: usize) -> String {
+pub fn line_at(text: &str, offset: usize) -> String {
     format!("line {}", 1 + memchr::memchr_iter(b'\n', &text.as_bytes()[..offset.min(text.len())]).count())
 }

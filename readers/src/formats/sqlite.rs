@@ -79,6 +79,7 @@ impl Staged {
         let mut connection = Connection::open(folder.path().join("copy"))?;
         connection.set_db_config(DbConfig::SQLITE_DBCONFIG_TRUSTED_SCHEMA, false)?;
         connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_TRIGGER, false)?;
+        connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_VIEW, false)?;
         connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_FKEY, false)?;
         connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
         connection.set_limit(Limit::SQLITE_LIMIT_LENGTH, LARGEST_VALUE)?;
@@ -132,29 +133,43 @@ impl Staged {
         ]))
     }
 
+    fn rewrite_column(&self, table: &str, column: &str, edit: Edit<'_>) -> Result<bool, Failure> {
+        let mut select = self.connection.prepare(&format!("SELECT {column} FROM main.{table} NOT INDEXED"))?;
+        let mut note = self.connection.prepare("INSERT OR IGNORE INTO temp.edits VALUES (?1, ?2)")?;
+        let (mut rows, mut noted) = (select.query([])?, 0);
+        while let Some(row) = rows.next()? {
+            if let Ok(old) = row.get_ref(0)?.as_str()
+                && let Some(new) = edit(old)
+            {
+                noted += note.execute([old, &new])?;
+            }
+        }
+        if noted > 0 {
+            // OR ABORT, or a table declared ON CONFLICT REPLACE would lose a row when two strings become one.
+            self.connection.execute_batch(&format!(
+                "UPDATE OR ABORT main.{table} AS own SET {column} = edit.new FROM temp.edits AS edit
+                 WHERE edit.old = +own.{column} AND typeof(own.{column}) = 'text'; DELETE FROM temp.edits"
+            ))?;
+        }
+        Ok(noted > 0)
+    }
+
     fn rewrite(self, original: &[u8], edit: Edit<'_>) -> Result<Rewritten, Failure> {
         // Deleted rows linger in free pages and in the log, so a trace there is cause enough to rebuild the file.
         let mut changed = [original, &self.log].iter().any(|bytes| edit(&String::from_utf8_lossy(bytes)).is_some());
+        // One statement for each column: a statement for each string would scan the table as often.
+        self.connection.execute_batch(
+            "PRAGMA ignore_check_constraints = ON; CREATE TEMP TABLE edits (old TEXT PRIMARY KEY, new TEXT); BEGIN",
+        )?;
         for table in self.tables()? {
             for column in self.columns(&table)?.iter().filter(|column| !column.is_generated) {
-                let (table, column) = (quoted(&table), quoted(&column.name));
-                let select = format!("SELECT {column} FROM {table} NOT INDEXED WHERE typeof({column}) = 'text'");
-                let edits: std::collections::BTreeMap<String, String> = (self.connection.prepare(&select)?)
-                    .query_map([], |row| {
-                        Ok(row.get::<_, String>(0).ok().and_then(|old| Some((old.clone(), edit(&old)?))))
-                    })?
-                    .filter_map(Result::transpose)
-                    .collect::<Result<_, _>>()?;
-                for (old, new) in edits {
-                    let update = format!("UPDATE {table} SET {column} = ?2 WHERE {column} = ?1 COLLATE BINARY");
-                    changed |= self.connection.execute(&update, [old, new])? > 0;
-                }
+                changed |= self.rewrite_column(&quoted(&table), &quoted(&column.name), edit)?;
             }
         }
         if !changed {
             return Ok(Rewritten::Unchanged);
         }
-        self.connection.execute_batch("VACUUM; PRAGMA wal_checkpoint(TRUNCATE)")?;
+        self.connection.execute_batch("COMMIT; VACUUM; PRAGMA wal_checkpoint(TRUNCATE)")?;
         Ok(Rewritten::Bytes(std::fs::read(self.folder.path().join("copy"))?))
     }
 }

@@ -54,13 +54,25 @@ impl Reader for Tar {
     fn rewrite(&self, source: &Source<'_>, edit: Edit<'_>, driver: &mut dyn Driver) -> Result<Rewritten, ViewError> {
         let (mut result, mut done) = (Vec::new(), 0);
         for Member { name, content } in members(source.bytes)? {
-            let edited = archive::keep_damaged(driver.rewrite_member(&name, &source.bytes[content.clone()], edit))?;
-            let Some(edited) = edited else { continue };
+            let original = &source.bytes[content.clone()];
+            let edited = archive::keep_damaged(driver.rewrite_member(&name, original, edit))?;
             let header_start = content.start - BLOCK;
             let mut header = tar::Header::from_byte_slice(&source.bytes[header_start..content.start]).clone();
+            let owner = header.username().ok().flatten().and_then(edit);
+            let group = header.groupname().ok().flatten().and_then(edit);
+            if edited.is_none() && owner.is_none() && group.is_none() {
+                continue;
+            }
+            if header.entry_size().ok() != Some(original.len() as u64) {
+                return Err(ViewError::Unreadable(format!("the size of {name} is in a header that cannot be written")));
+            }
+            // A name that no longer fits is left out; the number beside it still says who is meant.
+            let _ = owner.map(|owner| header.set_username(&owner).or_else(|_| header.set_username("")));
+            let _ = group.map(|group| header.set_groupname(&group).or_else(|_| header.set_groupname("")));
+            let edited = edited.as_deref().unwrap_or(original);
             header.set_size(edited.len() as u64);
             header.set_cksum();
-            result.extend([&source.bytes[done..header_start], header.as_bytes(), &edited].concat());
+            result.extend([&source.bytes[done..header_start], header.as_bytes(), edited].concat());
             result.resize(result.len().next_multiple_of(BLOCK), 0);
             done = content.end.next_multiple_of(BLOCK).min(source.bytes.len());
         }

@@ -28,7 +28,8 @@ impl Reader for Toml {
     fn read(&self, source: &Source<'_>, driver: &mut dyn Driver) -> Result<Value, ViewError> {
         let text = source.require_text()?;
         driver.charge(text.len() * COST_PER_BYTE)?;
-        Ok(convert(&parse(text)?))
+        // The parser would keep CRLF inside a multi-line string.
+        Ok(convert(&parse(&text.replace("\r\n", "\n"))?))
     }
 
     fn rewrite(&self, source: &Source<'_>, edit: Edit<'_>, _: &mut dyn Driver) -> Result<Rewritten, ViewError> {
@@ -36,10 +37,16 @@ impl Reader for Toml {
         let mut edits = Vec::new();
         gather_edits(&parse(text)?, edit, &mut edits);
         edits.sort_by_key(|(stretch, _)| stretch.start);
-        let mut splice = Splice::new(text);
-        edits
-            .into_iter()
-            .for_each(|(stretch, edited)| splice.replace(stretch, Some(toml::Value::from(edited).to_string())));
+        let (mut splice, mut done) = (Splice::new(text), 0);
+        for (stretch, edited) in edits.into_iter().chain([(text.len()..text.len(), None)]) {
+            // Outside keys and strings, every `#` starts a comment.
+            let between = text.get(done..stretch.start).unwrap_or_default();
+            for (_, comment) in between.lines().filter_map(|line| line.split_once('#')) {
+                splice.replace_part(comment, edit(comment));
+            }
+            done = done.max(stretch.end);
+            splice.replace(stretch, edited.map(|edited| toml::Value::from(edited).to_string()));
+        }
         Ok(splice.finish())
     }
 }
@@ -70,11 +77,15 @@ fn convert(value: &Spanned<DeValue<'_>>) -> Value {
     }
 }
 
-fn gather_edits(value: &Spanned<DeValue<'_>>, edit: Edit<'_>, edits: &mut Vec<(Range<usize>, String)>) {
+/// The place of each key and string, with its replacement if it has one.
+fn gather_edits(value: &Spanned<DeValue<'_>>, edit: Edit<'_>, edits: &mut Vec<(Range<usize>, Option<String>)>) {
     match value.get_ref() {
-        DeValue::String(text) => edits.extend(edit(text).map(|edited| (value.span(), edited))),
+        DeValue::String(text) => edits.push((value.span(), edit(text))),
         DeValue::Array(items) => items.iter().for_each(|item| gather_edits(item, edit, edits)),
-        DeValue::Table(table) => table.values().for_each(|item| gather_edits(item, edit, edits)),
+        DeValue::Table(table) => table.iter().for_each(|(key, item)| {
+            edits.push((key.span(), None));
+            gather_edits(item, edit, edits);
+        }),
         _ => {}
     }
 }

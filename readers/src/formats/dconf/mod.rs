@@ -50,7 +50,10 @@ fn each_key(
 pub fn select_groups(bytes: &[u8], keep: &dyn Fn(&str) -> bool, edit: Edit<'_>) -> Result<Option<Vec<u8>>, ViewError> {
     let mut table = HashTableBuilder::new();
     each_key(bytes, |key, value| {
-        let Some(value) = value.filter(|_| keep(split(key).0)) else { return Ok(()) };
+        if !keep(split(key).0) {
+            return Ok(());
+        }
+        let value = value.ok_or_else(|| ViewError::Unreadable(format!("the value of {key} cannot be decoded")))?;
         table.insert_value(key, spelling::edited(&value, edit).map_err(damaged)?).map_err(damaged)
     })?;
     (!table.is_empty()).then(|| FileWriter::new().write_to_vec_with_table(table).map_err(damaged)).transpose()

@@ -5,8 +5,10 @@ mod model;
 mod ooxml;
 mod opendocument;
 
+use crate::limits::OFFICE_NESTING;
 use deskcap_core::reader::ViewError;
 use deskcap_core::value::{Element, Value};
+use std::cell::Cell;
 
 /// XML by local names, since a prefix is the writer's choice.
 trait Markup<'a>: Copy {
@@ -52,22 +54,55 @@ impl<'a> Markup<'a> for Element<'a> {
 }
 
 /// The entries of a zip view, by name.
-struct Package<'a>(foldhash::HashMap<&'a str, &'a Value>);
+struct Package<'a> {
+    entries: foldhash::HashMap<&'a str, &'a Value>,
+    /// The bytes of parts that may still be looked at. A package can name one large part a million times.
+    allowance: Cell<f64>,
+}
+
+fn size(entry: &Value) -> f64 {
+    if let Value::Number(size) = entry.field("size") { size.to_f64() } else { 0.0 }
+}
 
 impl<'a> Package<'a> {
     fn new(view: Option<&'a Value>) -> Self {
         let entries = view.into_iter().flat_map(|view| view.field("entries").items());
-        Self(entries.filter_map(|entry| Some((entry.field("name").as_str()?, entry))).collect())
+        let sizes = entries.clone().filter(|entry| !entry.field("view").is_null()).map(size);
+        let allowance = Cell::new(1e6 + 8.0 * sizes.sum::<f64>());
+        Self { entries: entries.filter_map(|entry| Some((entry.field("name").as_str()?, entry))).collect(), allowance }
+    }
+
+    fn check_depth(&self) -> Result<(), ViewError> {
+        fn fits(element: Element<'_>, levels: usize) -> bool {
+            levels > 0 && element.elements().all(|child| fits(child, levels - 1))
+        }
+        let mut roots = self.entries.values().filter_map(|entry| entry.field("view").field("root").as_element());
+        if roots.all(|root| fits(root, OFFICE_NESTING)) {
+            return Ok(());
+        }
+        Err(ViewError::TooLarge(format!("a part nests deeper than the limit of {OFFICE_NESTING} levels")))
+    }
+
+    fn check_allowance(&self) -> Result<(), ViewError> {
+        if self.allowance.get() < 0.0 {
+            return Err(ViewError::TooLarge("it uses the same parts over and over".into()));
+        }
+        Ok(())
     }
 
     fn root(&self, name: &str) -> Option<Element<'a>> {
-        self.0.get(name)?.field("view").field("root").as_element()
+        let entry = self.entries.get(name)?;
+        let root = entry.field("view").field("root").as_element()?;
+        self.allowance.update(|left| left - size(entry));
+        self.check_allowance().is_ok().then_some(root)
     }
 
     /// A part that the document cannot do without.
     fn require(&self, name: &str) -> Result<Element<'a>, ViewError> {
-        self.root(name).ok_or_else(|| {
-            let cause = self.0.get(name).map_or(Some("missing"), |entry| entry.field("view_error").as_str());
+        let root = self.root(name);
+        self.check_allowance()?;
+        root.ok_or_else(|| {
+            let cause = self.entries.get(name).map_or(Some("missing"), |entry| entry.field("view_error").as_str());
             let message = format!("its part {name} is {}", cause.unwrap_or("not XML, so perhaps encrypted"));
             match cause {
                 Some(cause) if cause.starts_with("too large") => ViewError::TooLarge(message),
@@ -79,6 +114,6 @@ impl<'a> Package<'a> {
 
     /// What an embedded picture is known by, since its file name is generated.
     fn digest(&self, name: &str) -> Option<Value> {
-        self.0.get(name).map(|entry| entry.field("sha256").clone())
+        self.entries.get(name).map(|entry| entry.field("sha256").clone())
     }
 }

@@ -160,10 +160,20 @@ pub fn text_of(blocks: &[Value]) -> String {
     lines.collect::<Vec<_>>().join("\n")
 }
 
-pub fn table(rows: Vec<Vec<Vec<Value>>>) -> Value {
-    let cell = |blocks: Vec<Value>| record([("text", Some(text_of(&blocks).into())), ("body", unless_empty(blocks))]);
-    let rows = rows.into_iter().map(|cells| Value::array(cells.into_iter().map(cell)));
-    Value::object([("type", "table".into()), ("rows", Value::array(rows))])
+/// About the memory that `value` would take if none of it were shared, as it is not once printed.
+pub fn weight(value: &Value) -> usize {
+    let members = value.items().iter().chain(value.members().map(|(_, member)| member));
+    PAIR_COST + value.as_str().map_or(0, text_cost) + members.map(weight).sum::<usize>()
+}
+
+pub fn table_cell(blocks: Vec<Value>, driver: &mut dyn Driver) -> Result<Value, ViewError> {
+    let text = text_of(&blocks);
+    driver.charge(5 * PAIR_COST + text.len())?;
+    Ok(record([("text", Some(text.into())), ("body", unless_empty(blocks))]))
+}
+
+pub fn table(rows: Vec<Vec<Value>>) -> Value {
+    Value::object([("type", "table".into()), ("rows", Value::array(rows.into_iter().map(Value::array)))])
 }
 
 #[derive(Default)]
@@ -178,11 +188,12 @@ pub struct Shape {
 }
 
 impl Shape {
-    pub fn finish(self) -> Value {
+    pub fn finish(self, driver: &mut dyn Driver) -> Result<Value, ViewError> {
         let [x, y, width, height] = self.bounds.map(|points| points.map(|points| rounded(points.round())));
         let text = text_of(&self.body);
         let body = unless_empty(self.body).filter(|_| !text.is_empty());
-        record([
+        driver.charge(15 * PAIR_COST + text.len())?;
+        Ok(record([
             ("type", Some(self.kind.into())),
             ("text", text_unless_empty(text)),
             ("x", x),
@@ -193,7 +204,7 @@ impl Shape {
             ("image", self.image),
             ("body", body),
             ("shapes", unless_empty(self.members)),
-        ])
+        ]))
     }
 }
 

@@ -58,6 +58,9 @@ impl Entities {
         if let Some(comment) = markup.strip_prefix("!--") {
             return Some(comment.split_once("-->")?.1);
         }
+        if markup.starts_with('?') {
+            return Some(markup.split_once("?>")?.1);
+        }
         if let Some((name, rest)) = markup.strip_prefix("!ENTITY").map(leading_name)
             && let Some((value, _)) = literal(rest).filter(|_| is_name(name) && self.declared.len() < limits::MEMBERS)
         {
@@ -93,7 +96,7 @@ impl Entities {
     pub fn reference(&self, name: &str, in_attribute: bool, depth: usize, text: &mut String) -> Result<(), ViewError> {
         if let Some(number) = name.strip_prefix('#') {
             let code = number.strip_prefix('x').map_or_else(|| number.parse(), |hex| u32::from_str_radix(hex, 16));
-            let character = code.ok().filter(|&code| code != 0).and_then(char::from_u32);
+            let character = code.ok().filter(|&code| code != 0 && !number.contains('+')).and_then(char::from_u32);
             text.push(character.ok_or_else(|| ill_formed(format_args!("&{name}; is no character")))?);
         } else if let Some(predefined) = resolve_xml_entity(name) {
             text.push_str(predefined);

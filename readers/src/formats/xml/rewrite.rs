@@ -7,6 +7,11 @@ use deskcap_core::reader::{Edit, Rewritten, ViewError};
 use quick_xml::escape::{escape, partial_escape};
 use quick_xml::events::Event;
 
+/// A comment holds no `--`, and does not end in `-`.
+fn fit_for_comment(text: String) -> String {
+    text.replace("--", "- -").replace("--", "- -") + if text.ends_with('-') { " " } else { "" }
+}
+
 pub fn rewrite(text: &str, edit: Edit<'_>) -> Result<Rewritten, ViewError> {
     let mut parser = quick_xml::Reader::from_str(text);
     let mut splice = Splice::new(text);
@@ -41,8 +46,10 @@ pub fn rewrite(text: &str, edit: Edit<'_>) -> Result<Rewritten, ViewError> {
                     }
                 }
             }
-            Event::CData(data) => splice.replace_part(&data, edit(&data)),
-            Event::Comment(comment) => splice.replace_part(&comment, edit(&comment)),
+            Event::CData(data) => {
+                splice.replace_part(&data, edit(&data).map(|edited| edited.replace("]]>", "]]]]><![CDATA[>")));
+            }
+            Event::Comment(comment) => splice.replace_part(&comment, edit(&comment).map(fit_for_comment)),
             Event::DocType(doctype) => drop(entities.declare(&doctype)?),
             Event::Eof => return Ok(splice.finish()),
             _ => {}

@@ -101,6 +101,9 @@ impl<'a> Builder<'a> {
                 Event::Empty(tag) => self.start(&tag, position - "/>".len()).and_then(|()| self.end())?,
                 Event::End(_) => self.end()?,
                 Event::CData(data) => self.add_text(&data.xml10_content())?,
+                Event::DocType(_) if self.doctype.is_some() || !self.open.is_empty() || !self.children.is_empty() => {
+                    return Err(ill_formed("a DOCTYPE is out of place"));
+                }
                 Event::DocType(doctype) => self.doctype = Some(self.entities.declare(&doctype)?),
                 Event::Eof => return self.finish(),
                 _ => {}

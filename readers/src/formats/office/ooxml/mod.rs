@@ -91,13 +91,15 @@ impl Reader for OfficeOpenXml {
 
     fn read(&self, source: &Source<'_>, driver: &mut dyn Driver) -> Result<Value, ViewError> {
         let package = Package::new(source.base);
+        package.check_depth()?;
         let top = Links::of(&package, "");
         let name = top.targets("officeDocument").next().ok_or_else(|| ViewError::damaged("it has no main part"))?;
         let (main, links) = (package.require(name)?, Links::of(&package, name));
-        match main.tag() {
+        let document = match main.tag() {
             "workbook" => workbook::read(main, &links, driver),
             "presentation" => slides::read(main, &links, driver),
             _ => word::read(main, &links, driver),
-        }
+        };
+        package.check_allowance().and(document)
     }
 }

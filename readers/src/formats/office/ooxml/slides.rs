@@ -39,7 +39,6 @@ fn fill(holder: Element<'_>) -> Option<String> {
 }
 
 fn shape<'a>(element: Element<'a>, links: &Links<'a, '_>, driver: &mut dyn Driver) -> Result<Value, ViewError> {
-    driver.charge(600)?;
     let properties = element.find("spPr").or(element.find("grpSpPr"));
     let placeholder = element.elements().next().and_then(|about| about.find("nvPr/ph"));
     let outline = properties.and_then(|properties| properties.find("prstGeom")?.get("prst"));
@@ -58,7 +57,8 @@ fn shape<'a>(element: Element<'a>, links: &Links<'a, '_>, driver: &mut dyn Drive
     format.set("line", properties.and_then(|properties| fill(properties.find("ln")?)));
     let mut body = paragraphs(element, links, driver)?;
     if let Some(table) = element.find("graphic/graphicData/tbl") {
-        let row = |row: Element<'a>| row.all("tc").map(|cell| paragraphs(cell, links, driver)).collect();
+        let mut cell = |cell| model::table_cell(paragraphs(cell, links, driver)?, driver);
+        let row = |row: Element<'a>| row.all("tc").map(&mut cell).collect();
         body.push(model::table(table.all("tr").map(row).collect::<Result<_, ViewError>>()?));
     }
     let shape = Shape {
@@ -69,7 +69,7 @@ fn shape<'a>(element: Element<'a>, links: &Links<'a, '_>, driver: &mut dyn Drive
         image: element.find("blipFill").and_then(|picture| links.picture(picture)),
         members: shapes(element, links, driver)?,
     };
-    Ok(shape.finish())
+    shape.finish(driver)
 }
 
 fn paragraphs<'a>(

@@ -130,7 +130,8 @@ impl<'a> Document<'a, '_> {
             match child.tag() {
                 "p" => blocks.push(self.paragraph(child)?),
                 "tbl" => {
-                    let row = |row: Element<'a>| row.search("tc").into_iter().map(|cell| self.blocks(cell)).collect();
+                    let mut cell = |cell| model::table_cell(self.blocks(cell)?, self.driver);
+                    let row = |row: Element<'a>| row.search("tc").into_iter().map(&mut cell).collect();
                     blocks
                         .push(model::table(child.search("tr").into_iter().map(row).collect::<Result<_, ViewError>>()?));
                 }
@@ -172,7 +173,10 @@ impl<'a> Document<'a, '_> {
                 "pPr" | "rPr" | "del" | "moveFrom" | "Fallback" | "sdtPr" => {}
                 tag if let Some(kind) = tag.strip_suffix("Reference") => {
                     let Some(note) = child.get("id").and_then(|id| self.notes.remove(&(kind, id))) else { continue };
+                    // Notes are out of reach meanwhile: a chain of them would nest without limit.
+                    let others = std::mem::take(&mut self.notes);
                     let (kind, text) = (if kind == "comment" { kind } else { "note" }, text_of(&self.blocks(note)?));
+                    self.notes = others;
                     paragraph.objects.push(Value::object([("type", kind.into()), ("text", text.trim().into())]));
                 }
                 tag => {
@@ -190,6 +194,7 @@ impl<'a> Document<'a, '_> {
         let boxes = element.search("txbxContent").into_iter().map(|text| self.blocks(text));
         let (body, image) = (boxes.collect::<Result<Vec<_>, _>>()?.concat(), self.links.picture(element));
         let kind = if image.is_some() { "image" } else { "shape" }.to_owned();
-        Ok(Shape { kind, bounds: [None, None, extent("cx"), extent("cy")], body, image, ..Shape::default() }.finish())
+        Shape { kind, bounds: [None, None, extent("cx"), extent("cy")], body, image, ..Shape::default() }
+            .finish(self.driver)
     }
 }

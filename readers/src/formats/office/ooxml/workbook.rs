@@ -24,8 +24,9 @@ pub fn read<'a>(workbook: Element<'a>, links: &Links<'a, '_>, driver: &mut dyn D
         let merged = root.find("mergeCells").into_iter().flat_map(Element::elements);
         sheet.merged = merged.filter_map(|range| range.get("ref").map(str::to_owned)).collect();
         for name in links.targets("drawing") {
+            let own = Links::of(links.package, name);
             for anchor in links.package.root(name).into_iter().flat_map(Element::elements) {
-                sheet.shapes.extend(slides::shapes(anchor, &Links::of(links.package, name), driver)?);
+                sheet.shapes.extend(slides::shapes(anchor, &own, driver)?);
             }
         }
         sheets.push(sheet.finish());
@@ -65,8 +66,8 @@ fn cells<'a>(
             let value = match element.get("t") {
                 Some("s") => stored.and_then(|index| strings.get(index.parse::<usize>().ok()?).cloned()),
                 Some("inlineStr") => element.find("is").map(|text| rich_text(text).into()),
-                Some("b") => stored.map(|truth| (truth == "1").into()),
-                Some("str" | "e" | "d") => stored.map(Value::from),
+                Some("b") => stored.map(|truth| matches!(truth.as_str(), "1" | "true").into()),
+                Some("str" | "e" | "d") => stored.map(|text| unescaped(&text).into()),
                 _ => stored.as_deref().map(number_or_text),
             };
             let formula = element.find("f").map(|formula| match (formula.text(), formula.get("si")) {
@@ -96,7 +97,20 @@ fn cells<'a>(
 }
 
 fn rich_text(item: Element<'_>) -> String {
-    item.all("t").chain(item.all("r").flat_map(|run| run.all("t"))).map(Element::text).collect()
+    unescaped(&item.all("t").chain(item.all("r").flat_map(|run| run.all("t"))).map(Element::text).collect::<String>())
+}
+
+/// A character that XML cannot hold is stored as `_x000D_`, and so is the `_` of text that looks like one.
+fn unescaped(mut text: &str) -> String {
+    let mut plain = String::new();
+    while let Some((before, after)) = text.split_once("_x") {
+        plain.push_str(before);
+        let digits = after.get(..5).and_then(|escape| escape.strip_suffix('_'));
+        let escaped = digits.and_then(|digits| char::from_u32(u32::from_str_radix(digits, 16).ok()?));
+        plain.extend(escaped.into_iter().chain(if escaped.is_some() { "" } else { "_x" }.chars()));
+        text = &after[if escaped.is_some() { 5 } else { 0 }..];
+    }
+    plain + text
 }
 
 /// `formula`, written for the cell `from`, as it reads in the cell `to`.

@@ -99,7 +99,7 @@ impl<'a> Flow<'a, '_> {
             match element.tag() {
                 "s" => {
                     let count = element.number("c").unwrap_or(1);
-                    self.driver.charge(count.saturating_mul(4))?;
+                    self.driver.charge(count.saturating_mul(8))?;
                     paragraph.push(&" ".repeat(count), format);
                 }
                 "tab" => paragraph.push("\t", format),
@@ -131,24 +131,38 @@ impl<'a> Flow<'a, '_> {
         for row in table.search("table-row") {
             let mut cells = Vec::new();
             for cell in row.elements() {
-                for _ in 0..cell.number("number-columns-repeated").unwrap_or(1) {
-                    self.driver.charge(200)?;
-                    cells.push(self.blocks(cell, 0)?);
-                }
+                let content = model::table_cell(self.blocks(cell, 0)?, self.driver)?;
+                let count = self.repeats(cell.number("number-columns-repeated"), std::slice::from_ref(&content))?;
+                cells.extend(std::iter::repeat_n(content, count));
             }
-            rows.push(cells);
+            let count = self.repeats(row.number("number-rows-repeated"), &cells)?;
+            rows.extend(std::iter::repeat_n(cells, count));
         }
         Ok(model::table(rows))
     }
 
+    /// How often `cells` stand, once the copies are paid for.
+    fn repeats(&mut self, stated: Option<usize>, cells: &[Value]) -> Result<usize, ViewError> {
+        let count = stated.unwrap_or(1).max(1);
+        if count > 1 {
+            self.driver.charge(count.saturating_mul(200 + cells.iter().map(model::weight).sum::<usize>()))?;
+        }
+        Ok(count)
+    }
+
     pub fn shapes(&mut self, holder: Element<'a>) -> Result<Vec<Value>, ViewError> {
-        let linked =
-            holder.elements().flat_map(|child| child.elements().filter(move |_| child.tag() == "a").chain([child]));
-        linked.filter(|child| is_shape(*child)).map(|shape| self.shape(shape)).collect()
+        let mut shapes = Vec::new();
+        for child in holder.elements() {
+            match child.tag() {
+                "a" => shapes.extend(self.shapes(child)?),
+                _ if is_shape(child) => shapes.push(self.shape(child)?),
+                _ => {}
+            }
+        }
+        Ok(shapes)
     }
 
     fn shape(&mut self, element: Element<'a>) -> Result<Value, ViewError> {
-        self.driver.charge(600)?;
         let inner = element.elements().next().filter(|_| element.tag() == "frame");
         let geometry = element.find("enhanced-geometry").and_then(|geometry| geometry.get("type"));
         let kind = element.get("class").or(geometry).or(inner.map(Markup::tag)).unwrap_or(element.tag());
@@ -170,6 +184,6 @@ impl<'a> Flow<'a, '_> {
             image: picture.map(|name| self.package.digest(name).unwrap_or_else(|| name.into())),
             members: if is_group { self.shapes(element)? } else { Vec::new() },
         };
-        Ok(shape.finish())
+        shape.finish(self.driver)
     }
 }

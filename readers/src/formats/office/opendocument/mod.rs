@@ -21,7 +21,8 @@ impl Reader for OpenDocument {
 
     fn detect(&self, source: &Source<'_>) -> Claim {
         let package = Package::new(source.base);
-        let declared = package.0.get("mimetype").and_then(|entry| entry.field("view").field("lines").items().first());
+        let declared =
+            package.entries.get("mimetype").and_then(|entry| entry.field("view").field("lines").items().first());
         let kind =
             declared.and_then(Value::as_str).and_then(|mime| mime.strip_prefix("application/vnd.oasis.opendocument."));
         let is_known =
@@ -32,6 +33,7 @@ impl Reader for OpenDocument {
 
     fn read(&self, source: &Source<'_>, driver: &mut dyn Driver) -> Result<Value, ViewError> {
         let package = Package::new(source.base);
+        package.check_depth()?;
         let (content, common) = (package.require("content.xml")?, package.root("styles.xml"));
         let body = content.find("body").and_then(|body| body.elements().next());
         let body = body.ok_or_else(|| ViewError::damaged("its content.xml has no body"))?;

@@ -2,9 +2,12 @@
 
 use super::flow::Flow;
 use crate::formats::office::Markup;
-use crate::formats::office::model::{Cell, MOST_COLUMNS, Sheet, address, number_or_text};
+use crate::formats::office::model::{Cell, MOST_COLUMNS, Sheet, address, number_or_text, record};
 use deskcap_core::reader::ViewError;
 use deskcap_core::value::{Element, Value};
+
+/// Charged ahead for each repeat of a cell, beside what it costs when it is put.
+const REPEAT_COST: usize = 8;
 
 pub fn sheet<'a>(table: Element<'a>, flow: &mut Flow<'a, '_>) -> Result<Value, ViewError> {
     let hidden = flow.styles.property("table", table.get("style-name"), "display") == Some("false");
@@ -36,17 +39,23 @@ pub fn sheet<'a>(table: Element<'a>, flow: &mut Flow<'a, '_>) -> Result<Value, V
             if element.children.is_empty() && element.get("value-type").or(element.get("formula")).is_none() {
                 continue;
             }
+            let Some(content) = cell(element, flow)?.finish() else { continue };
             for column in columns {
                 let inherited = row.get("default-cell-style-name").or(column_styles.get(column).copied().flatten());
                 let style = element.get("style-name").or(inherited);
                 let format = formats.entry(style).or_insert_with(|| flow.styles.format("table-cell", style).to_value());
-                filled.extend(
-                    Cell { format: format.clone(), ..cell(element, flow)? }.finish().map(|cell| (column, cell)),
-                );
+                let field = |key| content.get(key).cloned();
+                let fields = [
+                    ("value", field("value")),
+                    ("formula", field("formula")),
+                    ("format", format.clone()),
+                    ("comment", field("comment")),
+                ];
+                filled.push((column, if format.is_some() { record(fields) } else { content.clone() }));
             }
         }
         // Refused at once, where spelling a bomb out would take until the budget ran out.
-        flow.driver.charge((rows.len().saturating_sub(1)).saturating_mul(filled.len()).saturating_mul(8))?;
+        flow.driver.charge((rows.len().saturating_sub(1)).saturating_mul(filled.len()).saturating_mul(REPEAT_COST))?;
         for at in rows.clone().take(if filled.is_empty() { 0 } else { usize::MAX }) {
             filled.iter().try_for_each(|(column, cell)| sheet.put(address(*column, at), cell.clone(), flow.driver))?;
         }
@@ -65,6 +74,7 @@ fn cell<'a>(element: Element<'a>, flow: &mut Flow<'a, '_>) -> Result<Cell, ViewE
         Some("boolean") => element.get("boolean-value").map(|truth| (truth == "true").into()),
         Some("date") => stated("date-value"),
         Some("time") => stated("time-value"),
+        _ if element.get("string-value").is_some_and(|text| !text.is_empty()) => stated("string-value"),
         _ => Some(flow.plain_text(element)?).filter(|text| !text.is_empty()).map(Value::from),
     };
     let comment = element.find("annotation").map(|note| flow.plain_text(note)).transpose()?;

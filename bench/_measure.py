@@ -1,0 +1,45 @@
+"""What the benchmarks share: the binary, the measuring, and the verdict."""
+
+import os
+import subprocess
+import tempfile
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+DESKCAP = os.environ["DESKCAP"]
+
+Command = Sequence[str | Path]
+
+
+@dataclass
+class Cost:
+    seconds: float
+    mebibytes: float
+    output: bytes
+
+    def __str__(self) -> str:
+        return f"{self.seconds:.3f} s, {self.mebibytes:.0f} MiB"
+
+
+def measure(command: Command) -> Cost:
+    """CPU time, user and system, and peak resident memory. A child starts with this process's peak: keep it low."""
+    with tempfile.TemporaryFile() as output:
+        process = subprocess.Popen(command, stdout=output)
+        _, status, usage = os.wait4(process.pid, 0)
+        process.returncode = os.waitstatus_to_exitcode(status)
+        if process.returncode:
+            raise subprocess.CalledProcessError(process.returncode, command)
+        output.seek(0)
+        return Cost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, output.read())
+
+
+def side_by_side(*commands: Command, rounds: int = 7) -> list[Cost]:
+    """The fastest run of each command. They take turns, so a busy spell falls on all alike."""
+    runs = [[measure(command) for command in commands] for _ in range(rounds)]
+    return [min(costs, key=lambda cost: cost.seconds) for costs in zip(*runs, strict=True)]
+
+
+def report(line: str, holds: bool) -> bool:
+    print(f"  {'ok    ' if holds else 'MISSED'} {line}", flush=True)
+    return holds

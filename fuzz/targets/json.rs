@@ -1,0 +1,6 @@
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    deskcap_fuzz::read_and_rewrite("file.json", bytes, "json");
+    deskcap_fuzz::read_and_rewrite("file.jsonl", bytes, "jsonl");
+});

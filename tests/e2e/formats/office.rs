@@ -1,0 +1,161 @@
+//! Office documents by meaning: LibreOffice's own files, and the other ways of saving the same thing.
+
+use super::archives::zip;
+use super::{Scratch, assert_error, view};
+use crate::support::{deskcap, project};
+use serde_json::{Value, json};
+use std::path::{Path, PathBuf};
+
+#[track_caller]
+fn document(path: &Path) -> Value {
+    let mut reading = view(path);
+    assert_eq!(reading["view_error"], Value::Null);
+    reading["view"]["document"].take()
+}
+
+fn fixture(name: &str) -> Value {
+    document(&project("fixtures/office").join(name))
+}
+
+fn each(list: &Value, key: &str) -> Value {
+    list.as_array().unwrap().iter().map(|item| item[key].clone()).collect()
+}
+
+pub fn opendocument(scratch: &Scratch, kind: &str, styles: &str, body: &str) -> PathBuf {
+    let content = format!(
+        "<document-content><automatic-styles>{styles}</automatic-styles><body><{kind}>{body}</{kind}></body>\
+         </document-content>"
+    );
+    zip(scratch, &[("mimetype", &format!("application/vnd.oasis.opendocument.{kind}")), ("content.xml", &content)])
+}
+
+/// A package of a main part, and parts that it refers to, each with its id and its kind.
+pub fn ooxml(scratch: &Scratch, main: &str, parts: &[(&str, &str, &str)]) -> PathBuf {
+    let link = |id: &str, kind: &str| format!("<Relationship Id='{id}' Type='types/{kind}' Target='/in/{id}.xml'/>");
+    let top = format!("<Relationships>{}</Relationships>", link("main", "officeDocument"));
+    let own = format!("<Relationships>{}</Relationships>", parts.iter().map(|p| link(p.0, p.1)).collect::<String>());
+    let names: Vec<_> = parts.iter().map(|part| format!("in/{}.xml", part.0)).collect();
+    let mut entries = vec![("_rels/.rels", top.as_str()), ("in/main.xml", main), ("in/_rels/main.xml.rels", &own)];
+    entries.extend(names.iter().zip(parts).map(|(name, part)| (name.as_str(), part.2)));
+    zip(scratch, &entries)
+}
+
+pub fn word(scratch: &Scratch, body: &str, parts: &[(&str, &str, &str)]) -> PathBuf {
+    ooxml(scratch, &format!("<document><body>{body}</body></document>"), parts)
+}
+
+#[test]
+fn spreadsheets_give_cells_by_address() {
+    for (name, reference) in [("costs.ods", "=$Costs.C6*2"), ("costs.xlsx", "=Costs!C6*2")] {
+        let sheets = &fixture(name)["sheets"];
+        assert_eq!(each(sheets, "name"), json!(["Costs", "Notes"]));
+        let (costs, notes) = (&sheets[0]["cells"], &sheets[1]["cells"]);
+        let values: Value = costs.as_object().unwrap().iter().map(|(at, cell)| (at, cell["value"].clone())).collect();
+        let expected = json!({
+            "A1": "Item", "B1": "Count", "C1": "Price", "A2": "Tea &  café", "B2": 2, "C2": 0.1,
+            "A3": "Rope", "B3": 7, "C3": 7, "A4": "Rope", "B4": 7, "C4": 7, "A6": "Total", "C6": 14.1,
+        });
+        assert_eq!(values, expected, "{name}");
+        assert_eq!([&costs["C6"]["formula"], &notes["B1"]["formula"]], ["=SUM(C2:C4)", reference]);
+        assert_eq!([&costs["A1"]["format"]["bold"], &costs["A2"]["format"]["bold"]], [&json!(true), &Value::Null]);
+        assert_eq!(sheets[0]["merged"], json!(["A6:B6"]));
+        assert_eq!([&notes["A1"]["value"], &notes["A1"]["comment"]], ["/home/alice/costs\nsecond line", "Check this"]);
+    }
+}
+
+#[test]
+fn text_documents_give_paragraphs_with_resolved_formatting() {
+    for name in ["letter.odt", "letter.docx"] {
+        let body = &fixture(name)["body"];
+        let texts = json!([
+            "Harbour report",
+            "The tide is very high today.",
+            "Moor\tthe  boat",
+            null,
+            "Filed in /home/alice/reports"
+        ]);
+        assert_eq!(each(body, "text"), texts, "{name}");
+        let heading = json!([body[0]["style"], body[0]["format"]["heading_level"], body[0]["format"]["size"]]);
+        assert_eq!(heading, json!(["Heading 1", 1, 20.0]));
+        let runs =
+            json!([{"text": "very high", "format": {"bold": true}}, {"text": "today", "format": {"italic": true}}]);
+        assert_eq!((&body[1]["runs"], &body[1]["format"]["align"]), (&runs, &json!("center")));
+        assert_eq!(body[2]["format"]["list"], "number");
+        assert_eq!(each(&body[3]["rows"][1], "text"), json!(["High", "12:25"]));
+        assert_eq!(body[4]["objects"], json!([{"type": "note", "text": "Since May"}]));
+    }
+}
+
+#[test]
+fn presentations_give_slides_with_their_shapes() {
+    for name in ["talk.odp", "talk.pptx"] {
+        let slides = &fixture(name)["slides"];
+        assert_eq!(each(slides, "title"), json!(["Welcome", "Route", "Questions"]), "{name}");
+        assert_eq!(each(slides, "notes"), json!(["Speak slowly", null, null]));
+        let shape = &slides[1]["shapes"][1];
+        assert_eq!(
+            json!([shape["type"], shape["text"], shape["x"], shape["y"]]),
+            json!(["ellipse", "North pier", 72.0, 144.0])
+        );
+    }
+}
+
+#[test]
+fn slides_follow_the_show_and_not_their_file_numbers() {
+    let scratch = Scratch::new();
+    let slide = |text| {
+        format!("<sld><cSld><spTree><sp><txBody><p><r><t>{text}</t></r></p></txBody></sp></spTree></cSld></sld>")
+    };
+    let show =
+        "<presentation><sldIdLst><sldId id='1' r:id='slide2'/><sldId id='2' r:id='slide1'/></sldIdLst></presentation>";
+    let package = ooxml(&scratch, show, &[("slide1", "slide", &slide("last")), ("slide2", "slide", &slide("first"))]);
+    let slides = &document(&package)["slides"];
+    assert_eq!([&slides[0]["shapes"][0]["text"], &slides[1]["shapes"][0]["text"]], ["first", "last"]);
+}
+
+#[test]
+fn split_runs_and_automatic_style_names_make_no_difference() {
+    let scratch = Scratch::new();
+    let bold = |name| format!("<style name='{name}' family='text'><text-properties font-weight='bold'/></style>");
+    let whole = opendocument(&scratch, "text", &bold("T1"), "<p>a <span style-name='T1'>bold word</span></p>");
+    let pieces = "<p>a<s/><span style-name='T7'>bo</span><span style-name='T9'>ld<s/>word</span></p>";
+    let split = opendocument(&scratch, "text", &(bold("T9") + &bold("T7")), pieces);
+    let runs = "<p><r><t>a</t></r><r><t> </t></r><r><rPr><b/></rPr><t>bo</t></r><proofErr/><del><r><t>x</t></r></del>\
+                <ins><r><rPr><b val='1'/></rPr><t>ld word</t></r></ins></p>";
+    let expected = json!([{"type": "paragraph", "text": "a bold word", "runs": [{"text": "bold word", "format": {"bold": true}}]}]);
+    for path in [&whole, &split, &word(&scratch, runs, &[])] {
+        assert_eq!(document(path)["body"], expected);
+    }
+    let note = &deskcap(&[&"diff", &whole, &split]).ok()["files"][0]["note"];
+    assert!(note.as_str().unwrap().starts_with("the document's content is the same"));
+}
+
+#[test]
+fn shared_and_inline_strings_and_formulas_make_no_difference() {
+    let scratch = Scratch::new();
+    let cells = |first: &str, formulas: [&str; 2]| {
+        let [one, two] = formulas;
+        let sheet = format!(
+            "<worksheet><sheetData><row>{first}<c>{one}</c></row><row><c r='B2'>{two}</c></row></sheetData></worksheet>"
+        );
+        let strings = "<sst><si><t>unused</t></si><si><r><t>a_x000D_</t></r><r><t>_x005F_x0041_</t></r></si></sst>";
+        let workbook = "<workbook><sheets><sheet name='S' r:id='sheet'/></sheets></workbook>";
+        let package = ooxml(&scratch, workbook, &[("sheet", "worksheet", &sheet), ("text", "sharedStrings", strings)]);
+        document(&package)["sheets"][0]["cells"].take()
+    };
+    let expected = json!({"A1": {"value": "a\r_x0041_"}, "B1": {"formula": "=A1+$A$1"}, "B2": {"formula": "=A2+$A$1"}});
+    assert_eq!(
+        cells("<c t='s'><v>1</v></c>", ["<f t='shared' si='0'>A1+$A$1</f>", "<f t='shared' si='0'/>"]),
+        expected
+    );
+    let inline = "<c t='inlineStr'><is><t>a&#13;_x005F_x0041_</t></is></c>";
+    assert_eq!(cells(inline, ["<f>A1+$A$1</f>", "<f>A2+$A$1</f>"]), expected);
+}
+
+#[test]
+fn a_broken_part_is_named_and_the_raw_entries_stay() {
+    let scratch = Scratch::new();
+    let reading = view(&opendocument(&scratch, "text", "", "<p>"));
+    assert_error(&reading, "its part content.xml is damaged: not well-formed XML at line 1");
+    assert_eq!(reading["view"]["entry_count"], 2);
+}
