@@ -52,14 +52,6 @@ pub enum Count {
 }
 
 #[derive(Clone, Debug)]
-pub enum Matching {
-    All,
-    Selector(Selector),
-    /// An object whose fields a member has, or a value that it equals.
-    Like(Value),
-}
-
-#[derive(Clone, Debug)]
 pub enum Kind {
     File { present: bool },
     Lines { lines: Vec<String>, present: bool },
@@ -67,7 +59,7 @@ pub enum Kind {
     ValueEquals { pointer: Pointer, value: Value, tolerance: Option<f64> },
     ValueAbsent { pointer: Pointer },
     Text { pointer: Pointer, value: String, whole: bool, normalize_whitespace: bool, attribute: Option<String> },
-    MemberCount { pointer: Pointer, matching: Matching, count: Count },
+    MemberCount { pointer: Pointer, matching: Option<Selector>, count: Count },
     Rows { table: String, filter: Value, count: Count },
     RecordCount { rules: Box<Rules>, query: Box<Query>, count: Count },
     Unchanged { rules: Box<Rules>, expected: Box<Node> },

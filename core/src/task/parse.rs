@@ -1,7 +1,7 @@
 //! Validates a task file. Unknown keys are errors, since a misspelt one would silently weaken a check.
 
 use super::fields::{Fields, strings, whole_number};
-use super::{Check, Count, Kind, Matching, Target, Task, VERSION};
+use super::{Check, Count, Kind, Target, Task, VERSION};
 use crate::error::{Code, Error, Result};
 use crate::outline::{Node, Query, Rules};
 use crate::paths;
@@ -164,15 +164,8 @@ fn kind(name: &str, fields: &Fields<'_>) -> Result<Kind> {
             Kind::Text { pointer, value: value.to_owned(), whole, normalize_whitespace, attribute }
         }
         "member_count" => {
-            let matching = match fields.object.get("matching") {
-                None => Matching::All,
-                Some(Value::String(text))
-                    if let Ok(selector) = Selector::parse(&text.replace("~1", "/").replace("~0", "~")) =>
-                {
-                    Matching::Selector(selector)
-                }
-                Some(like) => Matching::Like(like.clone()),
-            };
+            let selector = |text: &Value| Selector::parse(&text.as_str()?.replace("~1", "/").replace("~0", "~")).ok();
+            let matching = fields.optional("matching", "a selector, such as [name=item]", selector)?;
             Kind::MemberCount { pointer: fields.pointer(true)?, matching, count: fields.count()? }
         }
         "row_present" | "row_absent" | "row_count" => {

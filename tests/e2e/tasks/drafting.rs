@@ -1,0 +1,140 @@
+//! How the draft weighs evidence, signs and the prompt, on small homes written here.
+
+use super::*;
+use crate::support::write;
+
+/// Homes that each hold one version of `file`.
+struct Homes {
+    folder: tempfile::TempDir,
+    file: &'static str,
+}
+
+impl Homes {
+    fn new(file: &'static str, seed: &str, end: &str) -> Self {
+        Self { folder: tempfile::tempdir().unwrap(), file }.with("seed", seed).with("end", end)
+    }
+
+    fn with(self, state: &str, content: &str) -> Self {
+        write(self.folder.path().join(state).join(self.file), content);
+        self
+    }
+
+    fn draft(&self, prompt: &str, shown: &[(&str, &str)]) -> Ran {
+        draft(self.folder.path(), &["app"], prompt, shown, &self.folder.path().join("task.json"))
+    }
+
+    fn verdict(&self, content: &str) -> &'static str {
+        let home = self.folder.path().join("attempt");
+        write(home.join(self.file), content);
+        verdict(&self.folder.path().join("task.json"), &home)
+    }
+}
+
+fn note_codes(report: &Value) -> Vec<&str> {
+    report["notes"].as_array().unwrap().iter().map(|note| note["code"].as_str().unwrap()).collect()
+}
+
+/// A document with a header field that no sign knows, and a zoom that one does.
+fn list(mood: &str, zoom: u32, second: &str) -> String {
+    format!(r#"<list mood="{mood}" zoom="{zoom}"><item name="Tea" qty="2"/><item name="Rice" qty="{second}"/><item name="Salt" qty="1"/></list>"#)
+}
+
+#[test]
+fn what_differs_between_right_attempts_or_in_a_resave_is_noise() {
+    let homes = Homes::new("a.xml", &list("calm", 1, "3"), &list("calm", 1, "40")).with("other", &list("wild", 1, "40")).with("resave", &list("odd", 1, "3"));
+    for (shown, verdict) in [(&[][..], "fail"), (&[("--end", "other")], "pass"), (&[("--resave", "resave")], "pass")] {
+        homes.draft("Set the quantity of Rice to 40.", shown).ok();
+        assert_eq!(homes.verdict(&list("new", 9, "40")), verdict, "{shown:?}");
+        assert_eq!(homes.verdict(&list("calm", 1, "41")), "fail");
+    }
+}
+
+#[test]
+fn a_wrong_state_overrules_a_sign_and_one_that_is_not_wrong_is_refused() {
+    let homes = Homes::new("a.xml", &list("calm", 1, "3"), &list("calm", 1, "40")).with("zoomed", &list("calm", 5, "40"));
+    homes.draft("Set the quantity of Rice to 40.", &[("--wrong", "zoomed")]).ok();
+    assert_eq!([5, 1].map(|zoom| homes.verdict(&list("calm", zoom, "40"))), ["fail", "pass"]);
+    homes.draft("Set the quantity of Rice to 40.", &[("--wrong", "end")]).refused("task_not_valid");
+}
+
+#[test]
+fn the_prompt_can_ask_for_what_is_usually_noise() {
+    let homes = Homes::new("a.xml", &list("calm", 1, "3"), &list("calm", 2, "3"));
+    homes.draft("Zoom to 200%.", &[]).ok();
+    assert_eq!([2, 3].map(|zoom| homes.verdict(&list("calm", zoom, "3"))), ["pass", "fail"]);
+    homes.draft("Add some pepper.", &[]).refused("no_change");
+}
+
+#[test]
+fn a_users_own_fields_are_guarded_whatever_they_are_called() {
+    let stock = |count: u32, max: u32, saves: u32| {
+        format!(r#"{{"save_count": {saves}, "parts": [{{"name": "Bolt", "count": {count}, "max": 9}}, {{"name": "Nut", "count": 5, "max": {max}}}]}}"#)
+    };
+    let homes = Homes::new("stock.json", &stock(1, 7, 3), &stock(12, 7, 4));
+    let report = homes.draft("Set the count of Bolt to 12.", &[]).ok();
+    assert_eq!([stock(12, 7, 9), stock(12, 8, 4), stock(13, 7, 4)].map(|attempt| homes.verdict(&attempt)), ["pass", "fail", "fail"]);
+    let values = report["files"][0]["values"].as_array().unwrap();
+    assert_eq!((&values[0]["pointer"], &values[0]["noise"]), (&"/parts/[name=Bolt]/count".into(), &Value::Null));
+    assert!(values[1]["pointer"] == "/save_count" && values[1]["noise"].as_str().unwrap().starts_with("counter: "));
+}
+
+#[test]
+fn a_reference_is_followed_to_its_name_however_the_ids_are_numbered() {
+    let book = |payees: [(u32, &str); 2], entry: &str| {
+        let payees = payees.map(|(id, name)| format!(r#"<payee id="{id}" name="{name}"/>"#)).concat();
+        format!(r#"<book>{payees}{entry}</book>"#)
+    };
+    let (first, swapped) = ([(1, "Baker"), (2, "Grocer")], [(2, "Baker"), (1, "Grocer")]);
+    let homes = Homes::new("a.xml", &book(first, ""), &book(first, r#"<entry payee="2" sum="8.5"/>"#));
+    homes.draft("Record 8.50 paid to Grocer.", &[]).ok();
+    assert_eq!(homes.verdict(&book(swapped, r#"<entry payee="1" sum="8.5"/>"#)), "pass");
+    assert_eq!(homes.verdict(&book(swapped, r#"<entry payee="2" sum="8.5"/>"#)), "fail");
+}
+
+#[test]
+fn formatting_counts_and_the_splitting_of_runs_does_not() {
+    let letter = |text: &str| format!(r#"<doc><p>Dear <span font="italic">all</span>,</p><p>{text}</p></doc>"#);
+    let homes = Homes::new("a.xml", &letter("Come at noon today."), &letter(r#"Come <span font="bold">at noon</span> today."#));
+    homes.draft("Make \"at noon\" bold.", &[]).ok();
+    assert_eq!(homes.verdict(&letter(r#"<span>Come </span><span font="bold">at</span><span font="bold"> noon</span> today."#)), "pass");
+    assert_eq!(homes.verdict(&letter(r#"Come at <span font="bold">noon</span> today."#)), "fail");
+}
+
+#[test]
+fn in_settings_the_siblings_of_an_edited_record_are_guarded_and_other_settings_are_not() {
+    let hosts = |theme: &str, first: &str, more: &str| format!("[look]\ntheme={theme}\n[home]\nhost={first}\nport=22\n[work]\nhost=w\nport=23\n{more}");
+    let added = "[lab]\nhost=lab.example\nport=2200\n";
+    let homes = Homes::new(".config/app/hosts.conf", &hosts("dark", "h", ""), &hosts("dark", "h", added));
+    homes.draft("Add the connection lab, to lab.example on port 2200.", &[]).ok();
+    assert_eq!([hosts("light", "h", added), hosts("dark", "x", added)].map(|attempt| homes.verdict(&attempt)), ["pass", "fail"]);
+}
+
+#[test]
+fn fairness_notes_say_where_the_task_and_the_prompt_disagree() {
+    let homes = Homes::new("a.txt", "one\n", "one\nCall the plumber\n");
+    assert_eq!(note_codes(&homes.draft("End the list with \"Call the plumber\".", &[]).ok()), [""; 0]);
+    let report = homes.draft("End the list with a reminder for 17 people.", &[]).ok();
+    assert_eq!(note_codes(&report), ["unprompted_text", "unchecked_value"]);
+}
+
+#[test]
+fn without_guards_the_self_test_names_the_mutants_that_survive() {
+    let homes = Homes::new("a.xml", &list("calm", 1, "3"), &list("calm", 1, "40"));
+    let guarded = homes.draft("Set Rice to 40.", &[]).ok();
+    assert_eq!([&guarded["self_test"]["mutants"], &guarded["self_test"]["caught"]], [6, 6]);
+    let bare = homes.draft("Set Rice to 40.", &[("--no-guards", "")]).ok();
+    assert_eq!((&bare["guards"][0]["kind"], &bare["self_test"]["caught"]), (&"unchanged".into(), &4.into()));
+    assert!(bare["self_test"]["survivors"][0].as_str().unwrap().contains("a sibling deleted"));
+    assert_eq!(homes.verdict(&list("wild", 1, "40")), "pass");
+}
+
+#[test]
+fn a_large_edit_is_held_whole_and_shown_cut() {
+    let table = |factor: u32, last: u32| {
+        let rows = (0..3_000).map(|n| format!(r#"<row name="item {n}" price="{}"/>"#, if n == 2_999 { last } else { 7 + n * factor }));
+        format!("<rows>{}</rows>", rows.collect::<String>())
+    };
+    let homes = Homes::new("a.xml", &table(1, 5), &table(2, 10));
+    assert!(homes.draft("Double the steps between prices.", &[]).stdout.len() < 25_000);
+    assert_eq!([10, 5].map(|last| homes.verdict(&table(2, last))), ["pass", "fail"]);
+}
