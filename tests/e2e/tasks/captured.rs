@@ -10,7 +10,8 @@ fn open_case(desktop: &Desktop, name: &str) -> (Capturing, std::path::PathBuf) {
     let (folder, about) = case(name);
     tool(Command::new("cp").arg("-r").arg(folder.join("seed/Documents")).arg(&desktop.home));
     let document = desktop.home.join(about["files"][0].as_str().unwrap());
-    let mut capturing = desktop.capture(&[&"--desktop-entry", &about["desktop_entry"].as_str().unwrap(), &"--argument", &document]);
+    let mut capturing =
+        desktop.capture(&[&"--desktop-entry", &about["desktop_entry"].as_str().unwrap(), &"--argument", &document]);
     capturing.wait_for_window();
     desktop.wait_for_title(|title| title.contains(document.file_name().unwrap().to_str().unwrap()));
     (capturing, document)
@@ -65,17 +66,25 @@ fn an_export_admits_only_tasks_that_are_valid_on_the_shipped_files() {
 
     let bundle = desktop.root.join("bundle");
     let task = |name: &str, prompt: &str, check: Value| {
-        write(desktop.root.join(format!("{name}.json")), json!({"name": name, "prompt": prompt, "checks": [check]}).to_string())
+        write(
+            desktop.root.join(format!("{name}.json")),
+            json!({"name": name, "prompt": prompt, "checks": [check]}).to_string(),
+        )
     };
     let line = |line: &str| json!({"kind": "lines_present", "file": "Documents/list.txt", "lines": [line]});
-    let export = |task: &Path| deskcap(&[&"export", &capturing.folder, &bundle, &"--task", &task, &"--task-end", &"milk=milk"]);
+    let export =
+        |task: &Path| deskcap(&[&"export", &capturing.folder, &bundle, &"--task", &task, &"--task-end", &"milk=milk"]);
     let refusals = [
         ("REPLACE: this", line("milk"), "placeholder"),
         ("p", line("tea"), "does not pass at \"milk\""),
         ("p", json!({"kind": "file_present", "file": "Documents/list.txt"}), "doing nothing would pass"),
         ("p", line("from /home/user/Documents"), "doing nothing would pass"),
         ("p", json!({"kind": "file_absent", "file": ".config/Mousepad/lock"}), "milk is not valid"),
-        ("p", json!({"kind": "line_count", "file": "Documents/list.txt", "contains": "milk", "equals": 1}), "near miss"),
+        (
+            "p",
+            json!({"kind": "line_count", "file": "Documents/list.txt", "contains": "milk", "equals": 1}),
+            "near miss",
+        ),
         ("p", json!({"kind": "file_present", "file": "Music/a"}), "outside the owned paths"),
         ("p", line(signature.trim()), "host or home"),
     ];
@@ -86,10 +95,38 @@ fn an_export_admits_only_tasks_that_are_valid_on_the_shipped_files() {
     assert!(export(&task("eggs", "p", line("eggs"))).refused("task_not_valid").contains("--task-end"));
 
     let (milk, eggs) = (task("milk", "p", line("milk")), desktop.root.join("eggs.json"));
-    deskcap(&[&"draft", &capturing.folder, &"--name", &"eggs", &"--prompt", &"Add eggs at the end.", &"--task-out", &eggs]).ok();
-    assert!(std::fs::read_to_string(&eggs).unwrap().contains("from /home/user/Documents"), "the draft works on the shipped form");
-    let report = deskcap(&[&"export", &capturing.folder, &bundle, &"--task", &milk, &"--task", &eggs, &"--task-end", &"milk=milk"]).ok();
-    let validated = report["tasks"].as_array().unwrap().iter().map(|task| json!([task["name"], task["end_checkpoint"], task["near_checkpoint"]]));
+    deskcap(&[
+        &"draft",
+        &capturing.folder,
+        &"--name",
+        &"eggs",
+        &"--prompt",
+        &"Add eggs at the end.",
+        &"--task-out",
+        &eggs,
+    ])
+    .ok();
+    assert!(
+        std::fs::read_to_string(&eggs).unwrap().contains("from /home/user/Documents"),
+        "the draft works on the shipped form"
+    );
+    let report = deskcap(&[
+        &"export",
+        &capturing.folder,
+        &bundle,
+        &"--task",
+        &milk,
+        &"--task",
+        &eggs,
+        &"--task-end",
+        &"milk=milk",
+    ])
+    .ok();
+    let validated = report["tasks"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|task| json!([task["name"], task["end_checkpoint"], task["near_checkpoint"]]));
     assert_eq!(Vec::from_iter(validated), [json!(["milk", "milk", "near-milk"]), json!(["eggs", "exit", null])]);
     assert_eq!(read_json(&bundle.join("deskcap.json"))["tasks"], json!([read_json(&milk), read_json(&eggs)]));
 }

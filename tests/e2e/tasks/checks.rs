@@ -10,8 +10,14 @@ fn home() -> tempfile::TempDir {
     write(at("todo.txt"), format!("milk\r\nmilk\r\n{}far down\r\n", "filler\r\n".repeat(6_000)));
     write(at("app.ini"), "[view]\nwrap=true\n");
     write(at("app.toml"), "top = 1\nlist = [\n  1,\n]\n");
-    write(at("a.json"), r#"{"big": 9007199254740993, "ratio": 1.1, "none": null, "a/b": 1, "items": [{"id": "x", "at": {"city": "Oslo"}}, {"id": "y"}, {"id": "y"}]}"#);
-    write(at("a.xml"), r#"<doc><p id="1">Meet <b>at</b>  noon</p><p id="2"><t v="ab"/><t v="c"/></p><q size="5.00"><n> A  b </n></q></doc>"#);
+    write(
+        at("a.json"),
+        r#"{"big": 9007199254740993, "ratio": 1.1, "none": null, "a/b": 1, "items": [{"id": "x", "at": {"city": "Oslo"}}, {"id": "y"}, {"id": "y"}]}"#,
+    );
+    write(
+        at("a.xml"),
+        r#"<doc><p id="1">Meet <b>at</b>  noon</p><p id="2"><t v="ab"/><t v="c"/></p><q size="5.00"><n> A  b </n></q></doc>"#,
+    );
     write(at("half.xml"), "<?xml version=\"1.0\"?><doc><p>");
     write(at("notes/old.note"), "old\n");
     write(at("notes/9f3a.note"), "new\n");
@@ -104,7 +110,11 @@ fn every_kind_decides_by_its_own_rule() {
         assert!(SCHEMA.is_valid(&task(checks)));
         let ran = grade(home.path(), &task(checks));
         for (at, (graded, check)) in ran.json()["checks"].as_array().unwrap().iter().zip(checks).enumerate() {
-            assert_eq!((&graded["result"], &graded["id"]), (&json!(result), &json!(format!("check-{}", at + 1))), "{check}: {graded}");
+            assert_eq!(
+                (&graded["result"], &graded["id"]),
+                (&json!(result), &json!(format!("check-{}", at + 1))),
+                "{check}: {graded}"
+            );
             assert!(graded["expected"].as_str() > Some("") && graded["found"].as_str() > Some(""));
         }
         assert_eq!((ran.status, ran.json()["checks"].as_array().unwrap().len()), (status, checks.len()));
@@ -131,12 +141,24 @@ fn a_bad_task_is_refused_with_the_check_the_field_and_the_nearest_name() {
         (json!({"kind": "lines_present", "file": "a", "line": ["x"]}), ["\"line\"", "\"lines\""]),
         (json!({"knd": "file_present", "file": "a"}), ["\"knd\"", "\"kind\""]),
         (json!({"kind": "file_present", "file": "a/../b"}), ["\"file\"", ".."]),
-        (json!({"kind": "row_count", "file": "a", "table": "t", "equals": 1, "at_most": 2}), ["exactly one", "at_least"]),
+        (
+            json!({"kind": "row_count", "file": "a", "table": "t", "equals": 1, "at_most": 2}),
+            ["exactly one", "at_least"],
+        ),
         (json!({"kind": "line_count", "file": "a", "exact": "x", "equals": -1}), ["\"equals\"", "whole number"]),
         (json!({"kind": "value_absent", "file": "a", "pointer": "wrap"}), ["\"pointer\"", "start with /"]),
-        (json!({"kind": "value_equals", "file": "a", "pointer": "/a", "value": "5", "tolerance": 1}), ["\"value\"", "number"]),
-        (json!({"kind": "unchanged", "file": "a", "expect": {"name": "file", "optionl": true}}), ["\"expect\"", "\"optional\""]),
-        (json!({"kind": "unchanged", "file": "a", "expect": {"name": "file"}, "rules": {"ignor": {}}}), ["\"rules\"", "ignore"]),
+        (
+            json!({"kind": "value_equals", "file": "a", "pointer": "/a", "value": "5", "tolerance": 1}),
+            ["\"value\"", "number"],
+        ),
+        (
+            json!({"kind": "unchanged", "file": "a", "expect": {"name": "file", "optionl": true}}),
+            ["\"expect\"", "\"optional\""],
+        ),
+        (
+            json!({"kind": "unchanged", "file": "a", "expect": {"name": "file"}, "rules": {"ignor": {}}}),
+            ["\"rules\"", "ignore"],
+        ),
     ];
     for (mut check, facts) in cases {
         check["id"] = json!("mine");
@@ -152,7 +174,11 @@ fn a_bad_task_is_refused_with_the_check_the_field_and_the_nearest_name() {
     };
     assert!(changed("name", json!("smoke")).refused("invalid_task").contains("smoke"));
     assert!(changed("checks", json!([sound, sound])).refused("invalid_task").contains("two checks"));
-    assert!(changed("checks", json!([{"kind": "file_present", "file": "a", "format": "xlm"}])).refused("invalid_task").contains("\"xml\""));
+    assert!(
+        changed("checks", json!([{"kind": "file_present", "file": "a", "format": "xlm"}]))
+            .refused("invalid_task")
+            .contains("\"xml\"")
+    );
     changed("version", json!(2)).refused("newer_format");
     check(&write(home.path().join("cut.json"), "{\"name\":"), home.path()).refused("invalid_task");
 }

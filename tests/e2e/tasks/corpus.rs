@@ -6,16 +6,20 @@ fn misjudged(shown: &[(&str, &str)]) -> (usize, Vec<String>) {
     let scratch = tempfile::tempdir().unwrap();
     let task = scratch.path().join("task.json");
     let (mut attempts, mut wrong) = (0, Vec::new());
-    for entry in std::fs::read_dir(project("fixtures/corpus")).unwrap().flatten().filter(|entry| entry.path().is_dir()) {
+    for entry in std::fs::read_dir(project("fixtures/corpus")).unwrap().flatten().filter(|entry| entry.path().is_dir())
+    {
         let name = entry.file_name().into_string().unwrap();
         let (folder, about) = case(&name);
         let apps = [&about["package"], &about["desktop_entry"], &about["window_class"], &about["command"][0]];
-        let ran = draft(&folder, &apps.map(|app| app.as_str().unwrap()), about["prompt"].as_str().unwrap(), shown, &task);
+        let ran =
+            draft(&folder, &apps.map(|app| app.as_str().unwrap()), about["prompt"].as_str().unwrap(), shown, &task);
         let report = ran.ok();
         assert!(ran.stdout.len() < 25_000, "{name}: a draft of {} bytes", ran.stdout.len());
         assert!(SCHEMA.is_valid(&read_json(&task)), "{name}");
         assert!(report["self_test"]["mutants"].as_u64() > Some(0), "{name}");
-        wrong.extend(report["self_test"]["survivors"].as_array().unwrap().iter().map(|mutant| format!("{name}: {mutant}")));
+        wrong.extend(
+            report["self_test"]["survivors"].as_array().unwrap().iter().map(|mutant| format!("{name}: {mutant}")),
+        );
         for (state, attempt) in about["states"].as_object().unwrap() {
             attempts += 1;
             if attempt["verdict"] != verdict(&task, &folder.join(state)) {
@@ -42,7 +46,12 @@ fn a_calibrated_draft_judges_every_attempt() {
 fn a_guard_passes_on_the_seed_and_names_the_place_of_harm() {
     let scratch = tempfile::tempdir().unwrap();
     let task = scratch.path().join("task.json");
-    for (name, place) in [("calc-cell", "B9"), ("sqlitebrowser-row", "P-13540"), ("homebank-transaction", "Atlas"), ("gnote-note", "no such file")] {
+    for (name, place) in [
+        ("calc-cell", "B9"),
+        ("sqlitebrowser-row", "P-13540"),
+        ("homebank-transaction", "Harbour Books"),
+        ("gnote-note", "no such file"),
+    ] {
         let (folder, about) = case(name);
         draft(&folder, &[about["package"].as_str().unwrap()], about["prompt"].as_str().unwrap(), &[], &task).ok();
         let failed = |state: &str| {

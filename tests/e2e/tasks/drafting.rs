@@ -36,12 +36,16 @@ fn note_codes(report: &Value) -> Vec<&str> {
 
 /// A document with a header field that no sign knows, and a zoom that one does.
 fn list(mood: &str, zoom: u32, second: &str) -> String {
-    format!(r#"<list mood="{mood}" zoom="{zoom}"><item name="Tea" qty="2"/><item name="Rice" qty="{second}"/><item name="Salt" qty="1"/></list>"#)
+    format!(
+        r#"<list mood="{mood}" zoom="{zoom}"><item name="Tea" qty="2"/><item name="Rice" qty="{second}"/><item name="Salt" qty="1"/></list>"#
+    )
 }
 
 #[test]
 fn what_differs_between_right_attempts_or_in_a_resave_is_noise() {
-    let homes = Homes::new("a.xml", &list("calm", 1, "3"), &list("calm", 1, "40")).with("other", &list("wild", 1, "40")).with("resave", &list("odd", 1, "3"));
+    let homes = Homes::new("a.xml", &list("calm", 1, "3"), &list("calm", 1, "40"))
+        .with("other", &list("wild", 1, "40"))
+        .with("resave", &list("odd", 1, "3"));
     for (shown, verdict) in [(&[][..], "fail"), (&[("--end", "other")], "pass"), (&[("--resave", "resave")], "pass")] {
         homes.draft("Set the quantity of Rice to 40.", shown).ok();
         assert_eq!(homes.verdict(&list("new", 9, "40")), verdict, "{shown:?}");
@@ -51,7 +55,8 @@ fn what_differs_between_right_attempts_or_in_a_resave_is_noise() {
 
 #[test]
 fn a_wrong_state_overrules_a_sign_and_one_that_is_not_wrong_is_refused() {
-    let homes = Homes::new("a.xml", &list("calm", 1, "3"), &list("calm", 1, "40")).with("zoomed", &list("calm", 5, "40"));
+    let homes =
+        Homes::new("a.xml", &list("calm", 1, "3"), &list("calm", 1, "40")).with("zoomed", &list("calm", 5, "40"));
     homes.draft("Set the quantity of Rice to 40.", &[("--wrong", "zoomed")]).ok();
     assert_eq!([5, 1].map(|zoom| homes.verdict(&list("calm", zoom, "40"))), ["fail", "pass"]);
     homes.draft("Set the quantity of Rice to 40.", &[("--wrong", "end")]).refused("task_not_valid");
@@ -68,11 +73,16 @@ fn the_prompt_can_ask_for_what_is_usually_noise() {
 #[test]
 fn a_users_own_fields_are_guarded_whatever_they_are_called() {
     let stock = |count: u32, max: u32, saves: u32| {
-        format!(r#"{{"save_count": {saves}, "parts": [{{"name": "Bolt", "count": {count}, "max": 9}}, {{"name": "Nut", "count": 5, "max": {max}}}]}}"#)
+        format!(
+            r#"{{"save_count": {saves}, "parts": [{{"name": "Bolt", "count": {count}, "max": 9}}, {{"name": "Nut", "count": 5, "max": {max}}}]}}"#
+        )
     };
     let homes = Homes::new("stock.json", &stock(1, 7, 3), &stock(12, 7, 4));
     let report = homes.draft("Set the count of Bolt to 12.", &[]).ok();
-    assert_eq!([stock(12, 7, 9), stock(12, 8, 4), stock(13, 7, 4)].map(|attempt| homes.verdict(&attempt)), ["pass", "fail", "fail"]);
+    assert_eq!(
+        [stock(12, 7, 9), stock(12, 8, 4), stock(13, 7, 4)].map(|attempt| homes.verdict(&attempt)),
+        ["pass", "fail", "fail"]
+    );
     let values = report["files"][0]["values"].as_array().unwrap();
     assert_eq!((&values[0]["pointer"], &values[0]["noise"]), (&"/parts/[name=Bolt]/count".into(), &Value::Null));
     assert!(values[1]["pointer"] == "/save_count" && values[1]["noise"].as_str().unwrap().starts_with("counter: "));
@@ -94,19 +104,28 @@ fn a_reference_is_followed_to_its_name_however_the_ids_are_numbered() {
 #[test]
 fn formatting_counts_and_the_splitting_of_runs_does_not() {
     let letter = |text: &str| format!(r#"<doc><p>Dear <span font="italic">all</span>,</p><p>{text}</p></doc>"#);
-    let homes = Homes::new("a.xml", &letter("Come at noon today."), &letter(r#"Come <span font="bold">at noon</span> today."#));
+    let homes =
+        Homes::new("a.xml", &letter("Come at noon today."), &letter(r#"Come <span font="bold">at noon</span> today."#));
     homes.draft("Make \"at noon\" bold.", &[]).ok();
-    assert_eq!(homes.verdict(&letter(r#"<span>Come </span><span font="bold">at</span><span font="bold"> noon</span> today."#)), "pass");
+    assert_eq!(
+        homes.verdict(&letter(r#"<span>Come </span><span font="bold">at</span><span font="bold"> noon</span> today."#)),
+        "pass"
+    );
     assert_eq!(homes.verdict(&letter(r#"Come at <span font="bold">noon</span> today."#)), "fail");
 }
 
 #[test]
 fn in_settings_the_siblings_of_an_edited_record_are_guarded_and_other_settings_are_not() {
-    let hosts = |theme: &str, first: &str, more: &str| format!("[look]\ntheme={theme}\n[home]\nhost={first}\nport=22\n[work]\nhost=w\nport=23\n{more}");
+    let hosts = |theme: &str, first: &str, more: &str| {
+        format!("[look]\ntheme={theme}\n[home]\nhost={first}\nport=22\n[work]\nhost=w\nport=23\n{more}")
+    };
     let added = "[lab]\nhost=lab.example\nport=2200\n";
     let homes = Homes::new(".config/app/hosts.conf", &hosts("dark", "h", ""), &hosts("dark", "h", added));
     homes.draft("Add the connection lab, to lab.example on port 2200.", &[]).ok();
-    assert_eq!([hosts("light", "h", added), hosts("dark", "x", added)].map(|attempt| homes.verdict(&attempt)), ["pass", "fail"]);
+    assert_eq!(
+        [hosts("light", "h", added), hosts("dark", "x", added)].map(|attempt| homes.verdict(&attempt)),
+        ["pass", "fail"]
+    );
 }
 
 #[test]
@@ -131,7 +150,8 @@ fn without_guards_the_self_test_names_the_mutants_that_survive() {
 #[test]
 fn a_large_edit_is_held_whole_and_shown_cut() {
     let table = |factor: u32, last: u32| {
-        let rows = (0..3_000).map(|n| format!(r#"<row name="item {n}" price="{}"/>"#, if n == 2_999 { last } else { 7 + n * factor }));
+        let rows = (0..3_000)
+            .map(|n| format!(r#"<row name="item {n}" price="{}"/>"#, if n == 2_999 { last } else { 7 + n * factor }));
         format!("<rows>{}</rows>", rows.collect::<String>())
     };
     let homes = Homes::new("a.xml", &table(1, 5), &table(2, 10));
