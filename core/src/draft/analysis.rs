@@ -10,10 +10,11 @@ use crate::outline::{LINE_NODE, Node, follow};
 use crate::reading::{BINARY, Reading};
 use crate::task::Target;
 use crate::value::Value;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 const FOLLOWS_RENAME: &str = "follows_edit: it refers to a record whose name or content the edit changed";
 const EMPTY_CONTAINER: &str = "empty_container: an empty twin or a copy of a container that was already there";
+const REWRITTEN_ALIKE: &str = "rewritten_alike: the same change in several records that the prompt does not name";
 const BLANK_LINE: &str = "blank_line: spacing around the edit";
 
 #[derive(Clone, Debug, PartialEq)]
@@ -219,6 +220,7 @@ impl Analysis {
         let has_text =
             self.edits.iter().any(|judged| self.node(&judged.edit).leaves().any(|leaf| !leaf.text().is_empty()));
 
+        let rewritten_alike = self.rewritten_alike(prompt);
         let verdicts: Vec<_> = (self.edits.iter())
             .map(|Judged { edit, explained, .. }| {
                 let node = self.node(edit);
@@ -232,6 +234,9 @@ impl Analysis {
                     _ if !explained && is_resaved(edit) => Verdict::Incidental(CHANGED_BY_RESAVE.into()),
                     Sort::Added | Sort::Removed if node.name == LINE_NODE && node.text().is_empty() && has_text => {
                         Verdict::Incidental(BLANK_LINE.into())
+                    }
+                    Sort::Changed if rewritten_alike.contains(&edit.after) => {
+                        Verdict::Incidental(REWRITTEN_ALIKE.into())
                     }
                     Sort::Changed if self.only_follows(edit) => Verdict::Incidental(FOLLOWS_RENAME.into()),
                     Sort::Changed => by_sign(&edit.after, node_at(&self.before, &edit.before).text(), false)
@@ -270,6 +275,26 @@ impl Analysis {
         for (judged, (verdict, free)) in self.edits.iter_mut().zip(verdicts) {
             (judged.verdict, judged.free) = (verdict, free);
         }
+    }
+
+    /// The changes that an application makes to its records on loading them, seen beside the edit of a named one.
+    fn rewritten_alike(&self, prompt: &Prompt) -> BTreeSet<Path> {
+        let is_named = |judged: &&Judged| {
+            let around = self.context(&judged.edit);
+            judged.explained || around.iter().any(|text| super::looks::is_prose(text) && prompt.gives(text))
+        };
+        let (named, others): (Vec<&Judged>, Vec<&Judged>) = self.edits.iter().partition(is_named);
+        let mut alike: BTreeMap<(u128, u128), Vec<Path>> = BTreeMap::new();
+        for Judged { edit, .. } in others.into_iter().filter(|judged| judged.edit.sort == Sort::Changed) {
+            if prompt.overlap(&Name::of(&self.node(edit).name)) == 0 && self.node(edit).name != LINE_NODE {
+                alike
+                    .entry((node_at(&self.before, &edit.before).digest, self.node(edit).digest))
+                    .or_default()
+                    .push(edit.after.clone());
+            }
+        }
+        let is_unasked = !named.is_empty() && !prompt.speaks_of_many() && self.versions.wrongs.is_empty();
+        alike.into_values().filter(|places| is_unasked && places.len() >= 3).flatten().collect()
     }
 
     /// Whether a reference reads differently only because the record that it leads to does.

@@ -25,6 +25,8 @@ pub struct Body {
 /// How far the checks pin an edit, which says how much the guard may let pass.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Pinned {
+    /// It is no part of the task.
+    Unwanted,
     No,
     ByCount,
     /// At its very place, so that the guard need not look there.
@@ -43,7 +45,10 @@ pub fn for_edits(
 ) -> (Vec<Body>, Vec<Pinned>) {
     let mut order: Vec<usize> = (0..analysis.edits.len()).filter(|&at| wanted(at, &analysis.edits[at])).collect();
     order.sort_by_key(|&at| !analysis.edits[at].explained);
-    let (mut bodies, mut pinned) = (Vec::new(), vec![Pinned::No; analysis.edits.len()]);
+    let unpinned = |(at, judged): (usize, &Judged)| {
+        if judged.verdict.reason().is_some() || wanted(at, judged) { Pinned::No } else { Pinned::Unwanted }
+    };
+    let (mut bodies, mut pinned) = (Vec::new(), Vec::from_iter(analysis.edits.iter().enumerate().map(unpinned)));
     for at in order.into_iter().take(MOST_CHECKS) {
         let judged = &analysis.edits[at];
         let (own, how) = match judged.edit.sort {

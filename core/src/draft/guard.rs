@@ -62,7 +62,12 @@ pub fn guard(analysis: &Analysis, pinned: &[Pinned], only_siblings: bool, prompt
             }
         }
     }
-    let list = if only_siblings { Some(edited_list(analysis, prompt)?) } else { None };
+    let records = only_siblings.then(|| edited_list(analysis, prompt)).flatten();
+    let scope = match &records {
+        Some((list, _)) => Some(list.clone()),
+        None if only_siblings => Some(edited_group(analysis, pinned).filter(|_| prompt.keeps_other_settings())?),
+        None => None,
+    };
     // From the last place to the first, so that each path still leads where it did.
     insertions.sort_by(|a, b| a.0.cmp(&b.0));
     for (path, node) in insertions.into_iter().rev() {
@@ -70,8 +75,14 @@ pub fn guard(analysis: &Analysis, pinned: &[Pinned], only_siblings: bool, prompt
         let siblings = &mut node_mut(&mut expected, above).children;
         siblings.insert(at.min(siblings.len()), node);
     }
-    if let Some((above, record)) = list {
-        narrow(&mut expected, &above, &record);
+    if let Some(scope) = scope {
+        // Of plain settings, switches and numbers are what a person sets; text is mostly paths and history.
+        let is_choice = |node: &Node| matches!(node.text(), "true" | "false") || super::looks::is_numeric(node.text());
+        let list = narrow(&mut expected, &scope);
+        let count = list.children.len();
+        list.children
+            .retain(|child| records.as_ref().map_or_else(|| is_choice(child), |(_, record)| look_alike(record, child)));
+        list.allow().open = records.is_none() || list.children.len() < count;
     }
     let is_large = expected.walk().nth(STORED_NODES).is_some();
     finish(&mut expected, &analysis.noise.unordered, is_large);
@@ -93,7 +104,7 @@ fn allow_edit(
     if judged.verdict == Verdict::Meant && pinned == Pinned::No {
         return;
     }
-    let is_free = matches!(judged.verdict, Verdict::Noise(_)) || pinned == Pinned::Exactly;
+    let is_free = matches!(judged.verdict, Verdict::Noise(_)) || matches!(pinned, Pinned::Exactly | Pinned::Unwanted);
     match edit.sort {
         Sort::Changed | Sort::Added if is_free => {
             loosen(expected, &edit.after);
@@ -167,19 +178,21 @@ fn edited_list(analysis: &Analysis, prompt: &Prompt) -> Option<(Path, Node)> {
     })
 }
 
-/// Keeps only the way down `above`, and there only the records like `record`.
-fn narrow(node: &mut Node, above: &[usize], record: &Node) {
-    node.allow().open = true;
-    match above.split_first() {
+/// The group that holds a checked setting.
+fn edited_group(analysis: &Analysis, pinned: &[Pinned]) -> Option<Path> {
+    let (judged, _) = analysis.edits.iter().zip(pinned).find(|(_, pinned)| **pinned == Pinned::Exactly)?;
+    judged.edit.after.split_last().map(|(_, group)| group.to_vec())
+}
+
+/// Keeps only the way down `path`, and gives the node at its end.
+fn narrow<'a>(node: &'a mut Node, path: &[usize]) -> &'a mut Node {
+    match path.split_first() {
         Some((&at, rest)) if at < node.children.len() => {
+            node.allow().open = true;
             node.children = vec![node.children.swap_remove(at)];
-            narrow(&mut node.children[0], rest, record);
+            narrow(&mut node.children[0], rest)
         }
-        _ => {
-            let count = node.children.len();
-            node.children.retain(|child| look_alike(record, child));
-            node.allow().open = node.children.len() < count;
-        }
+        _ => node,
     }
 }
 

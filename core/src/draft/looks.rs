@@ -90,13 +90,15 @@ impl Name {
         Self(words(own.unwrap_or_else(|| name.split_once(':').map_or(name, |(_, local)| local))))
     }
 
-    /// A long word counts inside another, as in `lastmodified`; a short one only by itself or as a plural.
+    /// Names often run words together, as `nextobjectid` does. The shorter a word, the more it must stand apart.
     pub fn has(&self, vocabulary: &str) -> bool {
-        vocabulary.split(' ').any(|known| {
-            self.0.iter().any(|word| {
-                word == known || word.strip_suffix('s') == Some(known) || known.len() >= 6 && word.contains(known)
-            })
-        })
+        let holds = |word: &str, known: &str| match known.len() {
+            _ if word == known || word.strip_suffix('s') == Some(known) => true,
+            6.. => word.contains(known),
+            4.. => word.len() >= known.len() + 4 && (word.starts_with(known) || word.ends_with(known)),
+            _ => false,
+        };
+        vocabulary.split(' ').any(|known| self.0.iter().any(|word| holds(word, known)))
     }
 
     pub fn is_just(&self, vocabulary: &str) -> bool {

@@ -127,6 +127,15 @@ impl Prompt {
         self.speaks_of("sort sorted reorder reverse alphabetical alphabetically")
     }
 
+    pub fn speaks_of_many(&self) -> bool {
+        self.speaks_of("all every each both")
+    }
+
+    /// Whether it says that the other settings are to stay as they are.
+    pub fn keeps_other_settings(&self) -> bool {
+        ["other preference", "other setting", "other option"].iter().any(|phrase| self.text.contains(phrase))
+    }
+
     pub fn cares_about_geometry(&self) -> bool {
         self.speaks_of(SHAPING)
     }

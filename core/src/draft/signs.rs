@@ -12,7 +12,7 @@ const LIKELY_VIEW_STATE: &str =
     "selection selected window focus maximized fullscreen sidebar pane toolbar statusbar dialog";
 const POSSIBLE_VIEW_STATE: &str = "current active geometry ui gui tab pan";
 const STAMP: &str = "modified modification mtime ctime atime changed change updated saved save lastsave created creation accessed visited timestamp stamp dtstamp ts edited revision opened printed";
-const COUNTER: &str = "max next count counter last seq serial revision rev version cycle duration checksum crc hash digest build generator seed";
+const COUNTER: &str = "max next maxid nextid lastid count counter last seq serial revision rev version cycle duration checksum crc hash digest build generator seed";
 const GEOMETRY: &str =
     "cx cy dx dy width height pos xpos ypos bb bbox bounds corner rect rectangle point left top right bottom transform";
 

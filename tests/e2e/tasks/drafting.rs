@@ -129,6 +129,18 @@ fn in_settings_the_siblings_of_an_edited_record_are_guarded_and_other_settings_a
 }
 
 #[test]
+fn other_settings_are_guarded_only_when_the_prompt_says_to_keep_them() {
+    let settings = |width: u32, wrap: bool| format!("[editor]\nwidth={width}\nwrap={wrap}\n");
+    let homes = Homes::new(".config/app/app.conf", &settings(8, true), &settings(4, true));
+    for (prompt, verdict) in
+        [("Set the width to 4.", "pass"), ("Set the width to 4, and keep the other settings.", "fail")]
+    {
+        homes.draft(prompt, &[]).ok();
+        assert_eq!([true, false].map(|wrap| homes.verdict(&settings(4, wrap))), ["pass", verdict]);
+    }
+}
+
+#[test]
 fn fairness_notes_say_where_the_task_and_the_prompt_disagree() {
     let homes = Homes::new("a.txt", "one\n", "one\nCall the plumber\n");
     assert_eq!(note_codes(&homes.draft("End the list with \"Call the plumber\".", &[]).ok()), [""; 0]);
