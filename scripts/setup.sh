@@ -1,0 +1,90 @@
+# shellcheck shell=bash
+# What the other scripts need on Debian or Ubuntu. They source this from the checkout's root.
+# Each function installs only what is missing, and says so first.
+
+DEMO_PACKAGES=(
+    ca-certificates curl gcc libc6-dev
+    xvfb openbox mousepad xdotool dbus dconf-service dconf-gsettings-backend fonts-dejavu-core
+)
+TEST_PACKAGES=(
+    "${DEMO_PACKAGES[@]}"
+    dbus-x11 dconf-cli x11-utils sqlite3 gnumeric libreoffice-calc libreoffice-gtk3
+    gpg gpgv gpg-agent apt-utils dpkg-dev bubblewrap openssl
+    python3 python3-venv shellcheck
+)
+AGENTENV=(agentenv-framework==0.9.1364 agentenv-framework-protocol==0.1.379)
+PYTHON_TOOLS=(ruff==0.17.8 mypy==2.5.0)
+VENV=$PWD/target/venv
+
+say() { printf '\n==> %s\n' "$*" >&2; }
+
+fail() {
+    printf 'error: %s\n' "$*" >&2
+    exit 1
+}
+
+as_root() {
+    if ((EUID == 0)); then
+        "$@"
+    elif command -v sudo >/dev/null; then
+        sudo "$@"
+    else
+        fail "installing needs root, and there is no sudo. Install those packages, or run this as root."
+    fi
+}
+
+need_packages() {
+    command -v dpkg-query >/dev/null || fail "this script sets up Debian or Ubuntu. Elsewhere, install: $*"
+    local name missing=()
+    for name; do
+        [[ $(dpkg-query -W -f '${db:Status-Status}' "$name" 2>/dev/null) == installed* ]] || missing+=("$name")
+    done
+    # Without apt's lists a capture cannot tell where a package came from, and an export refuses it.
+    if ((${#missing[@]})) || ! compgen -G '/var/lib/apt/lists/*_Packages*' >/dev/null; then
+        say "Updating apt's package lists${missing[*]:+, and installing: ${missing[*]}}"
+        as_root apt-get update -qq
+    fi
+    if ((${#missing[@]})); then
+        as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}"
+    fi
+}
+
+need_demo_packages() { need_packages "${DEMO_PACKAGES[@]}"; }
+
+need_rust() {
+    local wanted found own=${CARGO_HOME:-$HOME/.cargo}/bin
+    wanted=$(sed -n 's/^rust-version = "\(.*\)"$/\1/p' Cargo.toml)
+    PATH=$PATH:$own
+    found=$(cargo --version 2>/dev/null | cut -d ' ' -f 2) || true
+    if [[ -n $found ]] && printf '%s\n' "$wanted" "$found" | sort -CV; then
+        return
+    fi
+    if ! command -v rustup >/dev/null; then
+        say "Installing rustup into ${own%/bin}; your shell's profile is not changed"
+        curl --proto '=https' -fsSL https://sh.rustup.rs | sh -s -- -y --no-modify-path --default-toolchain none
+    fi
+    export PATH=$own:$PATH RUSTUP_TOOLCHAIN=$wanted
+    if ! rustup toolchain list | grep -q "^${wanted}[.-]"; then
+        say "Installing Rust $wanted with rustup"
+        rustup toolchain install "$wanted" --profile minimal --component rustfmt,clippy
+    fi
+}
+
+need_venv() {
+    local wanted="${AGENTENV[*]} ${PYTHON_TOOLS[*]}"
+    [[ $(cat "$VENV/installed" 2>/dev/null) == "$wanted" ]] && return
+    python3 -c 'import sys; sys.exit(sys.version_info < (3, 11))' ||
+        fail "the tests need Python 3.11 or later as python3, as Debian 12 and Ubuntu 24.04 have."
+    say "Installing into $VENV with pip: $wanted"
+    python3 -m venv "$VENV"
+    # agentenv asks for 3.11.4, and Debian 12 has 3.11.2. Only agentenv itself is excused, not what it depends on.
+    "$VENV/bin/pip" install -q --disable-pip-version-check --no-deps --ignore-requires-python "${AGENTENV[@]}"
+    "$VENV/bin/pip" install -q --disable-pip-version-check "${AGENTENV[@]}" "${PYTHON_TOOLS[@]}"
+    echo "$wanted" >"$VENV/installed"
+}
+
+need_test_tools() {
+    need_packages "${TEST_PACKAGES[@]}"
+    need_rust
+    need_venv
+}
