@@ -99,8 +99,9 @@ fn vacant(folder: &Path) -> Result<String> {
 }
 
 fn publish(mut staged: tempfile::TempDir, destination: &str) -> Result<()> {
-    fs::create_dir_all(from_text(paths::parent(destination)).join("."))
-        .and_then(|()| fs::rename(staged.path(), from_text(destination)))
+    let path = from_text(destination);
+    fs::create_dir_all(path.parent().unwrap_or(&path))
+        .and_then(|()| fs::rename(staged.path(), &path))
         .map_err(|error| Error::io(format!("publish {destination}"), error))?;
     staged.disable_cleanup(true);
     Ok(())

@@ -9,12 +9,12 @@ use deskcap_core::error::{Code, Error, Result};
 use deskcap_core::paths;
 use deskcap_core::roles::DCONF_DATABASE;
 use deskcap_readers::Input;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 /// Capitalised names that the class module uses itself.
-const TAKEN_NAMES: [&str; 9] =
-    ["Any", "Exception", "False", "None", "Path", "Settings", "True", "DataPart", "RuntimeError"];
+const TAKEN_NAMES: [&str; 10] =
+    ["Any", "BaseModel", "DataPart", "False", "None", "Path", "RuntimeError", "SecretStr", "Settings", "True"];
 
 pub fn render(plan: Plan) -> Result<Bundle> {
     let Plan { mut manifest, files: own_files, consent, withheld_copies, identity, mut report } = plan;
@@ -30,7 +30,7 @@ pub fn render(plan: Plan) -> Result<Bundle> {
         "module": module,
         "class": class_name(&name),
         "launch_script": launch_script(&manifest.launch),
-        "owns_dconf": manifest.owned_paths.iter().any(|path| path == DCONF_DATABASE),
+        "owns_dconf": manifest.owned_paths.iter().any(|path| paths::is_within(DCONF_DATABASE, path)),
     });
 
     let mut files: Vec<BundleFile> =
@@ -41,6 +41,13 @@ pub fn render(plan: Plan) -> Result<Bundle> {
     // The computer gets the seed's list alone: the manifest holds the tasks, which its agent must not find.
     files.push(json_file(&in_env("seed.json"), &manifest.seed)?);
     files.push(json_file("tasks/smoke.json", &[json!({"id": "deploy", "type": "deploy_env", "env_id": name})])?);
+    let mut headings = Vec::new();
+    for task in &manifest.tasks {
+        let heading: Heading = serde_json::from_str(task.get()).map_err(|error| Error::internal(error.to_string()))?;
+        files.extend(task_files(&name, &heading, task.get())?);
+        headings.push(heading);
+    }
+    context["tasks"] = json!(headings);
     files.push(json_file(manifest::FILE, &manifest)?);
     files.extend(consent.map(|bytes| BundleFile::new("consent.json", bytes)));
 
@@ -58,6 +65,36 @@ pub fn render(plan: Plan) -> Result<Bundle> {
     files.sort_by(|a, b| a.path.cmp(&b.path));
     report.written_files = files.iter().map(|file| file.path.clone()).collect();
     Ok(Bundle { files, withheld_copies, report })
+}
+
+/// What the agent is told of a task.
+#[derive(Serialize, Deserialize)]
+struct Heading {
+    name: String,
+    prompt: String,
+}
+
+/// The agent's steps, the verifier and the eval. None is under `envs/`, which is copied to the agent's computer.
+fn task_files(environment: &str, heading: &Heading, task: &str) -> Result<[BundleFile; 3]> {
+    let Heading { name, prompt } = heading;
+    let verifier = format!("{name}-check");
+    let steps = json!([
+        {"id": "deploy", "type": "deploy_env", "env_id": environment},
+        {"id": "agent", "type": "deploy_agent", "env_ids": [environment]},
+        {"id": "skills", "type": "add_skills", "env_ids": [environment]},
+        {"id": "record", "type": "start_computer_recording", "env_id": environment, "name": name,
+         "depends_on": ["deploy"]},
+        {"id": "solve", "type": "prompt_agent", "prompt": prompt, "depends_on": ["skills", "record"]},
+        {"id": "grade", "type": "env_outcome_verifier", "env_id": environment, "file_artifact_id": verifier,
+         "verifier_id": name, "depends_on": ["solve"]},
+        {"id": "stop-recording", "type": "end_computer_recording", "name": name, "depends_on": ["solve"]},
+    ]);
+    let script = templates::render("verify.py", &json!({"environment": environment, "task": task}))?;
+    Ok([
+        json_file(&format!("tasks/{name}.json"), &steps)?,
+        BundleFile::new(format!("artifacts/{verifier}/verify.py"), script),
+        BundleFile::new(format!("evals/{name}.toml"), templates::render("eval.toml", heading)?),
+    ])
 }
 
 /// Whether the file's name or content, at any depth, still tells of the capture host.

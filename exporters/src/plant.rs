@@ -4,6 +4,7 @@ use crate::manifest::{SEED_HOME, Seed, SeedFile, SeedLink};
 use crate::privacy::replace_home;
 use deskcap_core::error::{Code, Error, Result};
 use deskcap_core::paths::{self, from_text, to_text};
+use deskcap_core::reading::companion_owner;
 use deskcap_core::roles::DCONF_DATABASE;
 use deskcap_core::text::sha256;
 use deskcap_readers::{Input, merge_dconf};
@@ -25,7 +26,7 @@ pub fn plant(seed: &Seed, files_root: &Path, home: &Path) -> Result<()> {
     }
     for file in &seed.files {
         let target = home.join(from_text(&file.path));
-        let bytes = content(file, files_root, home)?;
+        let bytes = content(seed, file, files_root, home)?;
         let written = fs::create_dir_all(target.parent().unwrap_or(home)).and_then(|()| {
             // Removed first, so that the write neither follows a link nor meets a read-only file.
             let _ = fs::remove_file(&target);
@@ -46,7 +47,7 @@ fn damaged(problem: String) -> Error {
     Error::new(Code::DamagedBundle, format!("the bundle's seed is damaged: {problem}"), "Export the bundle again.")
 }
 
-fn content(file: &SeedFile, files_root: &Path, home: &Path) -> Result<Vec<u8>> {
+fn content(seed: &Seed, file: &SeedFile, files_root: &Path, home: &Path) -> Result<Vec<u8>> {
     let bytes =
         fs::read(files_root.join(from_text(&file.file))).map_err(|error| damaged(format!("{}: {error}", file.file)))?;
     if sha256(&bytes) != file.sha256 {
@@ -54,8 +55,12 @@ fn content(file: &SeedFile, files_root: &Path, home: &Path) -> Result<Vec<u8>> {
     }
     let own_home = to_text(home);
     let respell = |text: &str| replace_home(text, SEED_HOME, &own_home);
-    let respelled =
-        (own_home != SEED_HOME).then(|| Input::alone(&file.path, &bytes).rewrite(&respell).ok()).flatten().flatten();
+    // A database that is rebuilt would no longer fit the log beside it.
+    let has_log = || seed.files.iter().any(|other| companion_owner(&other.path) == Some(&file.path));
+    let respelled = (own_home != SEED_HOME && !has_log())
+        .then(|| Input::alone(&file.path, &bytes).rewrite(&respell).ok())
+        .flatten()
+        .flatten();
     let bytes = respelled.unwrap_or(bytes);
     // The desktop keeps its own settings in the same database.
     match fs::read(home.join(DCONF_DATABASE)) {

@@ -17,8 +17,10 @@ const TEMPLATES: &[(&str, &str)] = &templates![
     "app.py",
     "entry.desktop",
     "env.toml",
+    "eval.toml",
     "install-download.sh",
-    "install-package.sh"
+    "install-package.sh",
+    "verify.py"
 ];
 
 pub fn render(name: &str, context: &impl Serialize) -> Result<String> {

@@ -1,4 +1,6 @@
 //! End-to-end tests, through the `deskcap` binary. A tool that is missing fails a test; nothing is skipped.
 
 mod capture;
+mod export;
+mod state;
 mod support;

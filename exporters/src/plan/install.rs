@@ -45,8 +45,9 @@ pub fn plan(
             return Err(refusal("no package is known to have installed the application", next_step));
         }
     };
+    let own = capture.record.application.package_name();
     let mut extra = Vec::new();
-    for name in &options.extra_packages {
+    for name in options.extra_packages.iter().filter(|name| Some(name.as_str()) != own) {
         if !install.packages.iter().any(|listed| listed.split('/').next() == Some(name)) {
             install.packages.push(name.clone());
             extra.push(name);
@@ -111,7 +112,7 @@ fn from_package(
         let message = format!("the program's package {program} comes only from a repository that cannot be declared");
         return Err(refusal(message, "Mend that repository's key or address, and capture again."));
     }
-    let libraries = package.library_packages.iter().filter(|_| package.archive.is_none());
+    let libraries = package.library_packages.iter().filter(|library| package.archive.is_none() && *library != name);
     let (lost, kept): (Vec<&String>, Vec<&String>) =
         package.executable_package.iter().chain(libraries).partition(is_lost);
     for name in kept {
@@ -190,7 +191,7 @@ fn repositories<'a>(
 /// The repository's key and its file extension, or why a computer could not use the repository.
 fn key_of(capture: &CaptureFolder, repository: &AptRepository) -> Result<(Vec<u8>, &'static str), String> {
     let (uri, own) = (&repository.uri, &capture.record.host.architecture);
-    if repository.uri_credentials_removed {
+    if repository.uri_credentials_removed || uri.split('/').nth(2).is_some_and(|authority| authority.contains('@')) {
         // Even the address of a private repository is not the bundle's to tell.
         return Err("a repository needs a user name or password".into());
     }

@@ -3,6 +3,7 @@
 use super::shipped::{Shipped, Shipping};
 use super::{Notes, owned};
 use crate::manifest::{Launch, SEED_HOME};
+use crate::privacy::find_secret;
 use deskcap_core::capture::{Capture, WindowClass};
 use deskcap_core::error::{Code, Error, Result};
 use deskcap_core::paths;
@@ -31,6 +32,9 @@ pub fn plan(shipping: &Shipping<'_>, seed: &Shipped, window: WindowClass, notes:
             "electron_sandbox",
             "Chromium's sandbox is off (--no-sandbox), as a container grants it no user namespace.",
         );
+    }
+    if let Some(kind) = find_secret(command.join(" ").as_bytes()) {
+        notes.add("command_secret", format!("The captured command holds {kind}, and the bundle holds that command."));
     }
 
     let is_document = |path: &&String| {

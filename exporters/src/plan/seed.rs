@@ -8,8 +8,8 @@ use crate::privacy::{find_secret, search};
 use deskcap_core::capture::{Capture, ChangeKind, FileType, Folder};
 use deskcap_core::error::{Code, Error, Result};
 use deskcap_core::paths;
-use deskcap_core::reading::Files;
-use deskcap_core::roles::{Role, TRASH};
+use deskcap_core::reading::{Files, Formats};
+use deskcap_core::roles::{DCONF_DATABASE, Role, TRASH};
 use deskcap_core::text::sha256;
 use deskcap_readers::files::with_input;
 use std::collections::{BTreeMap, BTreeSet};
@@ -47,8 +47,19 @@ fn is_storable(path: &str) -> bool {
     path.chars().all(is_stable) && !path.split('/').any(|name| DROPPED.contains(&name))
 }
 
+fn is_allowed(path: &str, options: &Options) -> bool {
+    options.allowed_secrets.iter().any(|allowed| allowed.trim_start_matches("~/") == path)
+}
+
+/// xz, Zstandard, bzip2, 7-Zip, RAR, LZ4 and Mozilla's LZ4, for which there is no reader.
+fn is_opaque(bytes: &[u8]) -> bool {
+    const MARKS: [&[u8]; 6] =
+        [b"\xfd7zXZ\0", b"\x28\xb5\x2f\xfd", b"7z\xbc\xaf\x27\x1c", b"Rar!\x1a\x07", b"\x04\x22\x4d\x18", b"mozLz40\0"];
+    MARKS.iter().any(|mark| bytes.starts_with(mark)) || bytes.starts_with(b"BZh") && bytes.get(4..10) == Some(b"1AY&SY")
+}
+
 fn refuse_secrets(shipped: &Shipped, path: &str, bytes: &[u8], options: &Options) -> Result<()> {
-    if options.allowed_secrets.iter().any(|allowed| allowed.trim_start_matches("~/") == path) {
+    if is_allowed(path, options) {
         return Ok(());
     }
     let mut secret = None;
@@ -169,7 +180,20 @@ fn explain(shipping: &Shipping<'_>, shipped: &Shipped, checkpoint: usize, option
         "Web storage and caches are seeded as captured, and a stale one can change the start",
         running,
     );
-    notes.list("allowed_secrets", "Shipped with no search for keys and tokens", &options.allowed_secrets);
+    let allowed = shipped.files.keys().filter(|path| is_allowed(path, options));
+    notes.list("allowed_secrets", "Shipped with no search for keys and tokens", allowed);
+    let opaque = shipped.files.iter().filter(|(_, file)| is_opaque(&file.bytes)).map(|(path, _)| path);
+    notes.list(
+        "unsearched_files",
+        "Packed in a way that deskcap cannot open, so neither scrubbed nor searched",
+        opaque,
+    );
+    let dconf =
+        capture.files.contains_key(DCONF_DATABASE).then(|| capture.at(checkpoint).read(DCONF_DATABASE, Formats::Base));
+    if let Some(reading) = dconf.flatten().filter(|reading| reading.format != Some("dconf") || reading.view.is_none()) {
+        let why = reading.view_error.map_or("not a dconf database".into(), |error| error.to_string());
+        notes.add("dconf_unreadable", format!("No dconf keys are seeded, as {DCONF_DATABASE} is {why}."));
+    }
     if capture.record.host.hostname.is_none() {
         notes.add("host_unknown", "The capture does not record the host's name, so only its home was removed.");
     }

@@ -118,6 +118,10 @@ pub fn settings(shipping: &Shipping<'_>, seed: usize, name: &str) -> Result<(Vec
             let message = format!("the withheld file {path} is larger than the 48 KiB that one variable can carry");
             return Err(refusal(message, "Narrow the sign-in window, or sign in after the seed checkpoint."));
         }
+        if path.contains('\0') {
+            let message = format!("the name of the withheld file {path} is not UTF-8, so a setting cannot carry it");
+            return Err(refusal(message, "Narrow the sign-in window, or sign in after the seed checkpoint."));
+        }
         let stem = slug(paths::file_name(path), 40).replace('-', "_");
         let mut candidates = (1..).map(|number| if number == 1 { stem.clone() } else { format!("{stem}_{number}") });
         let stem = candidates

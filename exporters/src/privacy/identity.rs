@@ -38,7 +38,17 @@ fn continues(mut rest: impl Iterator<Item = char>) -> bool {
 }
 
 pub fn replace_home(text: &str, home: &str, with: &str) -> Option<String> {
-    replace(text, home, with, |_, after| !continues(after.chars()))
+    replace(text, home, with, |before, after| is_home(before.as_bytes(), home) && !continues(after.chars()))
+}
+
+/// A home of one name, as `/root` is, also ends other paths and closes XML elements. A URL's host is not a path.
+fn is_home(before: &[u8], home: &str) -> bool {
+    if home.rfind('/') != Some(0) {
+        return true;
+    }
+    let word = before.iter().rev().take_while(|byte| byte.is_ascii_alphanumeric() || b"._-".contains(byte)).count();
+    let lead = &before[..before.len() - word];
+    if word == 0 { !lead.ends_with(b"<") } else { !lead.ends_with(b"/") || lead.ends_with(b"//") }
 }
 
 impl Identity {
@@ -46,7 +56,8 @@ impl Identity {
         let spellings = |home: &str| {
             let in_component = utf8_percent_encode(home, IN_COMPONENT).to_string();
             let in_lowercase = in_component.replace("%2F", "%2f");
-            [home.to_owned(), utf8_percent_encode(home, IN_PATH).to_string(), in_component, in_lowercase]
+            let in_json = home.replace('/', r"\/");
+            [home.to_owned(), utf8_percent_encode(home, IN_PATH).to_string(), in_component, in_lowercase, in_json]
         };
         let own = [&host.home, &host.physical_home].map(|home| home.trim_end_matches('/'));
         let private = own.into_iter().filter(|home| !home.is_empty() && *home != SEED_HOME);
@@ -95,6 +106,7 @@ impl Identity {
     pub fn holds_home(&self, bytes: &[u8]) -> bool {
         self.homes.iter().any(|(home, _)| {
             memmem::find_iter(bytes, home)
+                .filter(|at| is_home(&bytes[..*at], home))
                 .any(|at| !continues(bytes[at + home.len()..].iter().map(|&byte| char::from(byte))))
         })
     }
@@ -127,6 +139,16 @@ mod tests {
         let scrub = |text| scrubbed("box", "/home/a da", text);
         assert_eq!(scrub("/home/a da/x, /home/a da. /home/a dam"), "/home/user/x, /home/user. /home/a dam");
         assert_eq!(scrub("file:///home/a%20da/x;%2Fhome%2Fa%20da%2Fx"), "file:///home/user/x;%2Fhome%2Fuser%2Fx");
+    }
+
+    #[test]
+    fn the_home_of_root_is_not_every_root() {
+        let scrub = |text| scrubbed("box", "/root", text);
+        assert_eq!(scrub("</root> /view/root/children"), "</root> /view/root/children");
+        assert_eq!(
+            scrub("/root -I/root/x file://box/root/y"),
+            "/home/user -I/home/user/x file://localhost/home/user/y"
+        );
     }
 
     #[test]

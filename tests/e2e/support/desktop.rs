@@ -45,6 +45,8 @@ pub struct Desktop {
     servers: Vec<Owned>,
     variables: Vec<(&'static str, String)>,
     as_nobody: bool,
+    /// A name for the host that deskcap, and whatever it launches, will see.
+    pub hostname: Option<&'static str>,
     /// Holds the home, and is itself outside it.
     pub root: PathBuf,
     pub home: PathBuf,
@@ -83,7 +85,8 @@ impl Desktop {
             ("GIO_USE_VFS", "local".into()),
         ];
         let (home, servers) = (root.join("home"), Vec::new());
-        let mut desktop = Self { window_manager: None, servers, variables, as_nobody, root, home, _folder: folder };
+        let mut desktop =
+            Self { window_manager: None, servers, variables, as_nobody, hostname: None, root, home, _folder: folder };
         if as_nobody {
             // The build folder may be closed to other users.
             tool(Command::new("cp").arg(DESKCAP).arg(desktop.root.join("deskcap")));
@@ -133,7 +136,11 @@ impl Desktop {
     }
 
     pub fn deskcap(&self) -> Command {
-        self.command(if self.as_nobody { self.root.join("deskcap") } else { DESKCAP.into() })
+        let program = if self.as_nobody { self.root.join("deskcap") } else { DESKCAP.into() };
+        let Some(name) = self.hostname else { return self.command(program) };
+        let mut command = self.command("bwrap");
+        command.args(["--dev-bind", "/", "/", "--die-with-parent", "--unshare-uts", "--hostname", name]).arg(program);
+        command
     }
 
     /// Puts a shell script first on the desktop's `PATH`.

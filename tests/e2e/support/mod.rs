@@ -1,6 +1,7 @@
 //! Running the binary and outside tools.
 
 pub mod desktop;
+pub mod made;
 
 use serde_json::Value;
 use std::ffi::OsStr;
