@@ -3,12 +3,14 @@
 //! The checks `unchanged` and `record_count` compare outlines. How one is made is stored in the check as [`Rules`], so
 //! grading never asks what looks like noise. What this module does with given rules is part of the task format.
 
+mod align;
 mod build;
 mod matching;
 mod normalize;
 mod rules;
 mod stored;
 
+pub use align::pair_children;
 pub use build::Origin;
 pub(crate) use build::follow;
 pub use matching::{Query, first_difference};
@@ -129,16 +131,32 @@ impl Node {
         found
     }
 
+    fn plain_name(&self) -> &str {
+        self.name.trim_start_matches('@').trim_end_matches("[]")
+    }
+
+    /// What tells it from its namesakes, for a person: its text, its name, or a few of its fields, the wordy first.
+    pub fn summary(&self) -> String {
+        let quoted = |node: &Node| format!("\"{}\"", shorten(node.text(), 60));
+        let own = Some(self).filter(|own| !own.value.is_null());
+        if let Some(telling) = own.or(self.naming_leaves().first().copied()).or(self.child("@text")) {
+            let is_number = !telling.text().contains(char::is_alphabetic);
+            if !is_number || self.children.is_empty() {
+                return quoted(telling);
+            }
+        }
+        let mut fields: Vec<&Node> = self.children.iter().flat_map(Node::leaves).take(40).collect();
+        fields.sort_by_key(|leaf| !leaf.text().contains(char::is_alphabetic) || leaf.text().contains(';'));
+        let fields: Vec<String> =
+            fields.iter().take(3).map(|leaf| format!("{}={}", leaf.plain_name(), shorten(leaf.text(), 40))).collect();
+        let fields = (!fields.is_empty()).then(|| format!("({})", fields.join(", ")));
+        own.map(quoted).into_iter().chain(fields).collect::<Vec<_>>().join(" ")
+    }
+
     /// A few words by which a person would know it.
     pub fn label(&self) -> String {
-        let name = self.name.trim_start_matches('@').trim_end_matches("[]");
-        let named = self.naming_leaves().into_iter().chain(self.leaves()).take(if self.naming_leaves().is_empty() {
-            3
-        } else {
-            1
-        });
-        let values: Vec<_> = named.map(|leaf| shorten(leaf.text(), 60)).collect();
-        if values.is_empty() { name.to_owned() } else { format!("{name} \"{}\"", values.join(", ")) }
+        let summary = if self.allows(|leeway| leeway.digest_only) { self.text().to_owned() } else { self.summary() };
+        format!("{} {summary}", self.plain_name()).trim_end().to_owned()
     }
 }
 
@@ -162,23 +180,4 @@ impl Member for Node {
             self.children.iter().filter(|_| self.children.len() <= 4).flat_map(|child| &child.children).take(64);
         self.children.iter().chain(inner).map(|child| child.digest as u64).chain(words).collect()
     }
-}
-
-/// Pairs the children of two nodes. Children that are alone with their name on both sides are versions of each other.
-pub fn pair_children(before: &Node, after: &Node, ordered: bool) -> crate::pairing::Pairing {
-    fn alone(node: &Node) -> foldhash::HashMap<&str, Option<usize>> {
-        let mut places = foldhash::HashMap::default();
-        for (at, child) in node.children.iter().enumerate().filter(|(_, child)| !child.name.ends_with("[]")) {
-            places.entry(child.name.as_str()).and_modify(|place| *place = None).or_insert(Some(at));
-        }
-        places
-    }
-    let mut pairing = crate::pairing::Pairing::new(&before.children, &after.children, ordered);
-    if pairing.added().next().is_some() {
-        let (old, new) = (alone(before), alone(after));
-        for (old, new) in new.iter().filter_map(|(name, at)| Some(((*old.get(name)?)?, (*at)?))) {
-            (pairing.forward[old], pairing.backward[new]) = (Some(new), Some(old));
-        }
-    }
-    pairing
 }
