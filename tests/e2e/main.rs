@@ -3,4 +3,5 @@
 mod capture;
 mod export;
 mod state;
+mod formats;
 mod support;
