@@ -185,10 +185,10 @@ impl Analysis {
             .filter(|edit| edit.sort != Sort::Added)
             .map(|edit| &edit.before)
             .collect();
-        let by_sign = |path: &Path, before: &str, in_new_record: bool| {
-            let nodes = chain(&self.after, path);
+        let in_outline = |root: &Node, path: &Path, before: &str, in_new_record: bool| {
+            let nodes = chain(root, path);
             let after = nodes[nodes.len() - 1].text();
-            if unstable.contains(path) {
+            if std::ptr::eq(root, &self.after) && unstable.contains(path) {
                 return Some(DIFFERS_BETWEEN_ENDS.to_owned());
             }
             if prompt.explains(before, after)
@@ -208,6 +208,7 @@ impl Analysis {
                 .find(|sign| matches!(sign.test, Test::Place(holds) if holds(&place)))
                 .map(|sign| sign.explanation())
         };
+        let by_sign = |path: &Path, before: &str, in_new_record| in_outline(&self.after, path, before, in_new_record);
         let is_resaved = |edit: &Edit| {
             let same = |(resaved, own): (&Node, &Edit)| {
                 let (root, path) = own.side(&self.before, resaved);
@@ -266,6 +267,9 @@ impl Analysis {
                             }) =>
                     {
                         Verdict::Incidental(DIFFERS_BETWEEN_ENDS.into())
+                    }
+                    Sort::Removed if node.is_field() => {
+                        in_outline(&self.before, &edit.before, "", false).map_or(Verdict::Meant, Verdict::Noise)
                     }
                     Sort::Removed | Sort::Moved => Verdict::Meant,
                 };

@@ -6,7 +6,7 @@ use super::looks::{Name, is_moment, is_random};
 use super::noise::Versions;
 use super::prompt::Prompt;
 use super::{Input, Notes};
-use crate::paths::{self, file_name, parent};
+use crate::paths::{self, extension, file_name, parent};
 use crate::reader::Shape;
 use crate::reading::{BINARY, Files, Formats, Reading, companion_owner, same_bytes};
 use crate::roles::{DCONF_DATABASE, Role};
@@ -132,7 +132,7 @@ impl Input<'_> {
         if seed_paths.contains(path) || !is_made_up || parent(path).contains('*') {
             return Target::File(path.to_owned());
         }
-        let pattern = paths::extension(path).map_or("*".to_owned(), |extension| format!("*.{extension}"));
+        let pattern = extension(path).map_or("*".to_owned(), |extension| format!("*.{extension}"));
         let is_sibling = |other: &&String| {
             *other != path && parent(other) == parent(path) && paths::fits_pattern(file_name(other), &pattern)
         };
@@ -165,6 +165,10 @@ impl Input<'_> {
                 (
                     is_lock(path, self.ownership.state_directory(path), |other| all.contains(other)),
                     "lock_file: it exists only while the application runs",
+                ),
+                (
+                    extension(path) == Some("log") && !prompt.spells(file_name(path)),
+                    "log_file: the application's diary of its own work",
                 ),
                 (
                     is_backup(path) && !prompt.spells(file_name(path)),

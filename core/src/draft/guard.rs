@@ -122,7 +122,11 @@ fn allow_edit(
             );
             leeway.repeats = matches!(judged.verdict, Verdict::Repeated(_));
         }
-        Sort::Removed => insertions.push((edit.after.clone(), optional(earlier, false))),
+        Sort::Removed => {
+            let mut node = optional(earlier, false);
+            node.allow().any_value = matches!(judged.verdict, Verdict::Noise(_));
+            insertions.push((edit.after.clone(), node));
+        }
         Sort::Moved => {
             node_mut(expected, &edit.after).allow().optional = true;
             insertions.push(([&edit.after[..edit.after.len() - 1], &[edit.left]].concat(), optional(earlier, false)));

@@ -9,7 +9,7 @@ use super::survey::Slot;
 const VIEW_STATE: &str = "zoom cursor caret scroll scrollbar viewport splitter expanded collapsed folded unfolded";
 /// A table of the user's may well have columns with these names.
 const LIKELY_VIEW_STATE: &str =
-    "selection selected window focus maximized fullscreen sidebar pane toolbar statusbar dialog";
+    "select selection selected window focus maximized fullscreen sidebar pane toolbar statusbar dialog";
 const POSSIBLE_VIEW_STATE: &str = "current active geometry ui gui tab pan";
 const STAMP: &str = "modified modification mtime ctime atime changed change updated saved save lastsave created creation accessed visited timestamp stamp dtstamp ts edited revision opened printed";
 const COUNTER: &str = "max next maxid nextid lastid count counter last seq serial revision rev version cycle duration checksum crc hash digest build generator seed";
@@ -75,7 +75,7 @@ pub const SIGNS: &[Sign] = &[
     sign("revision", "a number that rises with each save", Test::Place(revision)),
     sign(
         "derived_number",
-        "a number outside the records, which the prompt does not ask for",
+        "a number or code outside the records, which the prompt does not ask for",
         Test::Place(derived_number),
     ),
 ];
@@ -197,8 +197,10 @@ fn revision(place: &Place<'_>) -> bool {
 }
 
 fn derived_number(place: &Place<'_>) -> bool {
+    let is_colour = place.after.starts_with('#') || place.after.starts_with("rgb");
+    let is_number_or_code = place.after.contains(|c: char| c.is_ascii_digit()) && !is_prose(place.after) && !is_colour;
     let is_switch = matches!((place.before, place.after), ("" | "0" | "1", "0" | "1"));
-    is_numeric(place.after)
+    is_number_or_code
         && !is_switch
         && !place.in_record
         && !place.in_new_record
