@@ -3,6 +3,7 @@
 
 mod analysis;
 mod checks;
+mod choice;
 mod edits;
 mod fairness;
 mod files;
@@ -28,7 +29,8 @@ use crate::reading::Files;
 use crate::roles::Ownership;
 use crate::task::{Task, Verdict, grade_checks};
 use crate::value::Value;
-use files::{Choice, Class};
+use choice::Choice;
+use files::Class;
 use prompt::Prompt;
 use serde::Serialize;
 use writing::Written;
@@ -121,7 +123,7 @@ impl Input<'_> {
         let survey = |nothing_else| {
             let mut notes = Notes::default();
             let inventory = self.inventory(prompt, nothing_else, missed, &mut notes);
-            (files::choose(&inventory.changed, prompt, !missed.is_empty()), inventory, notes)
+            (choice::choose(&inventory.changed, prompt, !missed.is_empty()), inventory, notes)
         };
         let (mut choices, mut inventory, mut notes) = survey(false);
         // If the signs hid the only edit that the prompt accounts for, the task is about the zoom or the like.
@@ -131,7 +133,7 @@ impl Input<'_> {
             chosen.any(|(file, choice)| {
                 file.class <= Class::Store
                     || file.analysis.meant().any(|judged| judged.explained)
-                    || files::names_edit(file, choice, prompt)
+                    || choice::names_edit(file, choice, prompt)
             })
         };
         if !is_found(&choices, &inventory) {

@@ -1,7 +1,8 @@
 //! The net change of each file, value by value, as the draft reports it.
 
+use super::choice::{Choice, NOT_ASKED_FOR};
 use super::edits::{Edit, Sort, chain, node_at};
-use super::files::{Changed, Choice};
+use super::files::Changed;
 use crate::outline::{Node, follow};
 use crate::pointer::spell;
 use crate::reading::Room;
@@ -60,7 +61,7 @@ pub fn file_report(file: &Changed, choice: &Choice) -> FileReport {
     for (at, judged) in analysis.edits.iter().enumerate() {
         let unchosen = match choice {
             Choice::None(reason) => Some(*reason),
-            Choice::Some(chosen) if !chosen.contains(&at) => Some(super::files::NOT_ASKED_FOR),
+            Choice::Some(chosen) if !chosen.contains(&at) => Some(NOT_ASKED_FOR),
             _ => None,
         };
         entries.push((normal, judged.edit.clone(), judged.verdict.reason().or(unchosen).map(str::to_owned)));

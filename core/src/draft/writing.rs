@@ -2,7 +2,8 @@
 
 use super::analysis::Analysis;
 use super::checks::{self, Body};
-use super::files::{Choice, Class, Inventory};
+use super::choice::Choice;
+use super::files::{Class, Inventory};
 use super::guard::guard;
 use super::prompt::Prompt;
 use super::{Input, Notes};
