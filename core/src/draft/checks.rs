@@ -7,6 +7,7 @@ use super::looks::{Name, is_integer, is_numeric, is_prose};
 use crate::outline::{LINE_NODE, Node, Query};
 use crate::pointer::{Step, spell};
 use crate::reader::Shape;
+use crate::reading::DOCUMENT;
 use crate::roles::DCONF_DATABASE;
 use crate::value::Value;
 
@@ -94,18 +95,17 @@ fn by_pointer(analysis: &Analysis, judged: &Judged) -> Option<(Vec<Body>, Pinned
     let (root, path) = edit.side(&analysis.before, &analysis.after);
     let (nodes, node) = (chain(root, path), analysis.node(edit));
     let is_settings = analysis.reading()?.shape() == Some(Shape::Keys);
-    if is_settings && !node.is_field() && edit.sort == Sort::Added {
-        // A new group is checked key by key.
+    let is_cell = matches!(analysis.stored(at_end, path).0[..], [Step::Key(DOCUMENT), .., Step::Key("cells"), _]);
+    if (is_settings || is_cell) && !node.is_field() && edit.sort == Sort::Added {
+        // A new group is checked key by key, and a new cell by its value or formula.
         let key = |at: usize| {
             let edit = super::edits::Edit { after: [&path[..], &[at]].concat(), ..edit.clone() };
             let is_free = judged.free.iter().any(|(free, _)| *free == edit.after);
             by_pointer(analysis, &Judged { edit, verdict: judged.verdict.clone(), explained: false, free: Vec::new() })
-                .filter(|_| !is_free)
+                .filter(|_| !is_free && node.children[at].is_field())
         };
-        return Some((
-            (0..node.children.len()).filter_map(key).flat_map(|(bodies, _)| bodies).collect(),
-            Pinned::ByCount,
-        ));
+        let bodies: Vec<Body> = (0..node.children.len()).filter_map(key).flat_map(|(bodies, _)| bodies).collect();
+        return (!bodies.is_empty()).then_some((bodies, Pinned::ByCount));
     }
     let (steps, stored) = analysis.stored(at_end, path);
     let is_by_name = |at: usize| at > 0 && matches!(steps[at - 1], Step::Key("sheets" | "entries"));

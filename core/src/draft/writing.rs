@@ -95,7 +95,9 @@ impl Input<'_> {
                 );
             }
             if analysis.meant().any(|judged| {
-                judged.edit.sort == super::Sort::Added && super::guard::is_held_in_place(analysis, judged)
+                judged.edit.sort == super::Sort::Added
+                    && analysis.node(&judged.edit).child("format").is_none_or(|_| judged.edit.after.len() <= 2)
+                    && super::guard::is_held_in_place(analysis, judged)
             }) && !prompt.cares_about_order()
             {
                 notes.add("by_position", format!("What was added to {} must stand where the demonstration put it, and the prompt does not say where.", analysis.path));

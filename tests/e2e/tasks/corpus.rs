@@ -33,13 +33,13 @@ fn misjudged(shown: &[(&str, &str)]) -> (usize, Vec<String>) {
 #[test]
 fn one_demonstration_judges_every_attempt() {
     let (attempts, wrong) = misjudged(&[]);
-    assert!(attempts >= 22 * 9 && wrong.is_empty(), "{attempts} attempts: {wrong:#?}");
+    assert!(attempts >= 28 * 9 && wrong.is_empty(), "{attempts} attempts: {wrong:#?}");
 }
 
 #[test]
 fn a_calibrated_draft_judges_every_attempt() {
     let (attempts, wrong) = misjudged(&[("--end", "end-again"), ("--resave", "resave")]);
-    assert!(attempts >= 22 * 9 && wrong.is_empty(), "{attempts} attempts: {wrong:#?}");
+    assert!(attempts >= 28 * 9 && wrong.is_empty(), "{attempts} attempts: {wrong:#?}");
 }
 
 #[test]
