@@ -13,17 +13,10 @@ pub fn variable(name: &str) -> Option<String> {
 
 pub fn describe() -> Result<Host> {
     let home = home()?;
-    let architecture = match std::env::consts::ARCH {
-        "x86_64" => "amd64",
-        "aarch64" => "arm64",
-        "x86" => "i386",
-        "arm" => "armhf",
-        other => other,
-    };
     let hostname = rustix::system::uname().nodename().to_string_lossy().into_owned();
     Ok(Host {
         platform: std::env::consts::OS.to_owned(),
-        architecture: architecture.to_owned(),
+        architecture: architecture().to_owned(),
         display: variable("DISPLAY").unwrap_or_default(),
         physical_home: physical(&home),
         home,
@@ -31,6 +24,17 @@ pub fn describe() -> Result<Host> {
         user: user(),
         release: release(),
     })
+}
+
+/// As Debian names it.
+pub fn architecture() -> &'static str {
+    match std::env::consts::ARCH {
+        "x86_64" => "amd64",
+        "aarch64" => "arm64",
+        "x86" => "i386",
+        "arm" => "armhf",
+        other => other,
+    }
 }
 
 pub fn home() -> Result<String> {
@@ -48,7 +52,7 @@ fn user() -> Option<String> {
     };
     // getent also knows the users of a directory service.
     name_in(&fs::read_to_string("/etc/passwd").unwrap_or_default())
-        .or_else(|| name_in(&crate::tool::output("getent", &["passwd", &uid]).ok()?))
+        .or_else(|| name_in(&crate::tool::Tools::default().output("getent", &["passwd", &uid]).ok()?))
 }
 
 pub fn release() -> Option<Release> {

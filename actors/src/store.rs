@@ -6,7 +6,7 @@ use crate::walker::Signature;
 use deskcap_core::capture::{CONTENT_FOLDER, Capture, Omission, RECORD_FILE};
 use deskcap_core::error::{Code, Error, Result};
 use deskcap_core::paths::from_text;
-use deskcap_core::text::hex;
+use deskcap_core::text::{hex, sha256};
 use kameo::Actor;
 use kameo::message::{Context, Message};
 use parking_lot::Mutex;
@@ -38,6 +38,9 @@ pub type Outcome = Result<String, Omission>;
 
 /// Copies each file that is still the version the walk saw. Answers in the same order.
 pub struct Retain(pub Vec<(String, Signature)>, pub Interrupt);
+
+/// Keeps content that is no file of its own, within the same budgets.
+pub struct RetainBytes(pub Vec<u8>);
 
 /// Hashes each such file, and copies nothing.
 pub struct Fingerprint(pub Vec<(String, Signature)>);
@@ -113,18 +116,38 @@ impl Folder {
             let stored = |digest| self.digests.get(&digest).cloned().ok_or(Omission::OverContentBudget);
             return Ok(copy(path, walked, &mut io::sink())?.and_then(stored));
         }
-        let content = self.path.join(CONTENT_FOLDER);
-        let mut blob = NamedTempFile::new_in(&content)?;
+        let mut blob = NamedTempFile::new_in(self.path.join(CONTENT_FOLDER))?;
         let outcome = copy(path, walked, &mut blob)?;
         if let Ok(digest) = &outcome
             && !self.digests.contains(digest)
         {
-            blob.persist(content.join(digest))?;
-            self.digests.insert(digest.clone());
-            self.sizes.insert(size);
-            self.bytes_left -= size;
+            self.add(blob, digest, size)?;
         }
         Ok(outcome)
+    }
+
+    fn retain_bytes(&mut self, bytes: &[u8]) -> io::Result<Outcome> {
+        let (digest, size) = (sha256(bytes), bytes.len() as u64);
+        if size > self.max_file_bytes {
+            return Ok(Err(Omission::TooLarge));
+        }
+        if !self.digests.contains(&digest) {
+            if size > self.bytes_left {
+                return Ok(Err(Omission::OverContentBudget));
+            }
+            let mut blob = NamedTempFile::new_in(self.path.join(CONTENT_FOLDER))?;
+            blob.write_all(bytes)?;
+            self.add(blob, &digest, size)?;
+        }
+        Ok(Ok(digest))
+    }
+
+    fn add(&mut self, blob: NamedTempFile, digest: &str, size: u64) -> io::Result<()> {
+        blob.persist(self.path.join(CONTENT_FOLDER).join(digest))?;
+        self.digests.insert(digest.to_owned());
+        self.sizes.insert(size);
+        self.bytes_left -= size;
+        Ok(())
     }
 
     fn fingerprint(&self, path: &str, walked: Signature) -> io::Result<Outcome> {
@@ -194,6 +217,14 @@ impl Message<Retain> for ContentStore {
         };
         let outcomes = self.with("store content in", retain).await?;
         interrupt.check().map(|()| outcomes)
+    }
+}
+
+impl Message<RetainBytes> for ContentStore {
+    type Reply = Result<Outcome>;
+
+    async fn handle(&mut self, RetainBytes(bytes): RetainBytes, _: &mut Context<Self, Self::Reply>) -> Self::Reply {
+        self.with("store content in", move |folder| folder.retain_bytes(&bytes)).await
     }
 }
 

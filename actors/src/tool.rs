@@ -1,18 +1,21 @@
 //! Running the system's own tools, always with a deadline.
 
+use crate::Interrupt;
 use deskcap_core::paths::{from_text, to_text};
 use deskcap_core::text::shorten;
 use parking_lot::Mutex;
 use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process_group, waitid};
+use std::borrow::Cow;
 use std::ffi::OsStr;
 use std::io::{self, Read};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::process::CommandExt;
 use std::process::{Command, Stdio};
-use std::sync::mpsc::{self, Receiver};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
 const DEADLINE: Duration = Duration::from_secs(30);
+const GLANCE: Duration = Duration::from_millis(20);
 const MAX_OUTPUT_BYTES: u64 = 64 << 20;
 
 /// The pid and start time of every tool. They are our children, as are the application's orphans.
@@ -22,18 +25,30 @@ pub fn is_tool(pid: i32, start_time: u64) -> bool {
     STARTED.lock().contains(&(pid, start_time))
 }
 
-/// What `program` prints, without the credentials of any URI, or why it gave no answer.
-pub fn output(program: &str, arguments: &[&str]) -> Result<String, String> {
-    output_within(DEADLINE, program, arguments, &[0])
+/// Runs tools until its interrupt is raised, which also ends those that are running.
+#[derive(Default)]
+pub struct Tools(pub Interrupt);
+
+impl Tools {
+    /// What `program` prints, without the credentials of any URI, or why it gave no answer.
+    pub fn output(&self, program: &str, arguments: &[&str]) -> Result<String, String> {
+        self.output_with_status(program, arguments, &[0])
+    }
+
+    /// The same, for a tool whose answers come with any of `statuses`.
+    pub fn output_with_status(&self, program: &str, arguments: &[&str], statuses: &[i32]) -> Result<String, String> {
+        run(self, DEADLINE, program, arguments, statuses)
+    }
+
+    /// Fails, in the name of `work`, once interrupted.
+    pub fn check(&self, work: &str) -> Result<(), String> {
+        self.0.check().map_err(|_| format!("{work} was interrupted"))
+    }
 }
 
-/// The same, for a tool whose answers come with any of `statuses`.
-pub fn output_with_status(program: &str, arguments: &[&str], statuses: &[i32]) -> Result<String, String> {
-    output_within(DEADLINE, program, arguments, statuses)
-}
-
-fn output_within(limit: Duration, program: &str, arguments: &[&str], statuses: &[i32]) -> Result<String, String> {
-    let mut command = Command::new(program);
+fn run(tools: &Tools, limit: Duration, program: &str, arguments: &[&str], statuses: &[i32]) -> Result<String, String> {
+    tools.check(program)?;
+    let mut command = Command::new(from_text(program));
     command.args(arguments.iter().map(|word| from_text(word))).env("LC_ALL", "C").env_remove("LANGUAGE");
     command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).process_group(0);
     let mut started = STARTED.lock();
@@ -48,15 +63,25 @@ fn output_within(limit: Duration, program: &str, arguments: &[&str], statuses: &
 
     let deadline = Instant::now() + limit;
     let streams = [read_all(child.stdout.take()), read_all(child.stderr.take())];
-    let [stdout, stderr] = streams.map(|text| text.recv_timeout(deadline.saturating_duration_since(Instant::now())));
+    let is_awaited = || Instant::now() < deadline && !tools.0.is_raised();
+    let [stdout, stderr] = streams.map(|text| {
+        loop {
+            match text.recv_timeout(GLANCE) {
+                Err(RecvTimeoutError::Timeout) if is_awaited() => {}
+                outcome => break outcome,
+            }
+        }
+    });
     // Unreaped, the child keeps its group id reserved for the signal below.
     let peek = WaitIdOptions::EXITED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;
-    while matches!(waitid(WaitId::Pid(pid), peek), Ok(None)) && Instant::now() < deadline {
+    while matches!(waitid(WaitId::Pid(pid), peek), Ok(None)) && is_awaited() {
         std::thread::sleep(Duration::from_millis(1));
     }
     let late = Instant::now() >= deadline;
     let _ = kill_process_group(pid, Signal::KILL);
-    match (child.wait(), stdout) {
+    let status = child.wait();
+    tools.check(program)?;
+    match (status, stdout) {
         _ if late => Err(format!("{program} did not finish in {} seconds", limit.as_secs())),
         (Ok(status), Ok(stdout)) if status.code().is_some_and(|code| statuses.contains(&code)) => Ok(stdout),
         (Ok(status), _) => {
@@ -79,17 +104,18 @@ fn read_all(stream: Option<impl Read + Send + 'static>) -> Receiver<String> {
 
 /// `text` without the `user:password@` of any URI in it.
 fn without_credentials(text: &str) -> String {
-    let mut clean = String::with_capacity(text.len());
-    for word in text.split_inclusive(char::is_whitespace) {
-        let parts = word.split_once("://").and_then(|(scheme, rest)| {
-            // A password may hold a slash, so a colon that starts no port gives it away too.
-            let authority = rest.split('/').next()?;
-            let has_password = authority.rsplit_once(':').is_some_and(|(_, port)| port.parse::<u16>().is_err());
-            (authority.contains('@') || has_password).then_some([scheme, "://", rest.rsplit_once('@')?.1])
-        });
-        clean.extend(parts.unwrap_or([word, "", ""]));
-    }
-    clean
+    text.split_inclusive(char::is_whitespace).map(uri_without_credentials).collect()
+}
+
+pub fn uri_without_credentials(uri: &str) -> Cow<'_, str> {
+    let clean = uri.split_once("://").and_then(|(scheme, rest)| {
+        // A password may hold a slash, so a colon that starts no port gives it away too.
+        let authority = rest.split('/').next()?;
+        let has_password = authority.rsplit_once(':').is_some_and(|(_, port)| port.parse::<u16>().is_err());
+        let (_, place) = rest.rsplit_once('@').filter(|_| authority.contains('@') || has_password)?;
+        Some(format!("{scheme}://{place}"))
+    });
+    clean.map_or(Cow::Borrowed(uri), Cow::Owned)
 }
 
 #[cfg(test)]
@@ -108,7 +134,7 @@ mod tests {
     #[test]
     fn a_tool_that_hangs_is_given_up() {
         for script in ["sleep 600", "exec >&- 2>&-; sleep 600"] {
-            let reason = output_within(Duration::from_millis(50), "sh", &["-c", script], &[0]).unwrap_err();
+            let reason = run(&Tools::default(), Duration::from_millis(50), "sh", &["-c", script], &[0]).unwrap_err();
             assert!(reason.contains("did not finish"), "{reason}");
         }
     }

@@ -40,6 +40,8 @@ pub struct Options {
     pub output: String,
     pub state_paths: Vec<String>,
     pub excluded: Vec<String>,
+    /// The `.deb` file that the application was installed from.
+    pub package_file: Option<String>,
     pub max_duration: Duration,
     pub max_entries: usize,
     pub max_file_bytes: u64,
@@ -102,6 +104,7 @@ struct Job {
     host: Host,
     identified: Probed,
     launcher: String,
+    package_file: Option<String>,
     max_duration: Duration,
     prober: ActorRef<AptProber>,
     store: ActorRef<ContentStore>,
@@ -118,13 +121,15 @@ async fn prepare<'a>(supervisor: &Supervisor, options: Options, controls: Contro
     })
     .await?;
     let prober = supervisor.hire::<AptProber>(AptProber).await;
-    let mut identified = ask(&prober, Identify(application)).await?;
+    let mut identified = ask(&prober, Identify(application, controls.interrupt.clone())).await?;
+    controls.interrupt.check()?;
     let window_opened = windows.opened.clone();
     let sampler = supervisor.hire::<Sampler>(Sampler::new(windows, identified.application.clone())).await;
     ask(&sampler, CheckNotRunning).await?;
     controls.interrupt.check()?;
 
     let max_duration = options.max_duration;
+    let package_file = options.package_file.as_ref().map(|path| host::absolute(path, &here));
     let (host, identified, state, walker, store) = blocking(move || -> Result<_> {
         let state = scope::decide(&mut identified.application, &host, &options, &here, &mut identified.limitations);
         let output = host::physical(&host::absolute(&options.output, &here));
@@ -141,7 +146,7 @@ async fn prepare<'a>(supervisor: &Supervisor, options: Options, controls: Contro
     let store = supervisor.hire::<ContentStore>(store).await;
     let recorder = Recorder::new(supervisor.hire::<Walker>(walker).await, store.clone(), state);
     let session = Session { sampler, recorder, controls, window_opened, started: Instant::now(), announced: None };
-    Ok((Job { host, identified, launcher, max_duration, prober, store, cleanup: Ok(()) }, session))
+    Ok((Job { host, identified, launcher, package_file, max_duration, prober, store, cleanup: Ok(()) }, session))
 }
 
 impl Job {
@@ -166,8 +171,29 @@ impl Job {
             }
             Ok::<_, Error>((reason, observed, session.elapsed_ms()))
         };
-        let (watched, described) = tokio::join!(watched, ask(&self.prober, Describe(self.identified.clone())));
-        let ((end_reason, observed, duration_ms), Probed { application, mut limitations }) = (watched?, described?);
+        // Neither an interruption nor a failure waits for apt.
+        let abandon = Interrupt::default();
+        let watched = async { watched.await.inspect_err(|_| abandon.raise()) };
+        let (identified, package_file) = (self.identified.clone(), self.package_file.clone());
+        let described = ask(&self.prober, Describe { identified, package_file, abandon: abandon.clone() });
+        let relay = async {
+            interrupt.raised().await;
+            abandon.raise();
+            std::future::pending().await
+        };
+        let (watched, described) = tokio::select! {
+            both = async { tokio::join!(watched, described) } => both,
+            never = relay => never,
+        };
+        let ((end_reason, observed, duration_ms), mut described) = (watched?, described?);
+        if let Some(fault) = described.cleanup_fault.take() {
+            self.cleanup = Err(match &self.cleanup {
+                Ok(()) => fault,
+                Err(earlier) => also(&format!("{fault}, and"), earlier.clone()),
+            });
+        }
+        // The keys come last, so that the budgets go to the same files however long apt took.
+        let Probed { application, mut limitations } = described.retain_keys(&self.store).await?;
 
         let open = ask(&session.sampler, ListHeld).await?.open;
         let Recorder { mut state, mount_points, .. } = session.recorder;

@@ -1,132 +1,153 @@
-//! What apt knows: which sources list a package, and whose they are.
+//! What apt knows: where its files are, which package lists it has, and what they offer.
 
-use crate::{host, tool};
-use deskcap_core::capture::{DebPackage, Limitation, Release};
+use super::{deb822, dpkg};
+use crate::host;
+use crate::tool::Tools;
+use deskcap_core::capture::Release;
+use std::collections::HashMap;
 
-/// Fills in where `package` comes from, and says what could not be established.
-pub fn add_sources(package: &mut DebPackage) -> Option<Limitation> {
-    package.package_lists_present = package_lists_present();
-    let name = match package.architecture.as_str() {
-        "all" => package.name.clone(),
-        architecture => format!("{}:{architecture}", package.name),
-    };
-    let arguments: Vec<&str> =
-        ["policy", "--", &name].into_iter().chain(package.executable_package.as_deref()).collect();
-    let answers = rayon::join(|| tool::output("apt-cache", &arguments), || tool::output("apt-cache", &["policy"]));
-    let (versions, releases) = match answers {
-        (Ok(versions), Ok(releases)) => (versions, releases),
-        (Err(reason), _) | (_, Err(reason)) => {
-            if package.executable_package.is_some() {
-                package.executable_package_reason = Some(format!("apt did not say who offers it: {reason}"));
+/// Where apt keeps things, as `APT_CONFIG` and its other settings decide.
+pub struct Places {
+    pub lists: String,
+    pub trusted_parts: String,
+    pub trusted: String,
+}
+
+impl Places {
+    pub fn find(tools: &Tools) -> Self {
+        let asked = ["shell", "L", "Dir::State::Lists/d", "P", "Dir::Etc::TrustedParts/d", "T", "Dir::Etc::Trusted/f"];
+        let answer = tools.output("apt-config", &asked).unwrap_or_default();
+        let setting = |start: &str, usual: &str| {
+            let quoted = answer.lines().find_map(|line| line.strip_prefix(start)?.strip_suffix('\''));
+            quoted.unwrap_or(usual).replace("'\\''", "'")
+        };
+        Self {
+            lists: setting("L='", "/var/lib/apt/lists"),
+            trusted_parts: setting("P='", "/etc/apt/trusted.gpg.d"),
+            trusted: setting("T='", "/etc/apt/trusted.gpg"),
+        }
+    }
+
+    pub fn has_lists(&self) -> bool {
+        host::names_in(&self.lists).iter().any(|name| name.contains("_Packages"))
+    }
+}
+
+/// One package list.
+#[derive(Default)]
+pub struct Index {
+    /// How `apt-cache policy` names it.
+    pub source: String,
+    pub uri: String,
+    /// As the sources entry has it, but empty for `/`.
+    pub suite: String,
+    pub component: Option<String>,
+    pub origin: Option<String>,
+    pub release_suite: Option<String>,
+    pub codename: Option<String>,
+    /// `FILE:NUMBER` of the sources entry.
+    pub entry: String,
+    /// What precedes `InRelease` in the path of its release file.
+    pub release_stem: String,
+}
+
+impl Index {
+    pub fn is_archive(&self) -> bool {
+        matches!(self.origin.as_deref(), Some("Debian" | "Ubuntu"))
+    }
+
+    pub fn archive(&self) -> Option<Release> {
+        let (origin, codename) = (self.origin.as_ref().filter(|_| self.is_archive())?, self.codename.as_deref()?);
+        let pockets = ["-security", "-proposed-updates", "-updates"];
+        let codename = pockets.iter().find_map(|pocket| codename.strip_suffix(pocket)).unwrap_or(codename);
+        Some(Release { distribution: origin.to_lowercase(), codename: codename.to_owned() })
+    }
+
+    /// Whether the two are components or architectures of one release, read from one entry.
+    pub fn is_sibling_of(&self, other: &Self) -> bool {
+        (&self.entry, &self.uri, &self.suite) == (&other.entry, &other.uri, &other.suite)
+    }
+}
+
+pub fn indexes(tools: &Tools) -> Result<Vec<Index>, String> {
+    let listing = tools.output("apt-get", &["indextargets", "Created-By: Packages"])?;
+    Ok(deb822::parse(&listing).iter().map(index).collect())
+}
+
+fn index(target: &deb822::Paragraph) -> Index {
+    let optional = |name| target.get(name).map(str::to_owned);
+    // A list is named after its URI with `_` for `/`, and its key is the part of the URI below the release file.
+    let (file, depth) = (target.text("Filename"), target.text("MetaKey").split('/').count());
+    Index {
+        source: target.text("Description"),
+        uri: target.text("Repo-URI"),
+        suite: target.text("Release"),
+        component: optional("Component"),
+        origin: optional("Origin"),
+        release_suite: optional("Suite"),
+        codename: optional("Codename"),
+        entry: target.text("Sourcesentry"),
+        release_stem: format!("{}_", file.rsplitn(depth + 1, '_').last().unwrap_or_default()),
+    }
+}
+
+/// For each package, each version with each source that lists it.
+#[derive(Default)]
+pub struct Offers(HashMap<String, Vec<(String, String)>>);
+
+impl Offers {
+    pub fn ask(tools: &Tools, packages: &[&str]) -> Result<Self, String> {
+        if packages.is_empty() {
+            return Ok(Self::default());
+        }
+        tools.output("apt-cache", &[&["policy", "--"], packages].concat()).map(|policy| Self::read(&policy))
+    }
+
+    fn read(policy: &str) -> Self {
+        let (mut offers, mut package, mut version) = (Self::default(), "", "");
+        for line in policy.lines() {
+            // A version starts in the sixth column; the priority of a source is further in.
+            if !line.starts_with(' ') {
+                package = line.trim_end_matches(':');
+            } else if !line.starts_with("      ") {
+                version = line.trim_start_matches([' ', '*']).split(' ').next().unwrap_or_default();
+            } else if let Some((_, source)) = line.trim().split_once(' ')
+                // dpkg's status file is a bare path, and no source.
+                && !source.starts_with('/')
+            {
+                offers.0.entry(package.to_owned()).or_default().push((version.to_owned(), source.to_owned()));
             }
-            let message = format!("The sources of {} are unknown: {reason}.", package.name);
-            return Some(Limitation::new("package_sources_unknown", message));
         }
-    };
-    read_policy(package, &versions, &releases, host::release().as_ref());
-    let (name, version) = (&package.name, &package.version);
-    match (package.sources.is_empty(), package.package_lists_present) {
-        (false, _) => None,
-        (true, true) => Some(Limitation::new(
-            "package_without_source",
-            format!("No apt source lists {name} {version}: it came from a local file, or has been superseded."),
-        )),
-        (true, false) => Some(Limitation::new(
-            "package_lists_missing",
-            format!(
-                "apt has no package lists, so the source of {name} is unknown. Run apt-get update and capture again."
-            ),
-        )),
+        offers
     }
-}
 
-pub fn package_lists_present() -> bool {
-    let setting = tool::output("apt-config", &["shell", "LISTS", "Dir::State::Lists/d"]).unwrap_or_default();
-    let folder = setting.trim().strip_prefix("LISTS='").and_then(|quoted| quoted.strip_suffix('\''));
-    let folder = folder.unwrap_or("/var/lib/apt/lists").replace("'\\''", "'");
-    host::names_in(&folder).iter().any(|name| name.contains("_Packages"))
-}
-
-/// `versions` is what `apt-cache policy` prints for packages, and `releases` what it prints for none.
-fn read_policy(package: &mut DebPackage, versions: &str, releases: &str, own_release: Option<&Release>) {
-    let installed = offers(versions, &package.name).into_iter().filter(|(version, _)| *version == package.version);
-    package.sources = installed.map(|(_, source)| source.to_owned()).collect();
-    let origin = |source: &String| release_field(releases, source, "o=").map(str::to_owned);
-    package.source_origins = package.sources.iter().map(origin).collect();
-    let archives = package.sources.iter().filter_map(|source| archive(releases, source));
-    package.archive = archives.min_by_key(|release| Some(release) != own_release);
-    if let Some(other) = &package.executable_package
-        && !offers(versions, other).iter().any(|(_, source)| archive(releases, source).is_some())
-    {
-        package.executable_package_reason = Some(format!("no Debian or Ubuntu archive offers {other}"));
+    /// apt leaves the machine's own architecture out of a name.
+    pub fn of(&self, package: &str) -> &[(String, String)] {
+        self.0.get(package).or_else(|| self.0.get(dpkg::bare_name(package))).map_or(&[], Vec::as_slice)
     }
-}
-
-/// Each version of `package` with each source that lists it.
-fn offers<'a>(versions: &'a str, package: &str) -> Vec<(&'a str, &'a str)> {
-    let is_heading = |line: &str| line.strip_prefix(package).is_some_and(|rest| rest.starts_with(':'));
-    let section = versions.lines().skip_while(|line| !is_heading(line)).skip(1).take_while(|l| l.starts_with(' '));
-    let (mut found, mut version) = (Vec::new(), "");
-    for line in section.skip_while(|line| line.trim() != "Version table:").skip(1) {
-        // A version starts in the sixth column; the priority of a source is further in.
-        if line.starts_with("      ") {
-            found.extend(source_of(line).map(|source| (version, source)));
-        } else {
-            version = line.trim_start_matches([' ', '*']).split(' ').next().unwrap_or_default();
-        }
-    }
-    found
-}
-
-/// The source in a line `PRIORITY SOURCE`. dpkg's status file, a bare path, is none.
-fn source_of(line: &str) -> Option<&str> {
-    let (priority, source) = line.trim().split_once(' ')?;
-    (priority.parse::<i32>().is_ok() && !source.starts_with('/')).then_some(source)
-}
-
-fn release_field<'a>(releases: &'a str, source: &str, key: &str) -> Option<&'a str> {
-    let below = releases.lines().skip_while(|line| source_of(line) != Some(source)).nth(1)?;
-    below.trim().strip_prefix("release ")?.split(',').find_map(|field| field.strip_prefix(key))
-}
-
-fn archive(releases: &str, source: &str) -> Option<Release> {
-    let origin = release_field(releases, source, "o=").filter(|origin| matches!(*origin, "Debian" | "Ubuntu"))?;
-    let codename = release_field(releases, source, "n=")?;
-    let pockets = ["-security", "-proposed-updates", "-updates"];
-    let codename = pockets.iter().find_map(|pocket| codename.strip_suffix(pocket)).unwrap_or(codename);
-    Some(Release { distribution: origin.to_lowercase(), codename: codename.to_owned() })
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    const VERSIONS: &str = "pen-bin:\n  Version table:\n *** 1 500\n        500 https://v.example ./ Packages\n\
-        pen:\n  Installed: 2\n  Version table:\n     3 500\n        500 https://v.example ./ Packages\n \
-        *** 2 990\n        990 http://m.example bookworm-security/main amd64 Packages\n        100 /var/lib/dpkg/status\n";
-    const RELEASES: &str = "Package files:\n 500 https://v.example ./ Packages\n     release o=Vendor,n=any\n \
-        990 http://m.example bookworm-security/main amd64 Packages\n     \
-        release v=12,o=Debian,a=oldstable-security,n=bookworm-security\n";
-
-    fn read(version: &str) -> DebPackage {
-        let executable_package = Some("pen-bin".to_owned());
-        let mut package =
-            DebPackage { name: "pen".into(), version: version.into(), executable_package, ..Default::default() };
-        read_policy(&mut package, VERSIONS, RELEASES, None);
-        package
+    #[test]
+    fn each_version_has_its_own_sources() {
+        let policy = "pen:i386:\n  Version table:\n *** 1 500\n       1001 https://v.example  Packages\n\
+            pen:\n  Installed: 2\n  Version table:\n     3 500 (phased 10%)\n        500 https://v.example ./ Packages\n \
+            *** 2 100\n        100 /var/lib/dpkg/status\n";
+        let offers = Offers::read(policy);
+        assert_eq!(offers.of("pen:amd64"), [("3".into(), "https://v.example ./ Packages".into())]);
+        assert_eq!(offers.of("pen:i386"), [("1".into(), "https://v.example  Packages".into())]);
     }
 
     #[test]
     fn a_release_is_its_codename_without_the_pocket() {
-        let package = read("2");
-        assert_eq!(package.sources, ["http://m.example bookworm-security/main amd64 Packages"]);
-        assert_eq!(package.archive, Some(Release { distribution: "debian".into(), codename: "bookworm".into() }));
-        assert!(package.executable_package_reason.unwrap().contains("pen-bin"));
-    }
-
-    #[test]
-    fn a_vendor_is_no_archive() {
-        let package = read("3");
-        assert_eq!((package.source_origins, package.archive), (vec![Some("Vendor".to_owned())], None));
+        let of = |origin: &str| {
+            Index { origin: Some(origin.into()), codename: Some("bookworm-security".into()), ..Index::default() }
+                .archive()
+        };
+        assert_eq!(of("Debian"), Some(Release { distribution: "debian".into(), codename: "bookworm".into() }));
+        assert_eq!(of("Debian Backports"), None);
     }
 }

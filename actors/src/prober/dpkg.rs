@@ -1,17 +1,21 @@
 //! What dpkg knows: the owner of a file, and the installed version of a package.
 
-use crate::{host, tool};
+use crate::host;
+use crate::tool::Tools;
 use deskcap_core::capture::DebPackage;
 use deskcap_core::paths;
 
-/// The package that owns `path`, or else the file that it links to. A multi-arch package is `name:architecture`.
-pub fn owner(path: &str) -> Result<Option<String>, String> {
-    let spellings = spellings(path);
-    let patterns: Vec<String> = spellings.iter().map(|path| literal_pattern(path)).collect();
+/// For each path, the package that owns it or else the file that it links to. A multi-arch one is `name:architecture`.
+pub fn owners(tools: &Tools, paths: &[String]) -> Result<Vec<Option<String>>, String> {
+    if paths.is_empty() {
+        return Ok(Vec::new());
+    }
+    let spellings: Vec<Vec<String>> = paths.iter().map(|path| spellings(path)).collect();
+    let patterns: Vec<String> = spellings.iter().flatten().map(|path| literal_pattern(path)).collect();
     let arguments: Vec<&str> = ["-S"].into_iter().chain(patterns.iter().map(String::as_str)).collect();
     // Status 1 only says that some spelling has no owner.
-    let listing = tool::output_with_status("dpkg-query", &arguments, &[0, 1])?;
-    Ok(spellings.iter().find_map(|path| owner_in(&listing, path)).map(str::to_owned))
+    let listing = tools.output_with_status("dpkg-query", &arguments, &[0, 1])?;
+    Ok(spellings.iter().map(|all| all.iter().find_map(|path| owner_in(&listing, path)).map(str::to_owned)).collect())
 }
 
 /// dpkg knows a file only as its package spelled it, and `/bin` may be `/usr/bin`.
@@ -47,8 +51,8 @@ pub fn bare_name(package: &str) -> &str {
     package.split(':').next().unwrap_or(package)
 }
 
-pub fn installed(package: &str) -> Result<DebPackage, String> {
-    let answer = tool::output("dpkg-query", &["-W", "-f", "${Package} ${Version} ${Architecture}\n", "--", package])?;
+pub fn installed(tools: &Tools, package: &str) -> Result<DebPackage, String> {
+    let answer = tools.output("dpkg-query", &["-W", "-f", "${Package} ${Version} ${Architecture}\n", "--", package])?;
     let mut fields = answer.split_whitespace().map(str::to_owned);
     match (fields.next(), fields.next(), fields.next()) {
         (Some(name), Some(version), Some(architecture)) => {

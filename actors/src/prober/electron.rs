@@ -1,7 +1,7 @@
 //! Recognising an Electron application.
 
+use super::files;
 use deskcap_core::paths::from_text;
-use std::fs::File;
 use std::io::Read;
 
 /// The text that precedes the fuses in every Electron binary.
@@ -9,8 +9,8 @@ const FUSE_SENTINEL: &[u8] = b"dL7pKGdnNz796PbbjQWNKmHXBZaB9tsX";
 const CHUNK_BYTES: u64 = 1 << 20;
 
 pub fn is_electron(executable: &str) -> bool {
-    let path = from_text(executable);
-    path.with_file_name("resources/app.asar").is_file() || File::open(path).is_ok_and(holds_sentinel)
+    from_text(executable).with_file_name("resources/app.asar").is_file()
+        || files::open(executable).is_ok_and(holds_sentinel)
 }
 
 fn holds_sentinel(mut binary: impl Read) -> bool {

@@ -1,15 +1,28 @@
 //! The apt prober: which package installed the application, and where that package comes from.
 
 mod apt;
+mod deb822;
 mod dpkg;
 mod electron;
+mod elf;
+mod files;
+mod keyring;
+mod loader;
+mod origin;
+mod package_file;
+mod signing;
+mod sources;
+mod supply;
+mod vendors;
 
-pub use apt::package_lists_present;
-
-use crate::supervisor::blocking;
+use crate::Interrupt;
+use crate::store::{ContentStore, RetainBytes};
+use crate::supervisor::{ask, blocking};
+use crate::tool::Tools;
 use deskcap_core::capture::{Application, DebPackage, Limitation, Package, entry};
-use deskcap_core::error::Result;
+use deskcap_core::error::{Error, Result};
 use kameo::Actor;
+use kameo::actor::ActorRef;
 use kameo::message::{Context, Message};
 
 #[derive(Actor, Clone)]
@@ -23,18 +36,36 @@ pub struct Probed {
 }
 
 /// Names the package. Quick, because the baseline waits for it: state directories are named after the package.
-pub struct Identify(pub Application);
+pub struct Identify(pub Application, pub Interrupt);
 
 /// Fills in the rest of an identified application. Slow, so it is asked while the application runs.
-pub struct Describe(pub Probed);
+pub struct Describe {
+    pub identified: Probed,
+    /// The absolute path of the `.deb` file that it was installed from.
+    pub package_file: Option<String>,
+    /// Once raised, whatever is still open is recorded as unknown.
+    pub abandon: Interrupt,
+}
+
+/// A description whose signing keys are not stored yet.
+pub struct Described {
+    probed: Probed,
+    keys: Vec<Option<Vec<u8>>>,
+    pub cleanup_fault: Option<Error>,
+}
+
+pub fn package_lists_present() -> bool {
+    apt::Places::find(&Tools::default()).has_lists()
+}
 
 impl Message<Identify> for AptProber {
     type Reply = Result<Probed>;
 
-    async fn handle(&mut self, Identify(mut application): Identify, _: &mut Context<Self, Self::Reply>) -> Self::Reply {
+    async fn handle(&mut self, message: Identify, _: &mut Context<Self, Self::Reply>) -> Self::Reply {
+        let Identify(mut application, interrupt) = message;
         blocking(move || {
             let mut limitations = Vec::new();
-            match identify(&application) {
+            match identify(&Tools(interrupt), &application) {
                 Ok(package) => application.package = package,
                 Err(limitation) => limitations.push(limitation),
             }
@@ -45,21 +76,15 @@ impl Message<Identify> for AptProber {
 }
 
 impl Message<Describe> for AptProber {
-    type Reply = Result<Probed>;
+    type Reply = Result<Described>;
 
-    async fn handle(&mut self, Describe(mut probed): Describe, _: &mut Context<Self, Self::Reply>) -> Self::Reply {
-        blocking(move || {
-            probed.application.electron = electron::is_electron(&probed.application.executable.resolved);
-            if let Package::Deb(package) = &mut probed.application.package {
-                probed.limitations.extend(apt::add_sources(package));
-            }
-            Ok(probed)
-        })
-        .await
+    async fn handle(&mut self, message: Describe, _: &mut Context<Self, Self::Reply>) -> Self::Reply {
+        let Describe { identified, package_file, abandon } = message;
+        blocking(move || Ok(describe(&Tools(abandon), identified, package_file.as_deref()))).await
     }
 }
 
-fn identify(application: &Application) -> Result<Package, Limitation> {
+fn identify(tools: &Tools, application: &Application) -> Result<Package, Limitation> {
     let program = &application.executable;
     let arguments = application.command.get(application.program_index + 1..).unwrap_or_default();
     if let Some(package) = entry::self_contained_package(&program.path, &program.resolved, arguments) {
@@ -68,15 +93,18 @@ fn identify(application: &Application) -> Result<Package, Limitation> {
     let unknown = |subject: &str, reason: String| {
         Limitation::new("package_lookup_failed", format!("The package of {subject} is unknown: {reason}."))
     };
-    let owner = |path: &str| dpkg::owner(path).map_err(|reason| unknown(path, reason));
+    let owner = |path: &String| match dpkg::owners(tools, std::slice::from_ref(path)) {
+        Ok(mut owners) => Ok(owners.pop().flatten()),
+        Err(reason) => Err(unknown(path, reason)),
+    };
     let (of_entry, of_program) =
-        rayon::join(|| application.desktop_entry.as_ref().map(|entry| owner(&entry.path)), || owner(&program.path));
+        beside(|| application.desktop_entry.as_ref().map(|entry| owner(&entry.path)), || owner(&program.path));
     let (of_program, of_entry) = (of_program?, of_entry.transpose()?.flatten());
     let Some(owner) = of_entry.as_ref().or(of_program.as_ref()) else {
         let message = format!("No package owns {}, so a bundle cannot install it by name.", program.path);
         return Err(Limitation::new("no_package", message));
     };
-    let mut package: DebPackage = dpkg::installed(owner).map_err(|reason| unknown(&program.path, reason))?;
+    let mut package: DebPackage = dpkg::installed(tools, owner).map_err(|reason| unknown(&program.path, reason))?;
     match of_program {
         Some(other) => {
             package.executable_package = Some(dpkg::bare_name(&other).to_owned()).filter(|o| *o != package.name)
@@ -84,4 +112,68 @@ fn identify(application: &Application) -> Result<Package, Limitation> {
         None => package.executable_package_reason = Some(format!("no package owns the program {}", program.path)),
     }
     Ok(Package::Deb(Box::new(package)))
+}
+
+fn describe(tools: &Tools, mut probed: Probed, package_file: Option<&str>) -> Described {
+    let Probed { application, limitations } = &mut probed;
+    application.electron = electron::is_electron(&application.executable.resolved);
+    let mut traced = origin::Traced::default();
+    let mut file_fault = package_file.map(|_| "no Debian package is known to own the application".to_owned());
+    if let Package::Deb(package) = &mut application.package {
+        let start = loader::Start {
+            program: &application.executable.resolved,
+            working_directory: &application.working_directory,
+            library_path: entry::assigned(&application.command, "LD_LIBRARY_PATH"),
+        };
+        let installed = package.clone();
+        let file = || package_file.map(|path| package_file::describe(tools, path, &installed));
+        let (file, found) = beside(file, || origin::trace(tools, package, &start));
+        (traced, file_fault) = (found, file.clone().and_then(Result::err));
+        (package.package_file, package.package_file_reason) = (file.and_then(Result::ok), file_fault.clone());
+    }
+    limitations.extend(traced.limitation);
+    let unused = |fault| Limitation::new("package_file_unused", format!("--package-file was not recorded: {fault}."));
+    limitations.extend(file_fault.map(unused));
+    Described { probed, keys: traced.keys, cleanup_fault: traced.cleanup_fault }
+}
+
+impl Described {
+    /// Stores the signing keys, and forgets each that the budgets have no room for.
+    pub async fn retain_keys(mut self, store: &ActorRef<ContentStore>) -> Result<Probed> {
+        let Package::Deb(package) = &mut self.probed.application.package else { return Ok(self.probed) };
+        for (repository, key) in package.apt_repositories.iter_mut().zip(self.keys) {
+            if let Some(key) = key
+                && let Err(omission) = ask(store, RetainBytes(key)).await?
+            {
+                repository.signing_key = None;
+                repository.signing_key_reason =
+                    Some(format!("its key was not kept, because {}", omission.explanation()));
+            }
+        }
+        self.probed.limitations.extend(gaps(package));
+        Ok(self.probed)
+    }
+}
+
+/// What will be missing from a bundle's install. That of an archive package needs none of it.
+fn gaps(package: &DebPackage) -> Vec<Limitation> {
+    let keyless = package.apt_repositories.iter().filter_map(|repository| {
+        let message = format!("A bundle cannot use {}: {}.", repository.uri, repository.signing_key_reason.as_ref()?);
+        Some(Limitation::new("repository_key_unknown", message))
+    });
+    let incomplete = package.library_packages_reason.iter().map(|reason| {
+        Limitation::new(
+            "libraries_incomplete",
+            format!("The application may load more libraries than are listed: {reason}."),
+        )
+    });
+    keyless.chain(incomplete).filter(|_| package.archive.is_none()).collect()
+}
+
+/// Runs both at once. They wait for tools, so they stay out of the thread pool that checkpoints need.
+fn beside<A: Send, B>(first: impl FnOnce() -> A + Send, second: impl FnOnce() -> B) -> (A, B) {
+    std::thread::scope(|scope| {
+        let (first, second) = (scope.spawn(first), second());
+        (first.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), second)
+    })
 }

@@ -32,6 +32,9 @@ pub struct Arguments {
     /// A path that no walk enters (repeatable)
     #[arg(long, value_name = "PATH", value_parser = not_empty())]
     exclude: Vec<String>,
+    /// The .deb file that the application was installed from; its name, hash and dependencies are recorded
+    #[arg(long, value_name = "FILE", value_parser = not_empty())]
+    package_file: Option<String>,
     /// Finish this long after the launch
     #[arg(long, value_name = "N", default_value_t = 3600, value_parser = clap::value_parser!(u64).range(1..))]
     max_duration_seconds: u64,
@@ -59,6 +62,7 @@ pub fn run(arguments: Arguments, output: &Output) -> Result<Status> {
         output: arguments.output.clone(),
         state_paths: arguments.state_path,
         excluded: arguments.exclude,
+        package_file: arguments.package_file,
         max_duration: Duration::from_secs(arguments.max_duration_seconds),
         max_entries: arguments.max_entries,
         max_file_bytes: arguments.max_file_bytes,

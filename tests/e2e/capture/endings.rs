@@ -3,7 +3,6 @@
 use super::*;
 use crate::support::desktop::Owned;
 use crate::support::write;
-use client::client;
 use deskcap_core::capture::EndReason;
 use rustix::process::Signal;
 use std::os::unix::process::ExitStatusExt;
@@ -90,8 +89,8 @@ fn an_interruption_before_the_launch_leaves_nothing() {
     let desktop = Desktop::start();
     desktop.script("pen", "touch ../launched");
     write(desktop.home.join(".config/pen/settings"), "private");
-    // The launch waits for dpkg, and dpkg takes a moment in which deskcap can handle the signal.
-    desktop.script("dpkg-query", "kill -INT $PPID; sleep 1; exit 1");
+    // The launch waits for dpkg, and this dpkg waits until deskcap has handled the signal and ends it.
+    desktop.script("dpkg-query", "kill -INT $PPID; exec sleep 600");
     let mut capturing = desktop.capture(&[&"--executable", &"pen"]);
     let ran = capturing.finish();
     assert_eq!((ran.status, ran.json()["error"]["code"].as_str()), (130, Some("interrupted")), "{ran:?}");

@@ -3,7 +3,6 @@
 use super::*;
 use crate::support::{tool, write};
 use ChangeKind::{Created, Deleted, Modified, TypeChanged};
-use client::client;
 use deskcap_core::capture::{FileType, Omission};
 use std::fs::{self, File, Permissions};
 use std::os::unix::ffi::OsStrExt;

@@ -1,12 +1,12 @@
 //! `deskcap capture` and `deskcap doctor`, on a real X server.
 
-mod client;
 mod doctor;
 mod endings;
 mod files;
 mod launching;
 mod mousepad;
 mod packages;
+mod repositories;
 mod windows;
 
 use crate::support::desktop::{Capturing, Desktop};
@@ -28,6 +28,11 @@ fn capture_script(desktop: &Desktop, body: &str, arguments: &[&dyn AsRef<OsStr>]
     let mut capturing = desktop.capture(&[&[&"--executable" as &dyn AsRef<OsStr>, &"pen"], arguments].concat());
     capturing.wait_for_progress("launched");
     capturing
+}
+
+/// The shell command of an X client that performs `steps`, which are separated by `; `.
+fn client(steps: &str) -> String {
+    format!("'{}' '{steps}'", env!("CARGO_BIN_EXE_deskcap-test-client"))
 }
 
 /// An application that does nothing, while the test changes the files.

@@ -60,42 +60,13 @@ fn a_failed_lookup_is_unknown_and_not_unowned() {
 }
 
 #[test]
-fn apt_does_not_delay_the_launch_and_its_credentials_reach_nothing() {
-    let desktop = Desktop::start();
-    pretend_installed(&desktop);
-    let source = "https://ada:hunter2@mirror.example/ubuntu noble-updates/main amd64 Packages";
-    let answer = format!(
-        "while [ ! -e ../answer ]; do sleep 0.05; done
-        if [ $# = 1 ]; then printf ' 500 {source}\\n     release o=Ubuntu,a=noble-updates,n=noble\\n'
-        else printf 'pen-editor:\\n  Version table:\\n *** 1.0 500\\n        500 {source}\\n'; fi"
-    );
-    desktop.script("apt-cache", &answer);
-    let mut capturing = desktop.capture(&[&"--executable", &"pen"]);
-    capturing.checkpoint("while-apt-thinks");
-    capturing.send("stop");
-    capturing.wait_for_progress("checkpoint exit: ");
-    write(desktop.root.join("answer"), "");
-    let answered = capturing.finish();
-    let capture = record(&answered);
-    assert!(capture.session.processes.len() == 1, "apt is not the application: {:?}", capture.session.processes);
-    assert!(capture.application.state_directories.iter().any(|folder| folder.path.ends_with(".config/pen-editor")));
-    let package = deb(capture);
-    assert_eq!(package.sources, [source.replace("ada:hunter2@", "")]);
-    assert_eq!(package.archive.map(|release| release.distribution + &release.codename).unwrap(), "ubuntunoble");
-
-    desktop.script("apt-cache", &format!("echo 'E: bad entry {source}' >&2; exit 100"));
-    let failed = desktop.capture(&[&"--executable", &"pen"]).stop();
-    assert!(limitation(&record(&failed), "package_sources_unknown").unwrap().contains("mirror.example"));
-    assert!(!format!("{answered:?}{failed:?}").contains("hunter2"));
-}
-
-#[test]
 fn the_lists_are_looked_for_where_apt_config_says() {
     let desktop = Desktop::start();
     pretend_installed(&desktop);
     let config = write(desktop.root.join("apt.conf"), format!("Dir::State::Lists \"{}\";", desktop.home.display()));
     let mut capturing = desktop.capture_with(&[&"--executable", &"pen"], |command| command.env("APT_CONFIG", config));
     let capture = record(&capturing.stop());
+    assert!(capture.application.state_directories.iter().any(|folder| folder.path.ends_with(".config/pen-editor")));
     assert!(limitation(&capture, "package_lists_missing").is_some() && !deb(capture).package_lists_present);
 }
 

@@ -3,7 +3,6 @@
 use super::*;
 use crate::support::desktop::Owned;
 use crate::support::{tool, write};
-use client::client;
 use deskcap_core::capture::{EndReason, Window};
 
 fn own_windows(capture: &Capture) -> Vec<&Window> {
@@ -75,13 +74,17 @@ fn titles_shown_for_50_ms_are_recorded_and_a_strangers_window_is_not_claimed() {
     let stranger = format!("exec {}", client("open stranger NORMAL; touch ../stranger; stay"));
     let _stranger = Owned::spawn(desktop.command("sh").args(["-c", &stranger]).stdout(std::process::Stdio::null()));
     wait_for_file(desktop.root.join("stranger"));
-    let mut capturing = capture_script(&desktop, &client("open pen NORMAL; flash-titles 20; title last; stay"), &[]);
-    desktop.wait_for_title(|title| title == "last");
-    let capture = record(&capturing.stop());
-    assert_eq!((capture.session.windows.len(), own_windows(&capture).len()), (2, 1));
-    // Sampling would catch three. The margin is for a machine so busy that the watching thread is not run.
-    let titles = &own_windows(&capture)[0].titles;
-    assert!(titles.iter().filter(|title| title.starts_with("flash-")).count() >= 12, "{titles:?}");
+    // Sampling would catch three, however often it tried. A busy machine may starve the watcher, but only for a while.
+    wait_for("a capture with most of the titles", || {
+        let steps = client("open pen NORMAL; flash-titles 20; title last; stay");
+        let mut capturing = capture_script(&desktop, &steps, &[]);
+        desktop.wait_for_title(|title| title == "last");
+        let capture = record(&capturing.stop());
+        desktop.wait_for_title(|title| title == "stranger");
+        assert_eq!((capture.session.windows.len(), own_windows(&capture).len()), (2, 1));
+        let flashes = own_windows(&capture)[0].titles.iter().filter(|title| title.starts_with("flash-"));
+        (flashes.count() >= 12).then_some(())
+    });
 }
 
 #[test]

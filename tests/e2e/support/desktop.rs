@@ -120,6 +120,11 @@ impl Desktop {
         self
     }
 
+    /// Sets a variable for the commands that are made from now on.
+    pub fn set_variable(&mut self, name: &'static str, path: &Path) {
+        self.variables.push((name, path.display().to_string()));
+    }
+
     /// A command of the desktop's user, in the home, with nothing of the test's own environment.
     pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
         let mut command = Command::new(program);

@@ -1,5 +1,6 @@
 //! Running the binary and outside tools.
 
+pub mod apt;
 pub mod desktop;
 
 use serde_json::Value;

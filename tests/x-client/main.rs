@@ -1,4 +1,4 @@
-//! A small X client for the awkward cases. It is this test binary, run again with a list of steps.
+//! A small X client for the awkward cases of the end-to-end tests. Its argument is a list of steps.
 
 use rustix::mm::{MapFlags, ProtFlags, mmap};
 use std::time::Duration;
@@ -8,18 +8,10 @@ use x11rb::protocol::xproto::{AtomEnum, ConnectionExt as _, CreateWindowAux, Eve
 use x11rb::rust_connection::RustConnection;
 use x11rb::wrapper::ConnectionExt as _;
 
-/// The shell command that performs `steps`, which are separated by `; `.
-pub fn client(steps: &str) -> String {
-    let tests = std::env::current_exe().unwrap();
-    format!("env CLIENT_STEPS='{steps}' '{}' --ignored --exact capture::client::perform", tests.display())
-}
-
-#[test]
-#[ignore = "the X client that other tests start"]
-fn perform() {
+fn main() {
     let (x, _) = RustConnection::connect(None).unwrap();
     let (mut window, mut page) = (0, &mut [][..]);
-    for step in std::env::var("CLIENT_STEPS").unwrap().split("; ") {
+    for step in std::env::args().nth(1).unwrap().split("; ") {
         match step.split(' ').collect::<Vec<_>>()[..] {
             ["open", class, kind] => {
                 window = show(&x, class, kind);
