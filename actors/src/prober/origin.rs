@@ -46,7 +46,7 @@ pub fn trace(tools: &Tools, package: &mut DebPackage, start: &Start) -> Traced {
 
     let mut verifier = Verifier::new(tools, &places);
     // The archive's packages declare their libraries.
-    let walk = || package.archive.is_none().then(|| supply::libraries(tools, start)).unwrap_or_default();
+    let walk = || if package.archive.is_none() { supply::libraries(tools, start) } else { Default::default() };
     let (libraries, mut vendors) = beside(walk, || vendors::describe(&listing, &mut verifier));
     supply::settle(tools, package, libraries, &indexes, &mut vendors);
     let (repositories, keys) = vendors.into_iter().map(|vendor| (vendor.record, vendor.key)).unzip();
