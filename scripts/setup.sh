@@ -9,7 +9,7 @@ DEMO_PACKAGES=(
 TEST_PACKAGES=(
     "${DEMO_PACKAGES[@]}"
     dbus-x11 dconf-cli x11-utils sqlite3 gnumeric libreoffice-calc libreoffice-gtk3
-    gpg gpgv gpg-agent apt-utils dpkg-dev bubblewrap openssl
+    gpg gpgv gpg-agent apt-utils dpkg-dev bubblewrap openssl xz-utils
     python3 python3-venv shellcheck
 )
 AGENTENV=(agentenv-framework==0.9.1364 agentenv-framework-protocol==0.1.379)

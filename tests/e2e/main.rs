@@ -2,6 +2,6 @@
 
 mod capture;
 mod export;
-mod state;
 mod formats;
+mod state;
 mod support;

@@ -104,7 +104,7 @@ fn whatever_is_not_seeded_is_named() {
         [".config/Vendor/a/rc", ".local/x/y", ".other/z/w", "Music/new/a", ".cache/thumb", ".config/gtk-3.0/x"];
     let made = changed.iter().fold(made, |made, path| made.file(path, ""));
     let made = made.with(|record| record.state.unretained_open_directories = [".db", "Documents"].map(absolute).into());
- let bundle = made.export(&[]);
+    let bundle = made.export(&[]);
     assert_eq!(bundle.report["owned_paths"], json!([".pen", "Documents"]));
     assert_eq!(bundle.report["unseeded_files"], json!(["Documents/film.mkv"]));
     for (code, ending) in [

@@ -155,8 +155,11 @@ fn office_documents_nested_up_to_the_limit_read_and_compare() {
         let file = |text| opendocument(&scratch, "text", "", &body(text));
         assert_read_and_compared(&file("111"), &file("222"));
     }
-    for (open, close, levels) in [("<r>", "</r>", 1_016), ("<sdt>", "</sdt>", 1_016), ("<pict><txbxContent><p>", "</p></txbxContent></pict>", 338)]
-    {
+    for (open, close, levels) in [
+        ("<r>", "</r>", 1_016),
+        ("<sdt>", "</sdt>", 1_016),
+        ("<pict><txbxContent><p>", "</p></txbxContent></pict>", 338),
+    ] {
         let file =
             |text| word(&scratch, &format!("<p>{}</p>", nest(open, close, levels, &format!("<t>{text}</t>"))), &[]);
         assert_read_and_compared(&file("111"), &file("222"));
@@ -164,7 +167,8 @@ fn office_documents_nested_up_to_the_limit_read_and_compare() {
     let table = |text| nest("<tbl><tr><tc>", "</tc></tr></tbl>", 338, &format!("<p><t>{text}</t></p>"));
     assert_read_and_compared(&word(&scratch, &table("111"), &[]), &word(&scratch, &table("222"), &[]));
     let groups = |text| {
-        let groups = nest("<grpSp>", "</grpSp>", 1_014, &format!("<sp><txBody><p><r><t>{text}</t></r></p></txBody></sp>"));
+        let groups =
+            nest("<grpSp>", "</grpSp>", 1_014, &format!("<sp><txBody><p><r><t>{text}</t></r></p></txBody></sp>"));
         let show = "<presentation><sldIdLst><sldId r:id='s'/></sldIdLst></presentation>";
         ooxml(&scratch, show, &[("s", "slide", &format!("<sld><cSld><spTree>{groups}</spTree></cSld></sld>"))])
     };
