@@ -49,6 +49,10 @@ pub struct Analysis {
     pub other_ends: Vec<(Node, Vec<Edit>)>,
 }
 
+fn is_in_record(nodes: &[&Node]) -> bool {
+    nodes.windows(2).any(|pair| is_record(pair[0], pair[1]))
+}
+
 impl Verdict {
     pub fn reason(&self) -> Option<&str> {
         match self {
@@ -185,6 +189,11 @@ impl Analysis {
             .filter(|edit| edit.sort != Sort::Added)
             .map(|edit| &edit.before)
             .collect();
+        // A record that was moved to another list keeps its own values, however generated they look.
+        let removed =
+            self.edits.iter().filter(|judged| judged.edit.sort == Sort::Removed && !self.node(&judged.edit).is_field());
+        let carried: BTreeSet<u128> =
+            removed.flat_map(|judged| self.node(&judged.edit).leaves()).map(|leaf| leaf.digest).collect();
         let in_outline = |root: &Node, path: &Path, before: &str, in_new_record: bool| {
             let nodes = chain(root, path);
             let after = nodes[nodes.len() - 1].text();
@@ -198,9 +207,19 @@ impl Analysis {
             {
                 return None;
             }
-            let names = nodes.iter().rev().take(3).map(|node| Name::of(&node.name)).collect();
-            let in_record = self.reading().is_some_and(|reading| reading.document().is_some())
-                || nodes.windows(2).any(|pair| is_record(pair[0], pair[1]));
+            let names: Vec<Name> = nodes.iter().rev().take(3).map(|node| Name::of(&node.name)).collect();
+            let is_carried =
+                in_new_record && carried.contains(&nodes[nodes.len() - 1].digest) && !names[0].is_geometry();
+            if is_carried
+                || prompt.overlap(&names[0]) > 0
+                    && !super::looks::is_clock_reading(after)
+                    && !super::looks::is_random(after)
+                    && !in_new_record
+            {
+                return None;
+            }
+
+            let in_record = self.reading().is_some_and(|reading| reading.document().is_some()) || is_in_record(&nodes);
             let place =
                 Place { names, before, after, in_new_record, in_record, edit_is_elsewhere, number_is_unplaced, prompt };
             SIGNS
@@ -242,6 +261,16 @@ impl Analysis {
                     Sort::Changed if self.only_follows(edit) => Verdict::Incidental(FOLLOWS_RENAME.into()),
                     Sort::Changed => by_sign(&edit.after, node_at(&self.before, &edit.before).text(), false)
                         .map_or(Verdict::Meant, Verdict::Noise),
+                    // A time such as `deleted_at` says something by being there at all.
+                    Sort::Added
+                        if node.children.is_empty()
+                            && super::looks::is_clock_reading(node.text())
+                            && is_in_record(&chain(&self.after, &edit.after))
+                            && !Name::of(&node.name).is_stamp() =>
+                    {
+                        free.extend(by_sign(&edit.after, "", false).map(|why| (edit.after.clone(), why)));
+                        Verdict::Meant
+                    }
                     Sort::Added if node.children.is_empty() => {
                         by_sign(&edit.after, "", false).map_or(Verdict::Meant, Verdict::Noise)
                     }

@@ -57,6 +57,7 @@ pub fn for_edits(
             Sort::Removed if judged.edit.before.is_empty() => {
                 (vec![body("file is gone", "file_absent", [])], Pinned::Exactly)
             }
+            _ if judged.free.iter().any(|(path, _)| *path == judged.edit.after) => by_record(analysis, judged),
             _ => by_pointer(analysis, judged)
                 .or_else(|| by_line(analysis, judged))
                 .or_else(|| by_row(analysis, judged))

@@ -113,6 +113,20 @@ pub fn choose(changed: &[Changed], prompt: &Prompt, strict: bool) -> Vec<Choice>
                 Class::Settings if strict && !file.analysis.versions.wrongs.is_empty() && !found_earlier => {
                     some(&|_| !is_new(file))
                 }
+                // The prompt may call a setting by other words, so what it leaves over is sought beside what it names.
+                Class::Settings
+                    if !found_earlier
+                        && (1..prompt.requests())
+                            .contains(&file.analysis.meant().filter(|j| is_asked_for(file, j)).count()) =>
+                {
+                    let group = |judged: &Judged| judged.edit.after.split_last().map(|(_, group)| group.to_vec());
+                    let groups: Vec<_> =
+                        file.analysis.meant().filter(|judged| is_asked_for(file, judged)).map(group).collect();
+                    let is_short = |judged: &Judged| {
+                        file.analysis.texts(&judged.edit).iter().all(|text| text.len() < 40 && !text.contains('/'))
+                    };
+                    some(&|judged| is_asked_for(file, judged) || groups.contains(&group(judged)) && is_short(judged))
+                }
                 Class::Settings if any_asked_for || found_earlier => some(&|judged| is_asked_for(file, judged)),
                 Class::Settings => {
                     some(&|_| !is_binary(file) && !Name(words(file_name(&file.analysis.path))).has(SCRATCH_WORDS))

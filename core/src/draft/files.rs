@@ -59,6 +59,20 @@ fn class_of(path: &str, role: Role, reading: Option<&Reading>) -> Class {
     }
 }
 
+/// The files beside `path` that have its extension, and are not among the `known`.
+pub fn others_like(path: &str, known: impl Iterator<Item = String>) -> Target {
+    let pattern = extension(path).map_or("*".to_owned(), |extension| format!("*.{extension}"));
+    let is_sibling = |other: &String| {
+        other != path && parent(other) == parent(path) && paths::fits_pattern(file_name(other), &pattern)
+    };
+    let except: BTreeSet<String> = known.filter(is_sibling).map(|other| file_name(&other).to_owned()).collect();
+    Target::Pattern {
+        pattern: paths::join(parent(path), &pattern),
+        except: except.into_iter().collect(),
+        containing: None,
+    }
+}
+
 impl Input<'_> {
     /// Of a dconf database, only the application's groups.
     fn read(&self, files: &dyn Files, path: &str, by_meaning: bool) -> Option<Reading> {
@@ -131,19 +145,18 @@ impl Input<'_> {
         if seed_paths.contains(path) || !is_made_up || parent(path).contains('*') {
             return Target::File(path.to_owned());
         }
-        let pattern = extension(path).map_or("*".to_owned(), |extension| format!("*.{extension}"));
-        let is_sibling = |other: &&String| {
-            *other != path && parent(other) == parent(path) && paths::fits_pattern(file_name(other), &pattern)
+        let any_new = others_like(path, seed_paths.iter().cloned());
+        let Target::Pattern { pattern, except, .. } = any_new.clone() else { return any_new };
+        // Of several new files, each is known by something that the prompt gives and it alone holds.
+        let holding = |text: &String| Target::Pattern {
+            pattern: pattern.clone(),
+            except: except.clone(),
+            containing: Some(text.clone()),
         };
-        let except: BTreeSet<String> =
-            seed_paths.iter().filter(is_sibling).map(|other| file_name(other).to_owned()).collect();
-        let target =
-            Target::Pattern { pattern: paths::join(parent(path), &pattern), except: except.into_iter().collect() };
-        if target.candidates(self.ends[0]).is_ok_and(|found| found.len() == 1) {
-            target
-        } else {
-            Target::File(path.to_owned())
-        }
+        let mut targets = [any_new].into_iter().chain(prompt.telling_parts().map(holding));
+        targets
+            .find(|target| target.candidates(self.ends[0]).is_ok_and(|found| found == [path]))
+            .unwrap_or_else(|| Target::File(path.to_owned()))
     }
 
     pub(super) fn inventory(

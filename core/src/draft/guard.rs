@@ -48,7 +48,7 @@ fn optional(node: &Node, floats: bool) -> Node {
 pub fn guard(analysis: &Analysis, pinned: &[Pinned], only_siblings: bool, prompt: &Prompt) -> Option<Body> {
     let mut expected = analysis.after.clone();
     let mut insertions: Vec<(Path, Node)> = Vec::new();
-    let may_float = !prompt.cares_about_order() && analysis.versions.wrongs.is_empty();
+    let may_float = !prompt.names_a_place() && !prompt.asks_for_sorting() && analysis.versions.wrongs.is_empty();
     for (judged, &pinned) in analysis.edits.iter().zip(pinned) {
         allow_edit(analysis, judged, pinned, may_float, &mut expected, &mut insertions);
     }
@@ -104,6 +104,16 @@ fn allow_edit(
     if judged.verdict == Verdict::Meant && pinned == Pinned::No {
         return;
     }
+    // An application may write an edited record anew, at the end of its list.
+    let nodes = chain(&analysis.after, &edit.after[..edit.after.len().saturating_sub(1)]);
+    if let Some(depth) = (1..nodes.len()).find(|&depth| super::survey::is_record(nodes[depth - 1], nodes[depth]))
+        && may_float
+        && judged.verdict == Verdict::Meant
+        && analysis.edits.iter().all(|other| other.edit.sort != Sort::Moved)
+        && !is_held_in_place(analysis, &edit.after[..depth])
+    {
+        node_mut(expected, &edit.after[..depth]).allow().floats = true;
+    }
     let is_free = matches!(judged.verdict, Verdict::Noise(_)) || matches!(pinned, Pinned::Exactly | Pinned::Unwanted);
     match edit.sort {
         Sort::Changed | Sort::Added if is_free => {
@@ -116,7 +126,7 @@ fn allow_edit(
             (leeway.optional, leeway.floats) = (
                 true,
                 may_float
-                    && !is_held_in_place(analysis, judged)
+                    && !is_held_in_place(analysis, &edit.after)
                     && !edit.after.is_empty()
                     && !analysis.node(edit).is_field(),
             );
@@ -143,12 +153,10 @@ fn allow_edit(
     }
 }
 
-/// A line, a paragraph or a row of cells belongs where it was put, whatever the prompt says.
-pub fn is_held_in_place(analysis: &Analysis, judged: &Judged) -> bool {
-    let [.., parent, node] = chain(&analysis.after, &judged.edit.after)[..] else { return false };
-    let is_flowing = !node.value.is_null()
-        || node.child("@text").is_some()
-        || node.children.iter().all(|cell| cell.name.ends_with("[]"));
+/// A line, a paragraph or a cell belongs where it was put, whatever the prompt says.
+pub fn is_held_in_place(analysis: &Analysis, path: &[usize]) -> bool {
+    let [.., parent, node] = chain(&analysis.after, path)[..] else { return false };
+    let is_flowing = !node.value.is_null() || node.child("@text").is_some();
     let has_namesakes = parent.children.iter().filter(|other| other.name == node.name).nth(1).is_some();
     is_flowing && has_namesakes && !analysis.noise.unordered.contains(parent.name.as_str())
 }

@@ -88,6 +88,10 @@ pub struct Checkpoints {
 struct Notes(Vec<Limitation>);
 
 impl Notes {
+    fn has(&self, code: &str) -> bool {
+        self.0.iter().any(|note| note.code == code)
+    }
+
     fn add(&mut self, code: &str, message: impl Into<String>) {
         self.0.push(Limitation::new(code, message));
     }
@@ -192,6 +196,7 @@ impl Input<'_> {
                     &mut notes,
                 );
             }
+            None if notes.has("unreadable_view") => {}
             None => notes.add(
                 "no_change",
                 "Nothing that a check could hold differs between the seed and the end. Was the work saved?",

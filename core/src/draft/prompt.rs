@@ -18,7 +18,7 @@ const MONTHS: [&str; 12] = [
     "december",
 ];
 const FILLER: &str = "a an and the to of in on at it its is as for from with my set save change turn make file new else leave by or that this";
-const PLACING: &str = "end last first top bottom beginning after before above below between following preceding position second third fourth fifth append prepend order reorder sort swap move raise lower front behind";
+const PLACING: &str = "end last first top bottom beginning after before above below between following preceding position second third fourth fifth append prepend order front behind";
 const SHAPING: &str = "move drag resize width wide wider height high tall taller align centre center centred centered rotate scale position larger smaller bigger left right flip";
 
 pub struct Prompt {
@@ -118,8 +118,25 @@ impl Prompt {
         vocabulary.split(' ').any(|known| self.words.iter().any(|word| word == known))
     }
 
-    /// Whether it says where among its siblings something goes.
     pub fn cares_about_order(&self) -> bool {
+        self.names_a_place() || self.asks_for_sorting() || self.speaks_of("move swap raise lower")
+    }
+
+    /// How many things it asks for, not counting saving and leaving the rest alone.
+    pub fn requests(&self) -> usize {
+        let is_closing = |verb: &str| {
+            ["save", "apply", "close", "leave", "keep", "write", "confirm", "quit", "press"].contains(&verb)
+        };
+        1 + self.words.windows(2).filter(|pair| pair[0] == "and" && !is_closing(&pair[1])).count()
+    }
+
+    /// The texts and longer words in it that could tell one file from another.
+    pub fn telling_parts(&self) -> impl Iterator<Item = &String> {
+        self.quoted.iter().chain(self.words.iter().filter(|word| word.len() >= 4))
+    }
+
+    /// Whether it says where among its siblings something goes.
+    pub fn names_a_place(&self) -> bool {
         self.speaks_of(PLACING) || self.text.contains("at the start")
     }
 
@@ -143,7 +160,7 @@ impl Prompt {
     pub fn gives_a_date(&self) -> bool {
         !self.days.is_empty()
             || self
-                .speaks_of("today tomorrow yesterday date due monday tuesday wednesday thursday friday saturday sunday")
+                .speaks_of("today tomorrow yesterday date due am pm noon midnight day days week weeks monday tuesday wednesday thursday friday saturday sunday")
             || self.speaks_of(&MONTHS.join(" "))
     }
 

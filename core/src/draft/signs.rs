@@ -11,7 +11,7 @@ const VIEW_STATE: &str = "zoom cursor caret scroll scrollbar viewport splitter e
 const LIKELY_VIEW_STATE: &str =
     "select selection selected window focus maximized fullscreen sidebar pane toolbar statusbar dialog";
 const POSSIBLE_VIEW_STATE: &str = "current active geometry ui gui tab pan";
-const STAMP: &str = "modified modification mtime ctime atime changed change updated saved save lastsave created creation accessed visited timestamp stamp dtstamp ts edited revision opened printed";
+const STAMP: &str = "modified modification mtime ctime atime changed change updated saved save lastsave created creation accessed visited timestamp stamp dtstamp ts edited revision opened printed viewed played used seen synced last";
 const COUNTER: &str = "max next maxid nextid lastid count counter last seq serial revision rev version cycle duration checksum crc hash digest build generator seed";
 const GEOMETRY: &str =
     "cx cy dx dy width height pos xpos ypos bb bbox bounds corner rect rectangle point left top right bottom transform";
@@ -27,6 +27,7 @@ pub struct Place<'a> {
     pub after: &'a str,
     pub in_new_record: bool,
     pub in_record: bool,
+
     /// Whether the prompt accounts for some other change in the file.
     pub edit_is_elsewhere: bool,
     /// Whether the prompt gives a number that no change accounts for, and that this one may stand for.
@@ -54,6 +55,7 @@ const fn sign(name: &'static str, reason: &'static str, test: Test) -> Sign {
 pub const SIGNS: &[Sign] = &[
     sign("preview", "a picture or cache that is made from the content", Test::Slot(preview)),
     sign("view_state", "where the cursor, the zoom or the window was", Test::Slot(view_state)),
+    sign("saved_layout", "the window's layout, as an opaque string", Test::Slot(saved_layout)),
     sign("recent_list", "a list of what was lately opened or searched for", Test::Slot(recent_list)),
     sign("stamp", "a time that the application writes when it saves", Test::Slot(stamp)),
     sign("counter", "a count or version that the application keeps", Test::Slot(counter)),
@@ -72,7 +74,7 @@ pub const SIGNS: &[Sign] = &[
         "a size or position that follows from the text, or from where the pointer was",
         Test::Place(geometry),
     ),
-    sign("revision", "a number that rises with each save", Test::Place(revision)),
+    sign("revision", "a number that rises, or is drawn anew, with each save", Test::Place(revision)),
     sign(
         "derived_number",
         "a number or code outside the records, which the prompt does not ask for",
@@ -81,6 +83,10 @@ pub const SIGNS: &[Sign] = &[
 ];
 
 impl Name {
+    pub fn is_stamp(&self) -> bool {
+        self.has(STAMP)
+    }
+
     pub fn is_geometry(&self) -> bool {
         let last_word = self.0.iter().rfind(|word| !is_integer(word));
         self.has(GEOMETRY) || last_word.is_some_and(|word| ["x", "y", "w", "h"].contains(&word.as_str()))
@@ -111,6 +117,14 @@ fn view_state(slot: &Slot, _: &[&Slot]) -> bool {
                 && is_header
                 && (slot.name.has(POSSIBLE_VIEW_STATE) || slot.name.has("top") && slot.name.has("left"))
             || !slot.holds_prose && slot.outside_records && slot.name.0.iter().any(is_view))
+}
+
+fn saved_layout(slot: &Slot, _: &[&Slot]) -> bool {
+    let is_opaque = |value: &crate::value::Text| value.starts_with('@') || value.len() >= 24 && !value.contains(' ');
+    slot.outside_records
+        && slot.name.has("state layout")
+        && !slot.values.is_empty()
+        && slot.values.iter().all(is_opaque)
 }
 
 fn recent_list(slot: &Slot, _: &[&Slot]) -> bool {
@@ -173,7 +187,7 @@ fn default_date(place: &Place<'_>) -> bool {
     (is_date(place.after) || is_day_number)
         && place.prompt.is_given()
         && !place.prompt.gives_a_date()
-        && (place.in_new_record || place.edit_is_elsewhere)
+        && (place.in_new_record || place.edit_is_elsewhere && place.names[0].has(STAMP))
 }
 
 fn geometry(place: &Place<'_>) -> bool {
@@ -190,18 +204,20 @@ fn geometry(place: &Place<'_>) -> bool {
 fn revision(place: &Place<'_>) -> bool {
     let rose =
         place.before.parse::<u64>().ok().zip(place.after.parse::<u64>().ok()).is_some_and(|(old, new)| new > old);
-    place.names[0].has("revision rev version edit save usn")
-        && is_integer(place.after)
-        && (rose || place.in_new_record)
-        && !place.number_is_unplaced
+    let name = &place.names[0];
+    let is_not_about_order =
+        place.prompt.is_given() && !place.prompt.names_a_place() && !place.prompt.asks_for_sorting();
+    let counts_saves =
+        name.has("revision rev version usn") || name.has("sequence") && is_not_about_order && !place.in_new_record;
+    is_integer(place.after) && (counts_saves && (rose || place.in_new_record) || name.has("nonce seed"))
 }
 
 fn derived_number(place: &Place<'_>) -> bool {
     let is_colour = place.after.starts_with('#') || place.after.starts_with("rgb");
     let is_number_or_code = place.after.contains(|c: char| c.is_ascii_digit()) && !is_prose(place.after) && !is_colour;
-    let is_switch = matches!((place.before, place.after), ("" | "0" | "1", "0" | "1"));
+    let is_choice = place.before.len() <= 1 && place.after.len() == 1;
     is_number_or_code
-        && !is_switch
+        && !is_choice
         && !place.in_record
         && !place.in_new_record
         && !place.before.is_empty()

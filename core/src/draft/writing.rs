@@ -3,7 +3,7 @@
 use super::analysis::Analysis;
 use super::checks::{self, Body};
 use super::choice::Choice;
-use super::files::{Class, Inventory};
+use super::files::{Changed, Class, Inventory, others_like};
 use super::guard::guard;
 use super::prompt::Prompt;
 use super::{Input, Notes};
@@ -37,8 +37,13 @@ impl Written {
         let mut all: Vec<(&str, Value)> = [("id", id.into())].into_iter().chain(fields.next()).collect();
         match target {
             Target::File(path) => all.push(("file", path.as_str().into())),
-            Target::Pattern { pattern, except } => all
-                .extend([("file_pattern", pattern.as_str().into()), ("except", Value::array(except.iter().cloned()))]),
+            Target::Pattern { pattern, except, containing } => {
+                all.extend([
+                    ("file_pattern", pattern.as_str().into()),
+                    ("except", Value::array(except.iter().cloned())),
+                ]);
+                all.extend(containing.as_deref().map(|text| ("containing", text.into())));
+            }
         }
         let check = Check::parse(&Value::object(all.into_iter().chain([("format", format.into())]).chain(fields)), 0)?;
         if check.is_guard() { &mut self.guards } else { &mut self.checks }.push(check);
@@ -88,6 +93,23 @@ impl Input<'_> {
             if is_needed && written.guards.last().is_some_and(|last| last.target == analysis.target) {
                 written.checks.extend(written.guards.pop());
             }
+            // A file that was only renamed has not been deleted.
+            let is_new_here = |other: &Changed| {
+                parent(&other.analysis.path) == parent(&analysis.path)
+                    && other.analysis.target != Target::File(other.analysis.path.clone())
+            };
+            if analysis.versions.end.is_none()
+                && extension(&analysis.path).is_some()
+                && !inventory.changed.iter().any(is_new_here)
+            {
+                let body = Body { about: "not renamed".into(), fields: vec![("kind", "file_absent".into())] };
+                let known = inventory
+                    .set_aside
+                    .iter()
+                    .map(|(path, ..)| path.clone())
+                    .chain(self.ends.iter().flat_map(|end| end.paths()));
+                written.add(&others_like(&analysis.path, known), analysis.format(), body)?;
+            }
             if analysis.format() == BINARY && analysis.versions.end.is_some() {
                 notes.add(
                     "unreadable_view",
@@ -97,8 +119,8 @@ impl Input<'_> {
             if analysis.meant().any(|judged| {
                 judged.edit.sort == super::Sort::Added
                     && analysis.node(&judged.edit).child("format").is_none_or(|_| judged.edit.after.len() <= 2)
-                    && super::guard::is_held_in_place(analysis, judged)
-            }) && !prompt.cares_about_order()
+                    && super::guard::is_held_in_place(analysis, &judged.edit.after)
+            }) && !prompt.names_a_place()
             {
                 notes.add("by_position", format!("What was added to {} must stand where the demonstration put it, and the prompt does not say where.", analysis.path));
             }
@@ -178,12 +200,13 @@ impl Input<'_> {
                 format!("These files changed, but are not known to be the application's: {strays}."),
             );
         }
-        if !inventory
-            .changed
-            .iter()
-            .map(|file| file.class)
-            .chain(inventory.unchanged.iter().map(|(_, class)| *class))
-            .any(|class| class <= Class::Store)
+        if !notes.has("unreadable_view")
+            && !inventory
+                .changed
+                .iter()
+                .map(|file| file.class)
+                .chain(inventory.unchanged.iter().map(|(_, class)| *class))
+                .any(|class| class <= Class::Store)
         {
             notes.add("no_document", "There is no document, so only the application's settings can be checked.");
         }

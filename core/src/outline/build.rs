@@ -77,6 +77,12 @@ fn scalar(value: &Value) -> Value {
     match (value, value.spelling().and_then(rounded)) {
         (Value::String(_), Some(number)) => number.to_string().into(),
         (Value::Number(_), Some(number)) => Number::from_f64(number).into(),
+        (Value::String(text), _)
+            if matches!(text.len(), 7 | 9)
+                && text.strip_prefix('#').is_some_and(|hex| hex.bytes().all(|b| b.is_ascii_hexdigit())) =>
+        {
+            text.to_ascii_lowercase().into()
+        }
         (Value::Object(_), _) => match value.to_string() {
             tagged if tagged.len() > LONGEST_BLOB => format!("sha256:{}", sha256(tagged.as_bytes())).into(),
             tagged => tagged.into(),

@@ -49,7 +49,7 @@ impl Task {
 impl Target {
     /// The files that it names, whether or not a plain path exists.
     pub fn candidates(&self, files: &dyn Files) -> Result<Vec<String>, ViewError> {
-        let Self::Pattern { pattern, except } = self else { return Ok(vec![self.spelling().to_owned()]) };
+        let Self::Pattern { pattern, except, containing } = self else { return Ok(vec![self.spelling().to_owned()]) };
         let (folder, pattern) = (paths::parent(pattern), paths::file_name(pattern));
         // As in a shell, a * does not match a leading dot.
         let fits = |name: &String| {
@@ -59,6 +59,15 @@ impl Target {
         };
         let mut found: Vec<String> =
             files.names_in(folder)?.into_iter().filter(fits).map(|name| paths::join(folder, &name)).collect();
+        if let Some(text) = containing.as_deref().map(str::to_lowercase) {
+            let holds = |path: &String| {
+                Ok(files
+                    .bytes(path)?
+                    .is_some_and(|bytes| String::from_utf8_lossy(&bytes).to_lowercase().contains(&text)))
+            };
+            let verdicts: Vec<bool> = found.iter().map(holds).collect::<Result<_, ViewError>>()?;
+            found = found.into_iter().zip(verdicts).filter_map(|(path, holds)| holds.then_some(path)).collect();
+        }
         found.sort();
         Ok(found)
     }

@@ -41,6 +41,8 @@ pub enum Target {
     Pattern {
         pattern: String,
         except: Vec<String>,
+        /// Text that the file holds, in any letter case.
+        containing: Option<String>,
     },
 }
 

@@ -11,7 +11,8 @@ use crate::roles::DCONF_DATABASE;
 use crate::text::is_portable_name;
 use crate::value::Value;
 
-const COMMON_FIELDS: [&str; 7] = ["id", "kind", "description", "file", "file_pattern", "except", "format"];
+const COMMON_FIELDS: [&str; 8] =
+    ["containing", "id", "kind", "description", "file", "file_pattern", "except", "format"];
 const TEXT_FIELDS: &[&str] = &["pointer", "value", "normalize_whitespace", "text_attribute"];
 
 /// Each kind of check, and the fields of its own.
@@ -111,11 +112,13 @@ fn target(fields: &Fields<'_>) -> Result<Target> {
     let wanted = "a path from the home, with no leading /, no . and no ..";
     let path =
         fields.required(field, wanted, |path| path.as_str().filter(|path| paths::is_plain_relative(path)))?.to_owned();
+    let containing = fields.optional_text("containing")?;
     match (field, fields.optional("except", "a list of file names", strings)?) {
+        ("file", _) if containing.is_some() => Err(fields.refuse("containing", "goes only with \"file_pattern\"")),
         ("file", None) => Ok(Target::File(path)),
         ("file", Some(_)) => Err(fields.refuse("except", "goes only with \"file_pattern\"")),
         _ if paths::parent(&path).contains('*') => Err(fields.refuse(field, "may have a * only in the file's name")),
-        (_, except) => Ok(Target::Pattern { pattern: path, except: except.unwrap_or_default() }),
+        (_, except) => Ok(Target::Pattern { pattern: path, except: except.unwrap_or_default(), containing }),
     }
 }
 

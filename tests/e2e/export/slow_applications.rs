@@ -100,8 +100,7 @@ fn libreoffice_calc() {
     let no_tips = r#"<oor:items xmlns:oor="http://openoffice.org/2001/registry">
         <item oor:path="/org.openoffice.Office.Common/Misc">
         <prop oor:name="ShowTipOfTheDay" oor:op="fuse"><value>false</value></prop></item></oor:items>"#;
-    let calc =
-        Application { entry: "libreoffice-calc", document: "list.ods", conversion, edits: ["Seeded", "Quince"] };
+    let calc = Application { entry: "libreoffice-calc", document: "list.ods", conversion, edits: ["Seeded", "Quince"] };
     let bundle = calc.prove(&[(".config/libreoffice/4/user/registrymodifications.xcu", no_tips)]);
     assert!(bundle.note("lock_files").contains(".config/libreoffice/4/.lock"));
 }

@@ -141,6 +141,56 @@ fn other_settings_are_guarded_only_when_the_prompt_says_to_keep_them() {
 }
 
 #[test]
+fn both_halves_of_a_request_are_checked_even_if_one_goes_by_another_name() {
+    let settings = |size: u32, scheme: u32| format!("[look]\nsize={size}\nscheme={scheme}\n");
+    let homes = Homes::new(".config/app/app.conf", &settings(10, 0), &settings(14, 2));
+    homes.draft("Set the font size to 14 and switch to dark mode.", &[]).ok();
+    assert_eq!([2, 0].map(|scheme| homes.verdict(&settings(14, scheme))), ["pass", "fail"]);
+}
+
+#[test]
+fn a_time_that_marks_a_record_is_checked_for_being_there() {
+    let notes = |garden: &str, kitchen: &str| {
+        format!(r#"[{{"title": "Garden", "deleted_at": {garden}}}, {{"title": "Kitchen", "deleted_at": {kitchen}}}]"#)
+    };
+    let homes = Homes::new("notes.json", &notes("null", "null"), &notes("1798198721", "null"));
+    homes.draft("Move the note Garden to the trash.", &[]).ok();
+    assert_eq!(
+        [notes("1799000013", "null"), notes("null", "1799000013")].map(|attempt| homes.verdict(&attempt)),
+        ["pass", "fail"]
+    );
+}
+
+#[test]
+fn new_files_are_found_under_any_generated_name_and_a_deleted_one_under_none() {
+    let folder = tempfile::tempdir().unwrap();
+    let states: [(&str, &[(&str, &str)]); 5] = [
+        ("seed", &[("kept.txt", "keep"), ("old.txt", "old")]),
+        ("end", &[("kept.txt", "keep"), ("n/3f9a1c7e52b84d06.txt", "Tulips"), ("n/b71e04c9d3a2f685.txt", "Onions")]),
+        ("right", &[("kept.txt", "keep"), ("n/0a1b2c3d4e5f6a7b.txt", "Onions"), ("n/9f8e7d6c5b4a3f2e.txt", "Tulips")]),
+        ("half", &[("kept.txt", "keep"), ("n/0a1b2c3d4e5f6a7b.txt", "Onions")]),
+        (
+            "renamed",
+            &[
+                ("kept.txt", "keep"),
+                ("older.txt", "old"),
+                ("n/0a1b2c3d4e5f6a7b.txt", "Onions"),
+                ("n/9f8e7d6c5b4a3f2e.txt", "Tulips"),
+            ],
+        ),
+    ];
+    for (state, files) in states {
+        files.iter().for_each(|(path, text)| drop(write(folder.path().join(state).join(path), text)));
+    }
+    let task = folder.path().join("task.json");
+    draft(folder.path(), &["app"], "Delete old.txt, and add the notes \"Tulips\" and \"Onions\".", &[], &task).ok();
+    assert_eq!(
+        ["right", "half", "renamed"].map(|state| verdict(&task, &folder.path().join(state))),
+        ["pass", "fail", "fail"]
+    );
+}
+
+#[test]
 fn fairness_notes_say_where_the_task_and_the_prompt_disagree() {
     let homes = Homes::new("a.txt", "one\n", "one\nCall the plumber\n");
     assert_eq!(note_codes(&homes.draft("End the list with \"Call the plumber\".", &[]).ok()), [""; 0]);
