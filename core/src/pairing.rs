@@ -1,8 +1,8 @@
 //! Pairs the members of two lists one to one: by content, then identity, then likeness, then position.
 //!
-//! Every pass is a hash lookup, so the cost grows with the lists and not with their product.
+//! Every pass is a hash lookup or a sort, so the cost grows with the lists and not with their product.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashMapExt};
 use std::collections::VecDeque;
 
 /// A member of a list, as the pairing sees it.
@@ -73,23 +73,26 @@ impl Pairing {
         let (old_end, new_end) = (old.len() - tail, new.len() - tail);
 
         // Members that stayed in step pair without a lookup, which keeps twins in order and large lists in cache.
-        let mut places: HashMap<u128, VecDeque<usize>> = HashMap::default();
         if old_end == new_end {
             let in_step: Vec<usize> = (head..old_end).filter(|&at| old[at] == new[at]).collect();
             if 2 * in_step.len() >= old_end - head {
                 in_step.into_iter().for_each(|at| self.link(at, at));
             }
         }
-        for at in (head..old_end).filter(|&at| self.forward[at].is_none()) {
-            places.entry(old[at]).or_default().push_back(at);
+        // The first place of each content, and from each place the next with the same content.
+        let unpaired = || (head..old_end).filter(|&at| self.forward[at].is_none());
+        let mut places: HashMap<u128, usize> = HashMap::with_capacity(unpaired().count());
+        let mut next_twin = vec![None; old.len()];
+        for at in unpaired().rev() {
+            next_twin[at] = places.insert(old[at], at);
         }
         // Content that occurs once anchors the rest: a twin then follows its neighbour.
         let mut expected = head;
-        for at in head..new_end {
+        for (at, content) in (head..).zip(&new[head..new_end]) {
             if self.backward[at].is_none() {
-                let in_step = expected < old_end && self.forward[expected].is_none() && old[expected] == new[at];
-                let only = places.get(&new[at]).filter(|twins| twins.len() == 1).map(|twins| twins[0]);
-                if let Some(place) = in_step.then_some(expected).or(only).filter(|&p| self.forward[p].is_none()) {
+                let in_step = expected < old_end && self.forward[expected].is_none() && old[expected] == *content;
+                let only = || places.get(content).copied().filter(|&first| next_twin[first].is_none());
+                if let Some(place) = in_step.then_some(expected).or_else(only).filter(|&p| self.forward[p].is_none()) {
                     self.link(place, at);
                 }
             }
@@ -103,26 +106,34 @@ impl Pairing {
             }
         }
         for at in self.added().collect::<Vec<_>>() {
-            let Some(twins) = places.get_mut(&new[at]) else { continue };
-            if let Some(place) = std::iter::from_fn(|| twins.pop_front()).find(|&p| self.forward[p].is_none()) {
+            let Some(first) = places.get_mut(&new[at]) else { continue };
+            let twins = std::iter::successors(Some(*first), |&twin| next_twin[twin]);
+            if let Some(place) = twins.inspect(|&twin| *first = twin).find(|&p| self.forward[p].is_none()) {
                 self.link(place, at);
             }
         }
     }
 
     fn by_identity<M: Member>(&mut self, before: &[M], after: &[M]) {
-        let old = index(self.removed(), |at| before[at].identities());
-        let new = index(self.added(), |at| after[at].identities());
-        for at in self.added().collect::<Vec<_>>() {
-            let alone = |identity: &u64| new[identity].len() == 1;
-            let holder = |identity: u64| old.get(&identity).filter(|holders| holders.len() == 1).map(|one| one[0]);
-            let place = after[at]
-                .identities()
-                .into_iter()
-                .filter(alone)
-                .filter_map(holder)
-                .find(|&place| self.forward[place].is_none() && before[place].kind() == after[at].kind());
-            if let Some(place) = place {
+        // Sorting reads memory in order, which a large list repays. An identity counts if each side has it once.
+        let mut held = Vec::new();
+        for (is_after, members, places) in [(false, before, &self.forward), (true, after, &self.backward)] {
+            for at in (0..members.len()).filter(|&at| places[at].is_none()) {
+                held.extend(
+                    members[at].identities().into_iter().zip(0_u32..).map(|(id, rank)| (id, is_after, rank, at)),
+                );
+            }
+        }
+        held.sort_unstable();
+        let shared = held.chunk_by(|a, b| a.0 == b.0).filter_map(|holders| match *holders {
+            [(_, false, _, place), (_, true, rank, at)] => Some((at, rank, place)),
+            _ => None,
+        });
+        let mut shared: Vec<_> = shared.collect();
+        shared.sort_unstable();
+        for (at, _, place) in shared {
+            if self.backward[at].is_none() && self.forward[place].is_none() && before[place].kind() == after[at].kind()
+            {
                 self.link(place, at);
             }
         }

@@ -110,6 +110,15 @@ impl Selector {
     pub fn matches(&self, member: &Value) -> bool {
         self.0.iter().all(|condition| condition.matches(member))
     }
+
+    /// The text that the last condition asks for.
+    pub(crate) fn last_value(&self) -> &str {
+        self.0.last().map_or("", |condition| match condition {
+            Condition::Field { value, .. }
+            | Condition::Attribute { value, .. }
+            | Condition::Descendant { value, .. } => value,
+        })
+    }
 }
 
 impl Condition {
@@ -162,7 +171,7 @@ pub(crate) fn identifying_rank(name: &str) -> Option<usize> {
 }
 
 /// Selectors that `member` meets, the most telling first.
-fn candidate_selectors(member: &Value) -> Vec<String> {
+pub(crate) fn candidate_selectors(member: &Value) -> Vec<String> {
     let condition = |prefix: &str, (key, value): (&str, &Value)| {
         let value = value.as_str().filter(|value| value.len() <= 80 && !value.contains(['[', ']', '\n']))?;
         (!key.is_empty() && !key.contains(['[', ']', '=', '@', '>'])).then(|| format!("[{prefix}{key}={value}]"))

@@ -111,7 +111,13 @@ impl Object {
     }
 
     pub fn get(&self, key: &str) -> Option<&Value> {
-        self.iter().find_map(|(name, value)| (name == key).then_some(value))
+        match (&self.0, key) {
+            (Members::Pairs(pairs), _) => pairs.iter().find_map(|(name, value)| (name == key).then_some(value)),
+            (Members::Element(parts), "name") => parts.first(),
+            (Members::Element(parts), "attributes") => parts.get(1),
+            (Members::Element(parts), "children") => parts.get(2),
+            _ => None,
+        }
     }
 
     pub fn iter(&self) -> impl ExactSizeIterator<Item = (&str, &Value)> + Clone {

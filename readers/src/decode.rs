@@ -28,10 +28,12 @@ impl Spelling {
         if let Some(declared) = declared_encoding(sample).filter(|declared| *declared != UTF_8) {
             return known(declared, 0);
         }
+        if Encoding::utf8_valid_up_to(bytes) == bytes.len() {
+            return known(UTF_8, 0);
+        }
         let ascii = Encoding::ascii_valid_up_to(bytes);
-        let Err(invalid) = std::str::from_utf8(&bytes[ascii..]) else { return known(UTF_8, 0) };
         // Sound UTF-8 that stops inside its last character was cut short; it is not another encoding.
-        if invalid.error_len().is_none() && invalid.valid_up_to() > 0 {
+        if std::str::from_utf8(&bytes[ascii..]).is_err_and(|e| e.error_len().is_none() && e.valid_up_to() > 0) {
             return known(UTF_8, 0);
         }
         if sample.iter().copied().any(is_binary_control) {

@@ -37,12 +37,12 @@ impl<'a> Input<'a> {
     }
 
     /// Shows `visit` the bytes of the file and of everything packed in it, and the text where they are text.
-    pub fn read_visiting(self, visit: &mut dyn FnMut(&[u8], Option<&str>, &Reading)) -> Reading {
+    pub fn read_visiting(self, visit: Visit<'_>) -> Reading {
         Run { visit: Some(visit), ..Run::new(self, Formats::All) }.read(self, Formats::All)
     }
 }
 
-type Visit<'a> = &'a mut dyn FnMut(&[u8], Option<&str>, &Reading);
+pub type Visit<'a> = &'a mut dyn FnMut(&[u8], Option<&str>, &Reading);
 
 /// The reading of one file and all that it holds.
 struct Run<'a> {
@@ -126,6 +126,10 @@ impl Run<'_> {
         let spelling = Spelling::of(input.bytes);
         self.charge(spelling.map_or(0, |spelling| spelling.cost(input.bytes)))?;
         let text = spelling.and_then(|spelling| spelling.decode(input.bytes));
+        // A parser grows a string by doubling and then copies it, all before its reader can charge for it.
+        let passing = text.as_ref().map_or(0, |text| 3 * text.len());
+        self.charge(passing)?;
+        self.memory -= passing;
         let mut source = Source::new(input.name, input.bytes, input.companion);
         source.text = text.as_deref();
         Ok(work(self, &source, spelling.filter(|_| text.is_some())))

@@ -1,6 +1,7 @@
 //! What changed between two readings of a file.
 
 mod flat;
+mod speller;
 mod values;
 
 pub(crate) use values::fingerprint;

@@ -1,8 +1,9 @@
 //! The difference between two trees, as pointers.
 
+use super::speller::Speller;
 use super::{Change, Item, Kind, Sort};
 use crate::pairing::{Member, Pairing, hash_of};
-use crate::pointer::{Step, identifying_rank, spell};
+use crate::pointer::{Step, identifying_rank};
 use crate::reading::BINARY;
 use crate::value::{Object, Value};
 use xxhash_rust::xxh3::{xxh3_128, xxh3_128_with_seed};
@@ -51,16 +52,43 @@ impl Member for Value {
     }
 }
 
+/// A value with its fingerprint, which then also tells whether a pair differs.
+struct Hashed<'a>(&'a Value, u128);
+
+impl Member for Hashed<'_> {
+    fn content(&self) -> u128 {
+        self.1
+    }
+
+    fn kind(&self) -> u64 {
+        self.0.kind()
+    }
+
+    fn identities(&self) -> Vec<u64> {
+        self.0.identities()
+    }
+
+    fn features(&self) -> Vec<u64> {
+        self.0.features()
+    }
+}
+
 struct Walk<'a> {
     roots: [&'a Value; 2],
     /// The way down, before and after.
     trails: [Vec<Step<'a>>; 2],
+    speller: Speller,
     change: Change,
 }
 
 /// Compares the member `only` of two views, or the whole of them.
 pub(super) fn diff<'a>(before: &'a Value, after: &'a Value, only: Option<&'a str>, archive: bool) -> Change {
-    let mut walk = Walk { roots: [before, after], trails: Default::default(), change: Change::new(Kind::Values, None) };
+    let mut walk = Walk {
+        roots: [before, after],
+        trails: Default::default(),
+        speller: Speller::default(),
+        change: Change::new(Kind::Values, None),
+    };
     match only {
         Some(key) => walk.inside([Step::Key(key); 2], |walk| walk.compare(before.field(key), after.field(key))),
         None if archive => walk.archive(before, after),
@@ -79,10 +107,10 @@ impl<'a> Walk<'a> {
     }
 
     fn record(&mut self, sort: Sort, before: Option<&Value>, after: Option<&Value>) {
-        let Self { roots, trails, change } = self;
+        let Self { roots, trails, speller, change } = self;
         change.record(sort, || {
-            let old = before.map(|_| spell(roots[0], &trails[0]));
-            let new = after.map(|_| spell(roots[1], &trails[1]));
+            let old = before.map(|_| speller.spell(roots[0], &trails[0]));
+            let new = after.map(|_| speller.spell(roots[1], &trails[1]));
             let before = before.filter(|_| sort != Sort::Moved).cloned();
             let pointer = new.or_else(|| old.clone()).unwrap_or_default();
             Item { pointer, before_pointer: old, before, after: after.cloned(), ..Item::default() }
@@ -128,9 +156,11 @@ impl<'a> Walk<'a> {
                 return self.inside([Step::Index(at); 2], |walk| walk.compare(old, new));
             }
         }
-        let pairing = Pairing::new(before, after, true);
+        let hashed = |items: &'a [Value]| items.iter().map(|item| Hashed(item, fingerprint(item))).collect::<Vec<_>>();
+        let (earlier, later) = (hashed(before), hashed(after));
+        let pairing = Pairing::new(&earlier, &later, true);
         self.unpaired(&pairing, before, after);
-        for (old, new) in pairing.pairs().filter(|&(old, new)| before[old] != after[new]) {
+        for (old, new) in pairing.pairs().filter(|&(old, new)| earlier[old].1 != later[new].1) {
             self.inside([Step::Index(old), Step::Index(new)], |walk| walk.compare(&before[old], &after[new]));
         }
         for new in pairing.moved(|_| true) {

@@ -31,7 +31,7 @@ impl Reader for ICalendar {
             if line.trim().is_empty() {
                 continue;
             }
-            driver.charge(300 + text_cost(&line) + 200 * line.matches(';').count())?;
+            driver.charge(300 + 5 * text_cost(&line) + 200 * line.matches(';').count())?;
             let head = split_unquoted(&line, ':').next().unwrap_or_default();
             let value =
                 line.get(head.len() + 1..).ok_or_else(|| invalid(format!("line {} has no colon", number + 1)))?;

@@ -3,6 +3,8 @@ use crate::limits::ITEM_COST;
 use deskcap_core::reader::{Claim, Descriptor, Driver, Edit, Reader, Rewritten, Source, ViewError};
 use deskcap_core::value::Value;
 
+const EXTENSIONS: [&str; 2] = ["jsonl", "ndjson"];
+
 struct JsonLines;
 deskcap_core::register_reader!(JsonLines);
 
@@ -13,11 +15,14 @@ impl Reader for JsonLines {
 
     fn detect(&self, source: &Source<'_>) -> Claim {
         let Some(text) = source.text else { return Claim::No };
+        if !text.trim_start().starts_with(['{', '[']) && !source.has_extension(&EXTENSIONS) {
+            return Claim::No;
+        }
         let mut lines = super::lines(text).map(str::trim).filter(|line| !line.is_empty());
         let is_whole =
             |line: &str| [('{', '}'), ('[', ']')].iter().any(|&(a, z)| line.starts_with(a) && line.ends_with(z));
         match (lines.next(), lines.next()) {
-            (Some(_), _) if source.has_extension(&["jsonl", "ndjson"]) => Claim::Likely,
+            (Some(_), _) if source.has_extension(&EXTENSIONS) => Claim::Likely,
             (Some(first), Some(second)) if is_whole(first) && first.starts_with("{\"") && second.starts_with('{') => {
                 Claim::Likely
             }

@@ -22,18 +22,24 @@ use deskcap_core::reader::{Claim, Source};
 
 /// Lines ended by LF or CRLF, or by CR in a text that has no LF.
 fn lines(text: &str) -> impl Iterator<Item = &str> + Clone {
-    let end = if text.contains('\n') { '\n' } else { '\r' };
-    text.split_terminator(end).map(|line| line.strip_suffix('\r').unwrap_or(line))
+    let end = if memchr::memchr(b'\n', text.as_bytes()).is_some() { b'\n' } else { b'\r' };
+    let mut rest = text;
+    std::iter::from_fn(move || {
+        let line = &rest[..memchr::memchr(end, rest.as_bytes()).or((!rest.is_empty()).then_some(rest.len()))?];
+        rest = rest.get(line.len() + 1..).unwrap_or_default();
+        Some(line.strip_suffix('\r').unwrap_or(line))
+    })
 }
 
 /// The claim of a format that plain prose can pass for: its own extension, or else signs in the content of a file
-/// whose name does not say that it is prose or code.
+/// whose name does not say that it is prose or code, and that is not markup.
 fn claim_ambiguous(source: &Source<'_>, extensions: &[&str], has_signs: impl Fn(&str) -> bool) -> Claim {
     const PLAIN: [&str; 16] =
         ["txt", "md", "markdown", "rst", "org", "log", "py", "sh", "js", "c", "h", "rs", "css", "tex", "po", "srt"];
     match source.text {
         Some(text) if text.trim().is_empty() => Claim::No,
         Some(_) if source.has_extension(extensions) => Claim::Likely,
+        Some(text) if text.starts_with('<') => Claim::No,
         Some(text) if !source.has_extension(&PLAIN) && has_signs(text) => Claim::Possible,
         _ => Claim::No,
     }

@@ -136,13 +136,15 @@ fn a_rewrite_also_reaches_comments_owners_and_deleted_rows() {
 
 #[test]
 fn a_rewrite_keeps_the_encoding_and_its_mark() {
-    let utf16 = |unit: fn(u16) -> [u8; 2], text: &str| text.encode_utf16().flat_map(unit).collect::<Vec<u8>>();
-    let spellings: [&dyn Fn(&str) -> Vec<u8>; 5] = [
-        &|text| format!("\u{feff}{text}").into_bytes(),
-        &|text| utf16(u16::to_le_bytes, &format!("\u{feff}{text}")),
-        &|text| utf16(u16::to_be_bytes, &format!("\u{feff}{text}")),
-        &|text| utf16(u16::to_le_bytes, text),
-        &|text| text.chars().map(|c| u8::try_from(c).unwrap()).collect(),
+    fn utf16(unit: fn(u16) -> [u8; 2], text: &str) -> Vec<u8> {
+        text.encode_utf16().flat_map(unit).collect()
+    }
+    let spellings: [fn(&str) -> Vec<u8>; 5] = [
+        |text| format!("\u{feff}{text}").into_bytes(),
+        |text| utf16(u16::to_le_bytes, &format!("\u{feff}{text}")),
+        |text| utf16(u16::to_be_bytes, &format!("\u{feff}{text}")),
+        |text| utf16(u16::to_le_bytes, text),
+        |text| text.chars().map(|c| u8::try_from(c).unwrap()).collect(),
     ];
     for text in ["{\"café\": \"alice\"}\r\n", "<a b='alice'>café</a>", "[café]\r\nby=alice\r\n", "the café of alice"]
     {

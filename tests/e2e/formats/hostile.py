@@ -113,6 +113,7 @@ FILES: dict[str, Callable[[], bytes]] = {
     "bomb.zip": lambda: raw_zip(zeros("honest", 600, 600 * MIB), zeros("lying", 600, 10), GOOD),
     "overlapping.zip": lambda: raw_zip(zeros("again", 300, 301 * MIB), listed=1000),
     "bomb.gz": lambda: gzip.compress(bytes(MIB)) * 4096,
+    "string.json.gz": lambda: gzip.compress(b'["\\n') + gzip.compress(b"x" * MIB) * 500 + gzip.compress(b'"]'),
     "onion.gz": lambda: wrapped(20, gzip.compress),
     "onion.zip": lambda: wrapped(20, lambda inner: raw_zip(stored("inner", inner))),
     "views.db": lambda: database(

@@ -41,6 +41,11 @@ fn an_oversized_file_is_not_read_and_its_neighbours_are() {
 }
 
 #[test]
+fn one_enormous_string_is_refused_before_a_parser_copies_it() {
+    assert_error(&view(&Scratch::new().hostile("string.json.gz")), "too large: its view needs");
+}
+
+#[test]
 fn entities_and_aliases_are_bounded_and_no_other_file_is_opened() {
     let scratch = Scratch::new();
     let read = |name, text: String| view(&scratch.file(name, text));
@@ -155,8 +160,11 @@ fn office_documents_nested_up_to_the_limit_read_and_compare() {
         let file = |text| opendocument(&scratch, "text", "", &body(text));
         assert_read_and_compared(&file("111"), &file("222"));
     }
-    for (open, close, levels) in [("<r>", "</r>", 1_016), ("<sdt>", "</sdt>", 1_016), ("<pict><txbxContent><p>", "</p></txbxContent></pict>", 338)]
-    {
+    for (open, close, levels) in [
+        ("<r>", "</r>", 1_016),
+        ("<sdt>", "</sdt>", 1_016),
+        ("<pict><txbxContent><p>", "</p></txbxContent></pict>", 338),
+    ] {
         let file =
             |text| word(&scratch, &format!("<p>{}</p>", nest(open, close, levels, &format!("<t>{text}</t>"))), &[]);
         assert_read_and_compared(&file("111"), &file("222"));
@@ -164,7 +172,8 @@ fn office_documents_nested_up_to_the_limit_read_and_compare() {
     let table = |text| nest("<tbl><tr><tc>", "</tc></tr></tbl>", 338, &format!("<p><t>{text}</t></p>"));
     assert_read_and_compared(&word(&scratch, &table("111"), &[]), &word(&scratch, &table("222"), &[]));
     let groups = |text| {
-        let groups = nest("<grpSp>", "</grpSp>", 1_014, &format!("<sp><txBody><p><r><t>{text}</t></r></p></txBody></sp>"));
+        let groups =
+            nest("<grpSp>", "</grpSp>", 1_014, &format!("<sp><txBody><p><r><t>{text}</t></r></p></txBody></sp>"));
         let show = "<presentation><sldIdLst><sldId r:id='s'/></sldIdLst></presentation>";
         ooxml(&scratch, show, &[("s", "slide", &format!("<sld><cSld><spTree>{groups}</spTree></cSld></sld>"))])
     };

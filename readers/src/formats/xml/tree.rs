@@ -4,11 +4,12 @@ use super::doctype::Entities;
 use super::{WHITESPACE, ill_formed, is_name};
 use crate::limits::{self, BLOCK_COST, ITEM_COST, PAIR_COST, text_cost};
 use deskcap_core::reader::{Driver, ViewError};
+use deskcap_core::text::shorten;
 use deskcap_core::value::{Object, Text, Value};
 use quick_xml::events::{BytesStart, Event};
 use std::hash::BuildHasher;
 
-/// Slots in the caches of recent names and attribute lists. Documents repeat both, and sharing saves time and memory.
+/// Slots in the caches of recent names, texts and attribute lists. Sharing what repeats saves time and memory.
 const RECENT: usize = 1 << 10;
 
 /// An element whose end tag is still to come.
@@ -36,6 +37,7 @@ struct Builder<'a> {
     pending: String,
     pairs: Vec<(Text, Value)>,
     recent_names: Vec<Text>,
+    recent_texts: Vec<Text>,
     recent_attributes: Vec<Option<(&'a str, Object)>>,
     doctype: Option<Value>,
 }
@@ -51,6 +53,7 @@ pub fn read(text: &str, driver: &mut dyn Driver) -> Result<Value, ViewError> {
         pending: String::new(),
         pairs: Vec::new(),
         recent_names: vec![Text::new(); RECENT],
+        recent_texts: vec![Text::new(); RECENT],
         recent_attributes: vec![None; RECENT],
         doctype: None,
     };
@@ -120,11 +123,24 @@ impl<'a> Builder<'a> {
         Ok(Value::object(doctype.into_iter().chain([("root", root), ("truncated", false.into())])))
     }
 
+    /// A name is checked only when it is not among the recent ones.
+    fn name(&mut self, name: &str) -> Result<Text, ViewError> {
+        let recent = &mut self.recent_names[slot(name)];
+        if recent != name || name.is_empty() {
+            if !is_name(name) {
+                return Err(ill_formed(format_args!("{:?} is not a name", shorten(name, 40))));
+            }
+            self.driver.charge(text_cost(name))?;
+            *recent = name.into();
+        }
+        Ok(recent.clone())
+    }
+
     fn shared(&mut self, text: &str) -> Result<Text, ViewError> {
         if text_cost(text) == 0 {
             return Ok(text.into());
         }
-        let recent = &mut self.recent_names[slot(text)];
+        let recent = &mut self.recent_texts[slot(text)];
         if recent != text {
             self.driver.charge(text_cost(text))?;
             *recent = text.into();
@@ -161,25 +177,23 @@ impl<'a> Builder<'a> {
     /// `end` is where the tag's content ends in the document.
     fn start(&mut self, tag: &BytesStart<'_>, end: usize) -> Result<(), ViewError> {
         limits::check_nesting(self.open.len() + 1)?;
-        let name = tag.name().0;
-        if !is_name(name) {
-            return Err(ill_formed("a < starts no tag"));
-        }
+        let name = self.name(tag.name().0)?;
         if self.open.is_empty() && !self.children.is_empty() {
             return Err(ill_formed("there is a second root element"));
         }
         let raw = self.text.get(end.saturating_sub(tag.attributes_raw().len())..end).unwrap_or_default();
-        let attributes = match &self.recent_attributes[slot(raw)] {
+        let place = slot(raw);
+        let attributes = match &self.recent_attributes[place] {
             Some((recent, attributes)) if *recent == tag.attributes_raw() => attributes.clone(),
             _ => {
                 let attributes = self.attributes(tag)?;
-                self.recent_attributes[slot(raw)] = Some((raw, attributes.clone()));
+                self.recent_attributes[place] = Some((raw, attributes.clone()));
                 attributes
             }
         };
         let inherited = self.open.last().is_some_and(|parent| parent.preserves_space);
         let preserves_space = attributes.get("xml:space").map_or(inherited, |space| space.as_str() == Some("preserve"));
-        let (name, first_child) = (self.shared(name)?, self.children.len());
+        let first_child = self.children.len();
         let (has_text, has_elements, has_spaces) = (false, false, false);
         self.open.push(Open { name, attributes, first_child, preserves_space, has_text, has_elements, has_spaces });
         Ok(())
@@ -190,14 +204,14 @@ impl<'a> Builder<'a> {
             let attribute = attribute.map_err(ill_formed)?;
             let (name, raw) = (attribute.key.0, attribute.value.as_ref());
             let is_plain = !raw.bytes().any(|byte| matches!(byte, b'<' | b'&' | b'\t' | b'\n' | b'\r'));
-            if !is_name(name) || !is_plain && raw.contains('<') {
+            if !is_plain && raw.contains('<') {
                 return Err(ill_formed(format_args!("an attribute of <{}> is malformed", tag.name().0)));
             }
             let mut expanded = String::new();
             if !is_plain {
                 self.entities.expand(raw, true, 0, &mut expanded)?;
             }
-            let pair = (self.shared(name)?, self.shared(if is_plain { raw } else { &expanded })?.into());
+            let pair = (self.name(name)?, self.shared(if is_plain { raw } else { &expanded })?.into());
             self.driver.charge(if self.pairs.len() < RECENT { PAIR_COST } else { 6 * PAIR_COST })?;
             self.pairs.push(pair);
         }
