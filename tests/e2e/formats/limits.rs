@@ -41,6 +41,11 @@ fn an_oversized_file_is_not_read_and_its_neighbours_are() {
 }
 
 #[test]
+fn one_enormous_string_is_refused_before_a_parser_copies_it() {
+    assert_error(&view(&Scratch::new().hostile("string.json.gz")), "too large: its view needs");
+}
+
+#[test]
 fn entities_and_aliases_are_bounded_and_no_other_file_is_opened() {
     let scratch = Scratch::new();
     let read = |name, text: String| view(&scratch.file(name, text));
