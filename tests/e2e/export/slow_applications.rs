@@ -4,6 +4,7 @@ use super::*;
 use crate::support::desktop::{Desktop, Owned};
 use crate::support::wait_for;
 use std::process::Stdio;
+use std::time::{Duration, Instant};
 
 struct Application {
     entry: &'static str,
@@ -17,12 +18,25 @@ struct Application {
 impl Application {
     fn type_and_save(&self, desktop: &Desktop, edit: &str) {
         desktop.wait_for_title(|title| title.contains(self.document));
-        desktop.press("ctrl+Home");
-        desktop.type_text(edit);
-        desktop.press("Return");
-        desktop.press("ctrl+s");
+        // Calc drops keys while it loads or saves, so it is asked again. Without Return it stays in the first cell.
+        let is_calc = self.entry == "libreoffice-calc";
         let file = desktop.home.join("Documents").join(self.document);
-        wait_for("the save", || deskcap(&[&"view", &"--full", &file]).stdout.contains(edit).then_some(()));
+        let mut asked: Option<Instant> = None;
+        wait_for("the save", || {
+            if deskcap(&[&"view", &"--full", &file]).stdout.contains(edit) {
+                return Some(());
+            }
+            if asked.is_none_or(|at| is_calc && at.elapsed() > Duration::from_secs(15)) {
+                desktop.press("ctrl+Home");
+                desktop.type_text(edit);
+                if !is_calc {
+                    desktop.press("Return");
+                }
+                desktop.press("ctrl+s");
+                asked = Some(Instant::now());
+            }
+            None
+        });
     }
 
     /// `settings` are files of the home that spare the application its first-run dialogs.
@@ -100,8 +114,7 @@ fn libreoffice_calc() {
     let no_tips = r#"<oor:items xmlns:oor="http://openoffice.org/2001/registry">
         <item oor:path="/org.openoffice.Office.Common/Misc">
         <prop oor:name="ShowTipOfTheDay" oor:op="fuse"><value>false</value></prop></item></oor:items>"#;
-    let calc =
-        Application { entry: "libreoffice-calc", document: "list.ods", conversion, edits: ["Seeded", "Quince"] };
+    let calc = Application { entry: "libreoffice-calc", document: "list.ods", conversion, edits: ["Seeded", "Quince"] };
     let bundle = calc.prove(&[(".config/libreoffice/4/user/registrymodifications.xcu", no_tips)]);
     assert!(bundle.note("lock_files").contains(".config/libreoffice/4/.lock"));
 }
