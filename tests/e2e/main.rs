@@ -5,3 +5,4 @@ mod export;
 mod formats;
 mod state;
 mod support;
+mod tasks;

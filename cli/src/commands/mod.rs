@@ -8,6 +8,7 @@ mod draft;
 mod export;
 mod plant_seed;
 mod readers;
+mod schema;
 mod state;
 mod view;
 
@@ -39,6 +40,8 @@ pub enum Command {
     Diff(diff::Arguments),
     /// List the file formats that this build reads
     Readers,
+    /// Print the JSON Schema of a stored format
+    Schema { stored: schema::Stored },
     /// Say what this machine lacks, and the command that mends it
     Doctor,
 }
@@ -55,6 +58,7 @@ impl Command {
             Self::PlantSeed(arguments) => plant_seed::run(arguments, output),
             Self::Check(arguments) => check::run(arguments, output),
             Self::Draft(arguments) => draft::run(*arguments, output),
+            Self::Schema { stored } => schema::run(stored, output),
             Self::Readers => readers::run(output),
         }
     }

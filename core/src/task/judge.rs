@@ -1,7 +1,7 @@
 //! Decides one check on one file. An absent file has no lines, values or rows, and a missing value matches nothing.
 
 use super::grade::Verdict;
-use super::{Count, Kind, Matching};
+use super::{Count, Kind};
 use crate::outline::{Node, Rules, first_difference};
 use crate::pointer::Pointer;
 use crate::reader::{Shape, ViewError};
@@ -58,7 +58,7 @@ pub fn expectation(kind: &Kind) -> String {
         Kind::Text { pointer, value, whole, .. } => {
             format!("text that {} {} at {pointer}", if *whole { "is" } else { "contains" }, quoted([value]))
         }
-        Kind::MemberCount { pointer, matching: Matching::All, count } => format!("{count} members at \"{pointer}\""),
+        Kind::MemberCount { pointer, matching: None, count } => format!("{count} members at \"{pointer}\""),
         Kind::MemberCount { pointer, count, .. } => format!("{count} matching members at \"{pointer}\""),
         Kind::Rows { table, filter: Value::Null, count } => format!("{count} rows in {table}"),
         Kind::Rows { table, filter, count } => format!("{count} rows in {table} with {}", shown(filter)),
@@ -205,7 +205,7 @@ impl Subject {
             Kind::MemberCount { pointer, matching, count } => self.at(pointer, |found| match found {
                 Some(Value::Array(items)) => Judgement::counted(
                     *count,
-                    items.iter().filter(|item| is_matching(item, matching)).count(),
+                    items.iter().filter(|item| matching.as_ref().is_none_or(|selector| selector.matches(item))).count(),
                     "member",
                 ),
                 Some(other) => Judgement::of(false, format!("{}, which is not an array", shown(other))),
@@ -273,21 +273,5 @@ fn joined_text(value: &Value, attribute: Option<&str>) -> Option<String> {
         }
         (None, None) => value.as_str().map(str::to_owned),
         (None, Some(_)) => None,
-    }
-}
-
-fn is_matching(member: &Value, matching: &Matching) -> bool {
-    fn is_like(found: &Value, wanted: &Value) -> bool {
-        match (found, wanted) {
-            (Value::Object(found), Value::Object(wanted)) => {
-                wanted.iter().all(|(key, part)| found.get(key).is_some_and(|own| is_like(own, part)))
-            }
-            _ => found == wanted,
-        }
-    }
-    match matching {
-        Matching::All => true,
-        Matching::Selector(selector) => selector.matches(member),
-        Matching::Like(wanted) => is_like(member, wanted),
     }
 }
