@@ -189,3 +189,18 @@ fn a_capture_without_the_hosts_name_loses_only_its_home_in_both_spellings() {
     assert_eq!(bundle.seed(".pen/a"), b"e81232be457d /home/user /home/user/x");
     assert!(bundle.note("host_unknown").contains("only its home"));
 }
+
+#[test]
+fn a_task_is_judged_on_the_scrubbed_seed_and_may_not_name_the_host() {
+    let made =
+        Made::new().file(".pen/a", "ada@file\n").checkpoint("end").file(".pen/a", "user@localhost\ndone\nfile.local\n");
+    let made = made.with(|record| record.host.hostname = Some("file".into()));
+    let asking_for = |line: &str| {
+        let checks = json!([{"id": "file", "kind": "lines_present", "file": ".pen/a", "lines": [line]}]);
+        write(made.path("task.json"), json!({"name": "edit", "prompt": "Edit it.", "checks": checks}).to_string());
+        ["--task", "task.json"]
+    };
+    assert!(made.refusal("task_not_valid", &asking_for("user@localhost")).contains("no check fails on the seed"));
+    assert!(made.refusal("task_not_valid", &asking_for("file.local")).contains("names the capture's host"));
+    assert_eq!(made.export(&asking_for("done")).report["tasks"][0]["failing_on_seed"], json!(["file"]));
+}
