@@ -9,6 +9,8 @@ pub const URL: &str = "https://files.example.test/pen";
 /// A name that the install scripts must quote.
 const AWKWARD: &str = "pen's $(touch ran) \"1\"";
 
+type Change<'a> = &'a dyn Fn(&mut AptRepository);
+
 fn packages(bundle: &Bundle) -> Value {
     bundle.manifest()["install"]["packages"].clone()
 }
@@ -18,7 +20,7 @@ fn strings(names: &[&str]) -> Vec<String> {
 }
 
 /// The application comes from one repository for each of `changes`.
-pub fn from_vendor(changes: &[&dyn Fn(&mut AptRepository)]) -> Made {
+pub fn from_vendor(changes: &[Change<'_>]) -> Made {
     let made = Made::new();
     made.keep("another key");
     let key = SigningKey {
@@ -27,7 +29,7 @@ pub fn from_vendor(changes: &[&dyn Fn(&mut AptRepository)]) -> Made {
         format: KeyFormat::Binary,
         fingerprint: "F".into(),
     };
-    let repository = |change: &&dyn Fn(&mut AptRepository)| {
+    let repository = |change: &Change<'_>| {
         let mut repository = AptRepository {
             uri: URI.into(),
             suite: "stable".into(),
@@ -157,7 +159,7 @@ fn a_vendors_repositories_are_merged_and_ship_their_keys() {
 
 #[test]
 fn a_repository_that_a_computer_cannot_use_is_refused_with_its_reason() {
-    let cases: [(&dyn Fn(&mut AptRepository), &str); 7] = [
+    let cases: [(Change<'_>, &str); 7] = [
         (&|r| (r.signing_key, r.signing_key_reason) = (None, Some("it expired".into())), "it expired"),
         (&|r| r.signing_key.as_mut().unwrap().sha256 = "0".repeat(64), "missing"),
         (&|r| r.origin = Some("UbuntuESMApps".into()), "Ubuntu Pro"),
