@@ -189,9 +189,12 @@ fn names_host(shipping: &Shipping<'_>, check: &Check) -> bool {
         "expect" | "record" | "within" | "after" => {
             any_value(value, true, &|text| shipping.identity.scrub(text).is_some())
         }
-        "pointer" => {
-            value.as_str().is_some_and(|pointer| shipping.identity.holds_home(pointer.replace("~1", "/").as_bytes()))
-        }
+        // Segment by segment, since the `/root` that leads into an XML view is nobody's home.
+        "pointer" => value
+            .as_str()
+            .unwrap_or_default()
+            .split('/')
+            .any(|segment| shipping.identity.holds_home(segment.replace("~1", "/").as_bytes())),
         _ => false,
     })
 }

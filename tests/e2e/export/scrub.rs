@@ -204,3 +204,12 @@ fn a_task_is_judged_on_the_scrubbed_seed_and_may_not_name_the_host() {
     assert!(made.refusal("task_not_valid", &asking_for("file.local")).contains("names the capture's host"));
     assert_eq!(made.export(&asking_for("done")).report["tasks"][0]["failing_on_seed"], json!(["file"]));
 }
+
+#[test]
+fn a_pointer_into_xml_does_not_name_the_home_of_root() {
+    let made = Made::new().file(".pen/a.xml", "<a n=\"1\"/>").checkpoint("end").file(".pen/a.xml", "<a n=\"2\"/>");
+    let made = made.with(|record| record.host.home = "/root".into());
+    let checks = json!([{"kind": "value_equals", "file": ".pen/a.xml", "pointer": "/root/attributes/n", "value": "2"}]);
+    write(made.path("task.json"), json!({"name": "edit", "prompt": "Edit it.", "checks": checks}).to_string());
+    assert_eq!(made.export(&["--task", "task.json"]).report["tasks"][0]["failing_on_seed"], json!(["check-1"]));
+}
