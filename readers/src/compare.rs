@@ -14,6 +14,9 @@ use std::path::Path;
 pub struct Comparison {
     /// The files whose content differs. A file saved in other bytes with the same view is not among them.
     pub files: Vec<FileChange>,
+    /// The views of two files, held so that a program about to end need not free them.
+    #[serde(skip)]
+    _readings: Vec<Reading>,
 }
 
 #[derive(Serialize)]
@@ -33,10 +36,12 @@ pub fn compare(before: &Path, after: &Path) -> Result<Comparison> {
     let is_folder = |path: &Path| {
         path.metadata().map(|facts| facts.is_dir()).map_err(|e| Error::io(format!("read {}", to_text(path)), e))
     };
+    let mut readings = Vec::new();
     let files = match (is_folder(before)?, is_folder(after)?) {
         (true, true) => folders(&Folder::open(before)?, &Folder::open(after)?),
         (false, false) => {
             let (old, new) = (read_file(before, Formats::All)?, read_file(after, Formats::All)?);
+            readings.extend([old.clone(), new.clone()]);
             file_change(&to_text(after), Some(old), Some(new)).into_iter().collect()
         }
         _ => {
@@ -47,7 +52,7 @@ pub fn compare(before: &Path, after: &Path) -> Result<Comparison> {
             ));
         }
     };
-    Ok(Comparison { files })
+    Ok(Comparison { files, _readings: readings })
 }
 
 fn folders(before: &Folder, after: &Folder) -> Vec<FileChange> {

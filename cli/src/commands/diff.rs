@@ -21,5 +21,7 @@ pub fn run(arguments: Arguments, output: &Output) -> Result<Status> {
         }
         if comparison.files.is_empty() { writeln!(out, "No differences.") } else { Ok(()) }
     })?;
+    // Freeing two large views would take a good part of the time.
+    std::mem::forget(comparison);
     Ok(Status::Done)
 }
