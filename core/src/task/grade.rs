@@ -129,7 +129,7 @@ fn usable(mut reading: Reading, formats: Formats<'_>) -> Reading {
         && format != BINARY
         && ![reading.format, reading.document_format].contains(&Some(format))
     {
-        reading.view = None;
+        (reading.view, reading.digest) = (None, None);
         reading.view_error.get_or_insert_with(|| ViewError::Damaged(format!("it is not {format}")));
     }
     reading

@@ -117,7 +117,7 @@ impl Subject {
 
     fn outline(&mut self, rules: &Rules) -> Result<Option<&Node>, ViewError> {
         let Some(reading) = &self.reading else { return Ok(None) };
-        if reading.digest.is_none() || reading.view_error.is_some() {
+        if reading.digest.is_none() {
             let view = self.view()?;
             let parts = match reading.shape() {
                 Some(Shape::Tables) => view.field("tables").members().map(|(_, table)| table).collect(),
