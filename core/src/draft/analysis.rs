@@ -88,8 +88,8 @@ impl Analysis {
             node_at(&after, &edit.after).leaves().any(|leaf| leaf.text().len() > 2 && prompt.gives(leaf.text()))
         };
         let unnamed_moves = found.iter().filter(|edit| edit.sort == Sort::Moved && !is_named(edit)).count();
-        let is_unasked = prompt.is_given()
-            && (!prompt.cares_about_order() || unnamed_moves >= 2 && !prompt.asks_for_sorting())
+        let is_unasked = (prompt.is_given() && !prompt.cares_about_order()
+            || unnamed_moves >= 2 && !prompt.asks_for_sorting())
             && found.iter().any(|edit| edit.sort != Sort::Moved)
             && versions.wrongs.is_empty();
         let mut lists = if is_unasked { shuffled(&after, &found) } else { Vec::new() };

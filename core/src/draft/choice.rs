@@ -85,6 +85,8 @@ pub fn choose(changed: &[Changed], prompt: &Prompt, strict: bool) -> Vec<Choice>
                 && (supplies(file, judged) && (words > 0 || !found_earlier)
                     || !is_whole_file && words >= if found_earlier { 3 } else { 1 })
         };
+        let has_readable_edit = files().any(|(_, file)| !is_binary(file));
+        let has_edit_in_place = files().any(|(_, file)| !is_binary(file) && !is_new(file));
         let any_asked_for = files().any(|(_, file)| file.analysis.meant().any(|judged| is_asked_for(file, judged)));
         for (at, file) in files() {
             let some = |wanted: &dyn Fn(&Judged) -> bool| {
@@ -98,6 +100,8 @@ pub fn choose(changed: &[Changed], prompt: &Prompt, strict: bool) -> Vec<Choice>
             let is_named = prompt.spells(file_name(&file.analysis.path));
             let all_if = |holds: bool| if holds { Choice::All } else { Choice::None(NOT_ASKED_FOR) };
             choices[at] = match class {
+                // A binary beside an edited document is most likely made from it.
+                Class::Document if is_binary(file) && has_readable_edit => all_if(is_named),
                 Class::Document => {
                     all_if(!any_explained || is_named || !is_binary(file) && (is_explained(file) || !is_new(file)))
                 }
@@ -108,7 +112,9 @@ pub fn choose(changed: &[Changed], prompt: &Prompt, strict: bool) -> Vec<Choice>
                 ),
                 Class::Store => all_if(
                     file.analysis.meant().any(|judged| supplies(file, judged))
-                        || !found_earlier && !any_explained && !is_new(file),
+                        || !found_earlier
+                            && !any_explained
+                            && (!is_new(file) || !prompt.is_given() && !has_edit_in_place),
                 ),
                 Class::Settings if strict && !file.analysis.versions.wrongs.is_empty() && !found_earlier => {
                     some(&|_| !is_new(file))

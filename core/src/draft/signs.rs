@@ -10,7 +10,7 @@ const VIEW_STATE: &str = "zoom cursor caret scroll scrollbar viewport splitter e
 /// A table of the user's may well have columns with these names.
 const LIKELY_VIEW_STATE: &str =
     "select selection selected window focus maximized fullscreen sidebar pane toolbar statusbar dialog";
-const POSSIBLE_VIEW_STATE: &str = "current active geometry ui gui tab pan";
+const POSSIBLE_VIEW_STATE: &str = "current active geometry ui gui pan";
 const STAMP: &str = "modified modification mtime ctime atime changed change updated saved save lastsave created creation accessed visited timestamp stamp dtstamp ts edited revision opened printed viewed played used seen synced last";
 const COUNTER: &str = "max next maxid nextid lastid count counter last seq serial revision rev version cycle duration checksum crc hash digest build generator seed";
 const GEOMETRY: &str =

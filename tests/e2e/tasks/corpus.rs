@@ -43,6 +43,20 @@ fn a_calibrated_draft_judges_every_attempt() {
 }
 
 #[test]
+fn without_a_prompt_a_new_note_a_setting_and_a_shuffled_list_are_still_judged() {
+    let scratch = tempfile::tempdir().unwrap();
+    let task = scratch.path().join("task.json");
+    for name in ["gnote-note", "mousepad-setting", "poedit-translation", "ktimetracker-subtask"] {
+        let (folder, about) = case(name);
+        let report = draft(&folder, &[about["package"].as_str().unwrap()], "", &[], &task).ok();
+        assert!(report["task"]["prompt"].as_str().unwrap().starts_with("REPLACE"));
+        for (state, attempt) in about["states"].as_object().unwrap() {
+            assert_eq!(attempt["verdict"], verdict(&task, &folder.join(state)), "{name}/{state}");
+        }
+    }
+}
+
+#[test]
 fn a_guard_passes_on_the_seed_and_names_the_place_of_harm() {
     let scratch = tempfile::tempdir().unwrap();
     let task = scratch.path().join("task.json");
