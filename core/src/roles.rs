@@ -3,6 +3,7 @@
 use crate::capture::{Capture, Spelling};
 use crate::paths;
 use crate::text::contains_whole;
+use crate::value::Value;
 use serde::Serialize;
 use std::collections::HashSet;
 
@@ -140,6 +141,12 @@ impl Ownership {
                 .iter()
                 .any(|n| path.contains(&format!("/{n}/")))
         })
+    }
+
+    /// The application's groups in a dconf view, with their keys.
+    pub fn own_dconf_groups(&self, view: &Value) -> Value {
+        let own = view.field("groups").members().filter(|(group, _)| self.owns_dconf_group(group));
+        Value::object(own.map(|(group, keys)| (group, keys.clone())))
     }
 
     pub fn is_selected_itself(&self, path: &str) -> bool {

@@ -99,10 +99,9 @@ fn path_state(capture: &CaptureFolder, path: &str) -> PathState {
 /// Other applications' settings are none of this capture's business, so their groups are only named.
 fn own_dconf_groups(mut reading: Reading, ownership: &Ownership) -> Reading {
     if let (Some("dconf"), Some(view)) = (reading.format, &mut reading.view) {
-        let (own, others): (Vec<_>, Vec<_>) =
-            view.field("groups").members().partition(|(group, _)| ownership.owns_dconf_group(group));
-        let own = Value::object(own.into_iter().map(|(group, keys)| (group, keys.clone())));
-        *view = view.with("groups", own).with("other_groups", Value::array(others.into_iter().map(|(group, _)| group)));
+        let others =
+            view.field("groups").members().map(|(group, _)| group).filter(|group| !ownership.owns_dconf_group(group));
+        *view = view.with("groups", ownership.own_dconf_groups(view)).with("other_groups", Value::array(others));
     }
     reading
 }

@@ -80,11 +80,7 @@ impl Input<'_> {
         if path == DCONF_DATABASE {
             let view = reading.as_ref().map_or(Some(&Value::Null), |reading| reading.view.as_ref());
             let Some(view) = view else { return reading };
-            let own = view.field("groups").members().filter(|(group, _)| self.ownership.owns_dconf_group(group));
-            return Some(Reading::of(
-                "dconf",
-                Value::object([("groups", Value::object(own.map(|(group, keys)| (group, keys.clone()))))]),
-            ));
+            return Some(Reading::of("dconf", Value::object([("groups", self.ownership.own_dconf_groups(view))])));
         }
         // Members of an archive are read as a check will read them.
         if let Some(Reading { format: Some(format), .. }) =

@@ -10,7 +10,6 @@ use deskcap_core::paths::{self, to_text};
 use deskcap_core::reading::{Files, Formats, companion_owner};
 use deskcap_core::roles::DCONF_DATABASE;
 use deskcap_core::text::slug;
-use deskcap_core::value::Value;
 use deskcap_readers::capture_folder::CaptureFolder;
 use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
@@ -87,8 +86,7 @@ fn refuse_doubt(capture: &CaptureFolder, owned: &[String], window: RangeInclusiv
     let own_keys = |at: &usize| {
         let view =
             capture.at(*at).read(DCONF_DATABASE, Formats::Base).and_then(|reading| reading.view).unwrap_or_default();
-        let groups = view.field("groups").members().filter(|(group, _)| capture.ownership.owns_dconf_group(group));
-        Value::object(groups.map(|(group, keys)| (group, keys.clone())))
+        capture.ownership.own_dconf_groups(&view)
     };
     if own_keys(window.start()) != own_keys(window.end()) {
         let next_step = "Capture again, and sign in after the seed checkpoint; or consent with --seed-withheld.";
