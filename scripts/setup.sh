@@ -15,6 +15,9 @@ TEST_PACKAGES=(
 AGENTENV=(agentenv-framework==0.9.1364 agentenv-framework-protocol==0.1.379)
 PYTHON_TOOLS=(ruff==0.17.8 mypy==2.5.0)
 VENV=$PWD/target/venv
+HARBOR=harbor==0.25.0
+HARBOR_TOOLS=$PWD/target/harbor
+BASE_IMAGE=deskcap-test-base
 
 say() { printf '\n==> %s\n' "$*" >&2; }
 
@@ -87,4 +90,52 @@ need_test_tools() {
     need_packages "${TEST_PACKAGES[@]}"
     need_rust
     need_venv
+}
+
+has_new_python() { python3 -c 'import sys; sys.exit(sys.version_info < (3, 12))'; }
+
+has_compose() { docker compose version &>/dev/null; }
+
+# Prints why the container tests cannot run here, if they cannot.
+container_obstacle() {
+    if ! docker info &>/dev/null; then
+        echo "no Docker engine answers"
+    elif ! command -v micromamba >/dev/null && ! { has_new_python && has_compose; }; then
+        echo "Harbor needs Python 3.12 and Docker's Compose plugin, and there is no micromamba to install them"
+    fi
+}
+
+# Harbor in a Python environment of its own, and in docker/ a client configuration that finds Compose.
+need_harbor() {
+    [[ $(cat "$HARBOR_TOOLS/installed" 2>/dev/null) == "$HARBOR" ]] && return
+    say "Installing into $HARBOR_TOOLS: $HARBOR"
+    local python=python3 missing=() plugins=$HARBOR_TOOLS/docker/cli-plugins
+    rm -rf "$HARBOR_TOOLS"
+    mkdir -p "$plugins"
+    if ! has_new_python; then
+        missing+=(python=3.12)
+        python=$HARBOR_TOOLS/conda/bin/python
+    fi
+    if ! has_compose; then
+        missing+=(docker-compose=5.5.1)
+        ln -s "$HARBOR_TOOLS/conda/bin/docker-compose" "$plugins/"
+    elif [[ -e ${DOCKER_CONFIG:-$HOME/.docker}/cli-plugins/docker-compose ]]; then
+        ln -s "${DOCKER_CONFIG:-$HOME/.docker}/cli-plugins/docker-compose" "$plugins/"
+    fi
+    if ((${#missing[@]})); then
+        micromamba create -qy -p "$HARBOR_TOOLS/conda" --override-channels -c conda-forge "${missing[@]}"
+    fi
+    "$python" -m venv "$HARBOR_TOOLS/venv"
+    "$HARBOR_TOOLS/venv/bin/pip" install -q --disable-pip-version-check --no-compile "$HARBOR"
+    echo "$HARBOR" >"$HARBOR_TOOLS/installed"
+}
+
+need_base_image() { docker image inspect "$BASE_IMAGE" &>/dev/null || scripts/base-image "$BASE_IMAGE"; }
+
+need_container_tools() {
+    # Both mostly wait for downloads.
+    need_base_image &
+    local making=$!
+    need_harbor
+    wait "$making"
 }

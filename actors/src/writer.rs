@@ -5,7 +5,7 @@ use crate::host;
 use crate::supervisor::{Supervisor, ask, blocking};
 use deskcap_core::error::{Code, Error, Result};
 use deskcap_core::paths::{self, from_text, to_text};
-use deskcap_exporters::{BundleFile, Options, Report};
+use deskcap_exporters::{BundleFile, Options, Report, Twin};
 use deskcap_readers::capture_folder::CaptureFolder;
 use kameo::Actor;
 use kameo::message::{Context, Message};
@@ -44,7 +44,7 @@ impl Export {
 
     fn write(&self) -> Result<Report> {
         let destination = vacant(&self.destination)?;
-        deskcap_exporters::check_location(&destination)?;
+        deskcap_exporters::check_location(self.options.target, &destination)?;
         let copy = self.withheld_copy.as_deref().map(vacant).transpose()?;
         if copy
             .as_ref()
@@ -55,6 +55,7 @@ impl Export {
         }
         let bundle = deskcap_exporters::export(&CaptureFolder::open(&self.capture)?, &self.options)?;
         let staged = self.stage(&bundle.files, &destination, 0o644)?;
+        link(&bundle.twins, staged.path()).map_err(|error| Error::io(format!("write {destination}"), error))?;
         let staged_copy = copy.as_ref().map(|copy| self.stage(&bundle.withheld_copies, copy, 0o600)).transpose()?;
         self.interrupt.check()?;
         if let Some((staged, copy)) = staged_copy.zip(copy.as_ref()) {
@@ -83,6 +84,15 @@ impl Export {
         }
         Ok(staged)
     }
+}
+
+/// Gives files their second names: by a hard link, or by a copy where the file system has none.
+fn link(twins: &[Twin], root: &Path) -> std::io::Result<()> {
+    twins.iter().try_for_each(|twin| {
+        let (original, path) = (root.join(from_text(&twin.original)), root.join(from_text(&twin.path)));
+        fs::create_dir_all(path.parent().unwrap_or(root))?;
+        fs::hard_link(&original, &path).or_else(|_| fs::copy(&original, &path).map(drop))
+    })
 }
 
 /// The physical path of a folder that is new or empty.

@@ -1,77 +1,43 @@
 //! Renders a plan as an agentenv bundle.
 
-use crate::manifest::{self, Launch, SEED_HOME};
+use crate::BundleFile;
+use crate::assemble::{Heading, Rendered};
+use crate::manifest::{Launch, SEED_HOME};
 use crate::plan::Plan;
-use crate::privacy::{Identity, replace_home, search};
+use crate::privacy::replace_home;
 use crate::templates::{self, shell_word};
-use crate::{Bundle, BundleFile};
 use deskcap_core::error::{Code, Error, Result};
 use deskcap_core::paths;
 use deskcap_core::roles::DCONF_DATABASE;
-use deskcap_readers::Input;
-use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 /// Capitalised names that the class module uses itself.
 const TAKEN_NAMES: [&str; 10] =
     ["Any", "BaseModel", "DataPart", "False", "None", "Path", "RuntimeError", "SecretStr", "Settings", "True"];
 
-pub fn render(plan: Plan) -> Result<Bundle> {
-    let Plan { mut manifest, files: own_files, consent, withheld_copies, identity, mut report } = plan;
-    let name = manifest.name.clone();
-    manifest.files_root = format!("envs/{name}");
+pub fn render(plan: &Plan) -> Result<Rendered> {
+    let (manifest, name) = (&plan.manifest, &plan.manifest.name);
     let in_env = |file: &str| paths::join(&manifest.files_root, file);
-    for list in [&mut report.scrubbed_files, &mut report.recompressed_files] {
-        list.iter_mut().for_each(|file| *file = in_env(file));
-    }
     let module = format!("{}_app.py", name.replace('-', "_"));
-    let mut context = json!({
+    let context = json!({
         "bundle": manifest,
         "module": module,
-        "class": class_name(&name),
+        "class": class_name(name),
         "launch_script": launch_script(&manifest.launch),
         "owns_dconf": manifest.owned_paths.iter().any(|path| paths::is_within(DCONF_DATABASE, path)),
     });
 
-    let mut files: Vec<BundleFile> =
-        own_files.into_iter().map(|file| BundleFile { path: in_env(&file.path), ..file }).collect();
+    let mut files = Vec::new();
     for (file, template) in [(module.as_str(), "app.py"), ("env.toml", "env.toml"), ("SKILL.md", "SKILL.md")] {
         files.push(BundleFile::new(in_env(file), templates::render(template, &context)?));
     }
     // The computer gets the seed's list alone: the manifest holds the tasks, which its agent must not find.
-    files.push(json_file(&in_env("seed.json"), &manifest.seed)?);
-    files.push(json_file("tasks/smoke.json", &[json!({"id": "deploy", "type": "deploy_env", "env_id": name})])?);
-    let mut headings = Vec::new();
+    files.push(BundleFile::json(in_env("seed.json"), &manifest.seed)?);
+    files.push(BundleFile::json("tasks/smoke.json", &[json!({"id": "deploy", "type": "deploy_env", "env_id": name})])?);
     for task in &manifest.tasks {
-        let heading: Heading = serde_json::from_str(task.get()).map_err(|error| Error::internal(error.to_string()))?;
-        files.extend(task_files(&name, &heading, task.get())?);
-        headings.push(heading);
+        files.extend(task_files(name, &Heading::of(task)?, task.get())?);
     }
-    context["tasks"] = json!(headings);
-    files.push(json_file(manifest::FILE, &manifest)?);
-    files.extend(consent.map(|bytes| BundleFile::new("consent.json", bytes)));
-
-    let is_binary = |file: &BundleFile| manifest.runtimes.iter().any(|runtime| in_env(&runtime.file) == file.path);
-    let holds_host = |file: &&BundleFile| {
-        if is_binary(file) { identity.holds_home(&file.bytes) } else { holds(&identity, file, &files) }
-    };
-    report.unscrubbed_files = files.iter().filter(holds_host).map(|file| file.path.clone()).collect();
-    report.unscrubbed_files.sort();
-    context["report"] = json!(report);
-    let readme = BundleFile::new("README.md", templates::render("README.md", &context)?);
-    report.unscrubbed_files.extend(holds(&identity, &readme, &[]).then(|| readme.path.clone()));
-    files.push(readme);
-
-    files.sort_by(|a, b| a.path.cmp(&b.path));
-    report.written_files = files.iter().map(|file| file.path.clone()).collect();
-    Ok(Bundle { files, withheld_copies, report })
-}
-
-/// What the agent is told of a task.
-#[derive(Serialize, Deserialize)]
-struct Heading {
-    name: String,
-    prompt: String,
+    Ok(Rendered { files, twins: Vec::new() })
 }
 
 /// The agent's steps, the verifier and the eval. None is under `envs/`, which is copied to the agent's computer.
@@ -91,29 +57,10 @@ fn task_files(environment: &str, heading: &Heading, task: &str) -> Result<[Bundl
     ]);
     let script = templates::render("verify.py", &json!({"environment": environment, "task": task}))?;
     Ok([
-        json_file(&format!("tasks/{name}.json"), &steps)?,
+        BundleFile::json(format!("tasks/{name}.json"), &steps)?,
         BundleFile::new(format!("artifacts/{verifier}/verify.py"), script),
         BundleFile::new(format!("evals/{name}.toml"), templates::render("eval.toml", heading)?),
     ])
-}
-
-/// Whether the file's name or content, at any depth, still tells of the capture host.
-fn holds(identity: &Identity, file: &BundleFile, all: &[BundleFile]) -> bool {
-    use deskcap_core::reader::Companion;
-    let companion = |suffix: &str| {
-        let beside = all.iter().find(|other| other.path.strip_suffix(suffix) == Some(&file.path));
-        beside.map_or(Companion::Absent, |other| Companion::Present(other.bytes.clone()))
-    };
-    let mut found = identity.is_in(file.path.as_bytes());
-    search(Input { name: &file.path, bytes: &file.bytes, companion: &companion }, &mut |bytes| {
-        found = found || identity.is_in(bytes)
-    });
-    found
-}
-
-fn json_file(path: &str, content: &impl Serialize) -> Result<BundleFile> {
-    let text = serde_json::to_string_pretty(content).map_err(|error| Error::internal(error.to_string()))?;
-    Ok(BundleFile::new(path, text + "\n"))
 }
 
 fn class_name(name: &str) -> String {

@@ -1,6 +1,9 @@
 //! One plan for a bundle, and a renderer for each target. Nothing here is a stable interface.
 
 mod agentenv;
+mod assemble;
+mod harbor;
+pub mod image;
 pub mod manifest;
 mod plan;
 mod plant;
@@ -8,12 +11,13 @@ mod privacy;
 mod runtime;
 mod templates;
 
-pub use agentenv::check_location;
-pub use plan::{Options, Report, Withholding, Wording, draft};
+pub use harbor::{Collected, collect};
+pub use plan::{Options, Report, Target, Withholding, Wording, draft};
 pub use plant::plant;
 
-use deskcap_core::error::Result;
+use deskcap_core::error::{Error, Result};
 use deskcap_readers::capture_folder::CaptureFolder;
+use serde::Serialize;
 
 /// A file of a bundle, by its path in it.
 pub struct BundleFile {
@@ -27,10 +31,26 @@ impl BundleFile {
         let bytes = bytes.into();
         Self { path: path.into(), executable: bytes.starts_with(b"#!") || bytes.starts_with(b"\x7fELF"), bytes }
     }
+
+    fn json(path: impl Into<String>, content: &impl Serialize) -> Result<Self> {
+        let text = serde_json::to_string_pretty(content).map_err(|error| Error::internal(error.to_string()))?;
+        Ok(Self::new(path, text + "\n"))
+    }
+
+    fn moved_into(self, folder: &str) -> Self {
+        Self { path: deskcap_core::paths::join(folder, &self.path), ..self }
+    }
+}
+
+/// A second name for a file of the bundle, so that a large file costs its room once.
+pub struct Twin {
+    pub path: String,
+    pub original: String,
 }
 
 pub struct Bundle {
     pub files: Vec<BundleFile>,
+    pub twins: Vec<Twin>,
     /// The withheld files as they were captured, for a folder outside the bundle.
     pub withheld_copies: Vec<BundleFile>,
     pub report: Report,
@@ -38,5 +58,18 @@ pub struct Bundle {
 
 /// Everything that an export writes, decided before any of it is written.
 pub fn export(capture: &CaptureFolder, options: &Options) -> Result<Bundle> {
-    agentenv::render(plan::Plan::new(capture, options)?)
+    let plan = plan::Plan::new(capture, options)?;
+    let rendered = match options.target {
+        Target::Agentenv => agentenv::render(&plan)?,
+        Target::Harbor => harbor::render(&plan)?,
+    };
+    assemble::bundle(plan, options.target, rendered)
+}
+
+/// Whether the target's runner could load a bundle from this absolute path.
+pub fn check_location(target: Target, absolute: &str) -> Result<()> {
+    match target {
+        Target::Agentenv => agentenv::check_location(absolute),
+        Target::Harbor => Ok(()),
+    }
 }

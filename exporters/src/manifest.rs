@@ -11,7 +11,7 @@ pub const FORMAT_VERSION: u32 = 1;
 /// The home as a bundle spells it.
 pub const SEED_HOME: &str = "/home/user";
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Manifest {
     pub format_version: u32,
     pub name: String,
@@ -19,6 +19,9 @@ pub struct Manifest {
     pub capture_sha256: String,
     /// The capture host's release.
     pub release: Option<Release>,
+    /// The image that containers are built on. Without one, it is the official image of `release`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub base_image: Option<String>,
     /// The folder of the bundle from which every `file` below is counted.
     pub files_root: String,
     pub runtimes: Vec<Runtime>,
@@ -34,22 +37,25 @@ pub struct Manifest {
 }
 
 /// A `deskcap` binary. The bundle supports the architectures that it has one for.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Runtime {
     pub architecture: String,
     pub file: String,
 }
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Install {
     /// As apt takes them: `name` or `name/release`.
     pub packages: Vec<String>,
     pub captured_version: Option<String>,
+    /// Whether the first package must have the captured version.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub pinned: bool,
     pub sources: Vec<AptSource>,
     pub download: Option<Download>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct AptSource {
     pub uri: String,
     pub suite: String,
@@ -65,7 +71,7 @@ pub enum DownloadKind {
     Tarball,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Download {
     pub kind: DownloadKind,
     pub url: String,
@@ -78,7 +84,7 @@ pub struct Download {
     pub script_file: String,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Launch {
     /// With the home spelled [`SEED_HOME`].
     pub command: Vec<String>,
@@ -86,14 +92,14 @@ pub struct Launch {
     pub window: WindowClass,
 }
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Seed {
     pub files: Vec<SeedFile>,
     pub folders: Vec<Folder>,
     pub links: Vec<SeedLink>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct SeedFile {
     /// Relative to the home.
     pub path: String,
@@ -103,7 +109,7 @@ pub struct SeedFile {
 }
 
 /// Another name for a state directory. Both are relative to the home.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct SeedLink {
     pub path: String,
     pub target: String,

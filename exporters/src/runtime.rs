@@ -6,18 +6,41 @@ use goblin::elf::{Elf, header};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-/// The C library of Ubuntu 24.04, and the libraries that every such base has.
-const BASE_GLIBC: (u32, u32) = (2, 39);
+/// The libraries that every base has.
 const BASE_LIBRARIES: [&str; 7] =
     ["libc.so", "libm.so", "libdl.so", "libpthread.so", "librt.so", "libgcc_s.so", "ld-linux"];
 
+/// A system that a binary must run on, with the minor version of its glibc 2.
+#[derive(Clone, Copy)]
+pub struct Base<'a> {
+    name: &'a str,
+    glibc: Option<u32>,
+}
+
+impl<'a> Base<'a> {
+    pub const AGENTENV: Self = Self { name: "Ubuntu 24.04", glibc: Some(39) };
+
+    /// For an image that is not known here, its build finds out, by running the binary.
+    pub fn of_image(name: &'a str) -> Self {
+        let glibc = match name {
+            "debian:bullseye" | "ubuntu:focal" => Some(31),
+            "ubuntu:jammy" => Some(35),
+            "debian:bookworm" => Some(36),
+            "ubuntu:noble" => Some(39),
+            "debian:trixie" => Some(41),
+            _ => None,
+        };
+        Self { name, glibc }
+    }
+}
+
 /// The binaries by architecture: this program, and those that the user adds or puts in its place.
-pub fn gather(added: &[(String, PathBuf)]) -> Result<BTreeMap<String, Vec<u8>>> {
+pub fn gather(added: &[(String, PathBuf)], base: Base<'_>) -> Result<BTreeMap<String, Vec<u8>>> {
     let mut found = BTreeMap::new();
     for (architecture, path) in added {
         let (bytes, own) = load(path)?;
         let problem = if own == *architecture {
-            obstacle(&bytes)
+            obstacle(&bytes, base)
         } else {
             Some(format!("it is built for {own}, not {architecture}"))
         };
@@ -27,14 +50,19 @@ pub fn gather(added: &[(String, PathBuf)]) -> Result<BTreeMap<String, Vec<u8>>> 
     let this_program = Path::new("/proc/self/exe");
     let (bytes, architecture) = load(this_program)?;
     if let std::collections::btree_map::Entry::Vacant(place) = found.entry(architecture) {
-        obstacle(&bytes).map_or(Ok(()), |problem| Err(refusal(Path::new("this deskcap binary"), &problem)))?;
+        obstacle(&bytes, base).map_or(Ok(()), |problem| Err(refusal(Path::new("this deskcap binary"), &problem)))?;
         place.insert(bytes);
     }
     Ok(found)
 }
 
+/// Where a bundle or an image's context keeps a binary.
+pub fn file(architecture: &str) -> String {
+    format!("bin/deskcap-{architecture}")
+}
+
 fn refusal(path: &Path, problem: &str) -> Error {
-    let next_step = "Name a static deskcap, or one built on Ubuntu 24.04 or older, with --runtime ARCH=PATH.";
+    let next_step = "Name a static deskcap, or one built on the base or an older release, with --runtime ARCH=PATH.";
     Error::new(Code::Runtime, format!("{} cannot run in the bundle: {problem}", to_text(path)), next_step)
 }
 
@@ -49,7 +77,7 @@ fn load(path: &Path) -> Result<(Vec<u8>, String)> {
     Ok((bytes, architecture.to_owned()))
 }
 
-fn obstacle(bytes: &[u8]) -> Option<String> {
+fn obstacle(bytes: &[u8], base: Base<'_>) -> Option<String> {
     let Ok(elf) = Elf::parse(bytes) else { return Some("it is a damaged ELF program".into()) };
     if let Some(loader) =
         elf.interpreter.filter(|path| !path.starts_with("/lib64/ld-linux") && !path.starts_with("/lib/ld-linux"))
@@ -64,6 +92,7 @@ fn obstacle(bytes: &[u8]) -> Option<String> {
         let mut parts = elf.dynstrtab.get_at(name)?.strip_prefix("GLIBC_")?.split('.').map(str::parse::<u32>);
         Some((parts.next()?.ok()?, parts.next()?.ok()?))
     };
-    let (major, minor) = needs.filter_map(version).max().filter(|newest| *newest > BASE_GLIBC)?;
-    Some(format!("it needs glibc {major}.{minor}, and Ubuntu 24.04 has {}.{}", BASE_GLIBC.0, BASE_GLIBC.1))
+    let present = base.glibc?;
+    let (major, minor) = needs.filter_map(version).max().filter(|newest| *newest > (2, present))?;
+    Some(format!("it needs glibc {major}.{minor}, and {} has 2.{present}", base.name))
 }

@@ -18,6 +18,16 @@ const TEMPLATES: &[(&str, &str)] = &templates![
     "entry.desktop",
     "env.toml",
     "eval.toml",
+    "harbor/agent.Dockerfile",
+    "harbor/docker-compose.yaml",
+    "harbor/instruction.md",
+    "harbor/solve.sh",
+    "harbor/task.toml",
+    "harbor/test.sh",
+    "harbor/verifier.Dockerfile",
+    "image/Dockerfile",
+    "image/install.sh",
+    "image/runtime.Dockerfile",
     "install-download.sh",
     "install-package.sh",
     "verify.py"
@@ -37,9 +47,9 @@ pub fn render(name: &str, context: &impl Serialize) -> Result<String> {
         environment.add_filter("code", markdown_code);
         environment.add_filter("line", |text: &str| printable(text));
         environment.add_filter("exec_word", exec_word);
-        let source =
-            TEMPLATES.iter().find(|(own, _)| *own == name).map_or("{{ no_such_template }}", |(_, source)| source);
-        environment.render_named_str(name, source, Value::from(Serde(context)))
+        environment
+            .set_loader(|name| Ok(TEMPLATES.iter().find(|(own, _)| *own == name).map(|(_, text)| text.to_string())));
+        environment.get_template(name)?.render(Value::from(Serde(context)))
     };
     rendered().map_err(|error: minijinja::Error| Error::internal(format!("the template {name} failed: {error}")))
 }

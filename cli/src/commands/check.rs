@@ -17,8 +17,11 @@ pub struct Arguments {
 
 pub fn run(arguments: Arguments, output: &Output) -> Result<Status> {
     let task = read_task(&arguments.task)?;
-    let grade = task.grade(&Folder::open(&arguments.home)?);
-    output.result(&grade, |out| write_text(out, &grade))?;
+    report(&task.grade(&Folder::open(&arguments.home)?), output)
+}
+
+pub fn report(grade: &Grade, output: &Output) -> Result<Status> {
+    output.result(grade, |out| write_text(out, grade))?;
     Ok(match grade.result {
         Verdict::Passed => Status::Done,
         Verdict::Failed => Status::TaskFailed,

@@ -2,7 +2,7 @@ use crate::output::{BOLD, DIM, Output, Status, YELLOW, write_limitations};
 use deskcap_actors::Export;
 use deskcap_core::error::Result;
 use deskcap_core::text::{counted, list_some, printable};
-use deskcap_exporters::{Options, Report, Withholding};
+use deskcap_exporters::{Options, Report, Target, Withholding};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
@@ -13,8 +13,14 @@ pub struct Arguments {
     /// Where to write the bundle; it must be new or empty
     directory: PathBuf,
     /// The runner that the bundle is for
-    #[arg(long, default_value = "agentenv", value_parser = ["agentenv"])]
+    #[arg(long, default_value = "agentenv", value_parser = ["agentenv", "harbor"])]
     target: String,
+    /// For Harbor, the image to build on [default: the official one of the capture's release]
+    #[arg(long, value_name = "IMAGE")]
+    base_image: Option<String>,
+    /// For Harbor, install the captured version of the package, or fail the build
+    #[arg(long)]
+    pin: bool,
     /// The environment's name [default: from the desktop entry or the program]
     #[arg(long)]
     name: Option<String>,
@@ -93,6 +99,9 @@ fn pair<T: for<'a> From<&'a str>>(text: &str) -> Result<(String, T), &'static st
 
 pub fn run(arguments: Arguments, output: &Output) -> Result<Status> {
     let options = Options {
+        target: if arguments.target == "harbor" { Target::Harbor } else { Target::Agentenv },
+        base_image: arguments.base_image,
+        pin: arguments.pin,
         name: arguments.name,
         tasks: arguments.task.iter().map(|path| deskcap_readers::files::read_task(path)).collect::<Result<_>>()?,
         task_ends: arguments.task_end,

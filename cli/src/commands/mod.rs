@@ -8,6 +8,7 @@ mod draft;
 mod export;
 mod plant_seed;
 mod readers;
+mod reward;
 mod schema;
 mod state;
 mod view;
@@ -34,6 +35,9 @@ pub enum Command {
     /// Lay a bundle's seed into a home; a bundle runs this on its own computer
     #[command(hide = true)]
     PlantSeed(plant_seed::Arguments),
+    /// Grade collected files, and write Harbor's reward; a Harbor task runs this in its verifier
+    #[command(hide = true)]
+    Reward(reward::Arguments),
     /// Show one file as a typed view
     View(view::Arguments),
     /// Compare two files or two folders by their views
@@ -56,6 +60,7 @@ impl Command {
             Self::Diff(arguments) => diff::run(arguments, output),
             Self::Export(arguments) => export::run(*arguments, output),
             Self::PlantSeed(arguments) => plant_seed::run(arguments, output),
+            Self::Reward(arguments) => reward::run(arguments, output),
             Self::Check(arguments) => check::run(arguments, output),
             Self::Draft(arguments) => draft::run(*arguments, output),
             Self::Schema { stored } => schema::run(stored, output),

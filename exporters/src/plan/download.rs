@@ -12,7 +12,9 @@ use serde::Deserialize;
 use serde_json::json;
 use std::path::Path;
 
-const APPLICATION_FOLDERS: [&str; 2] = ["/opt/deskcap-apps", "/opt/rea-apps"];
+pub const APPLICATION_FOLDERS: [&str; 2] = ["/opt/deskcap-apps", "/opt/rea-apps"];
+/// The folder of the desktop entries that an install brings.
+pub const ENTRIES: &str = "applications";
 const LICENCE_NOTE: &str = "The URL must keep serving the captured file, and its licence is yours to check.";
 
 /// `http://` or `https://`, with a host and no user name or password.
@@ -141,24 +143,51 @@ pub fn unpacked(
         return Err(refuse(problem));
     }
     let architecture = Some(supported(&request.architecture, Code::DownloadInstall)?);
-    let (folder, entry_file) = (folder.unwrap_or_default(), format!("applications/{id}.desktop"));
-    let program = paths::join(&folder, request.program.as_deref().filter(|_| is_tarball).unwrap_or("AppRun"));
-    let download = Download {
-        kind: request.kind,
-        url: request.url,
-        sha256: request.sha256,
-        architecture: architecture.clone(),
-        file: if is_tarball { "vendor/app.tar" } else { "vendor/app.AppImage" }.into(),
-        script_file: "install-download.sh".into(),
+    let unpacked = Unpacked {
+        desktop_entry: id,
+        name: request.name.as_deref().unwrap_or(application.display_name()),
+        folder: &folder.unwrap_or_default(),
+        program: request.program.as_deref().filter(|_| is_tarball),
     };
-    let name = request.name.as_deref().unwrap_or(application.display_name());
-    let context =
-        json!({"download": download, "folder": folder, "program": program, "entry_file": entry_file, "name": name});
-    files.push(BundleFile::new(&download.script_file, templates::render("install-download.sh", &context)?));
-    files.push(BundleFile::new(entry_file, templates::render("entry.desktop", &context)?));
+    let download = unpacked.download(&request.url, &request.sha256, architecture.clone(), files)?;
     notes.add(
         "application_download",
         format!("The bundle does not hold the application; the computer downloads it. {LICENCE_NOTE}"),
     );
     Ok((Install { download: Some(download), ..Install::default() }, architecture))
+}
+
+/// An application that is unpacked into a folder, and given a desktop entry.
+pub struct Unpacked<'a> {
+    pub desktop_entry: &'a str,
+    pub name: &'a str,
+    pub folder: &'a str,
+    /// A tarball's program. Without one, it is an AppImage.
+    pub program: Option<&'a str>,
+}
+
+impl Unpacked<'_> {
+    /// Adds the script that unpacks it, and its entry.
+    pub fn download(
+        &self,
+        url: &str,
+        sha256: &str,
+        architecture: Option<String>,
+        files: &mut Vec<BundleFile>,
+    ) -> Result<Download> {
+        let (kind, file, program) = match self.program {
+            Some(program) => (DownloadKind::Tarball, "vendor/app.tar", program),
+            None => (DownloadKind::Appimage, "vendor/app.AppImage", "AppRun"),
+        };
+        let (url, sha256, script_file) = (url.to_owned(), sha256.to_owned(), "install-download.sh".to_owned());
+        let download = Download { kind, url, sha256, architecture, file: file.into(), script_file };
+        let entry_file = format!("{ENTRIES}/{}.desktop", self.desktop_entry);
+        let context = json!({
+            "download": download, "folder": self.folder, "program": paths::join(self.folder, program),
+            "entry_file": entry_file, "name": self.name,
+        });
+        files.push(BundleFile::new(&download.script_file, templates::render("install-download.sh", &context)?));
+        files.push(BundleFile::new(entry_file, templates::render("entry.desktop", &context)?));
+        Ok(download)
+    }
 }

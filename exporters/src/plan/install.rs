@@ -1,6 +1,6 @@
 //! How the bundle installs the application.
 
-use super::{Notes, Options, download};
+use super::{Notes, Options, Target, download};
 use crate::BundleFile;
 use crate::manifest::{AptSource, Install};
 use deskcap_core::capture::{AptRepository, DebPackage, KeyFormat, Package};
@@ -45,6 +45,13 @@ pub fn plan(
             return Err(refusal("no package is known to have installed the application", next_step));
         }
     };
+    // A download is held to one version by its digest.
+    install.pinned = options.pin && install.download.is_none();
+    if options.target == Target::Harbor && install.download.is_none() && !install.pinned {
+        let message =
+            "The image gets the newest version that apt lists when it is built; --pin asks for the captured one.";
+        notes.add("version_not_pinned", message);
+    }
     let own = capture.record.application.package_name();
     let mut extra = Vec::new();
     for name in options.extra_packages.iter().filter(|name| Some(name.as_str()) != own) {
@@ -78,7 +85,7 @@ fn from_package(
     };
     if let Some(archive) = &package.archive {
         install.packages.push(name.clone());
-        if (archive.distribution.as_str(), archive.codename.as_str()) != BASE {
+        if options.target == Target::Agentenv && (archive.distribution.as_str(), archive.codename.as_str()) != BASE {
             let origin = format!("{name} {} came from {} {}", package.version, archive.distribution, archive.codename);
             notes.add(
                 "other_release",

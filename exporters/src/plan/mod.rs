@@ -10,13 +10,16 @@ mod shipped;
 mod tasks;
 mod withhold;
 
+pub use download::{APPLICATION_FOLDERS, ENTRIES, Unpacked, is_web_url};
+pub use install::is_package_name;
 pub use tasks::{Wording, draft};
 pub use withhold::Withholding;
 
 use crate::manifest::{self, Manifest, Runtime, Withheld};
 use crate::privacy::Identity;
-use crate::{BundleFile, runtime};
-use deskcap_core::capture::Limitation;
+use crate::runtime::{self, Base};
+use crate::{BundleFile, image};
+use deskcap_core::capture::{Capture, Limitation, Package};
 use deskcap_core::draft::Checkpoints;
 use deskcap_core::error::{Code, Error, Result};
 use deskcap_core::text::list_some;
@@ -25,8 +28,20 @@ use serde::Serialize;
 use shipped::Shipping;
 use std::path::PathBuf;
 
+/// The runner that a bundle is for.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Target {
+    #[default]
+    Agentenv,
+    Harbor,
+}
+
 #[derive(Clone, Default)]
 pub struct Options {
+    pub target: Target,
+    pub base_image: Option<String>,
+    /// Install the captured version of the package, or fail.
+    pub pin: bool,
     pub name: Option<String>,
     pub seed_checkpoint: Option<String>,
     pub end_checkpoint: Option<String>,
@@ -105,6 +120,7 @@ impl Plan {
         let checkpoint_name = |at: usize| record.state.checkpoints[at].name.clone();
         let (mut notes, mut files) = (Notes::default(), Vec::new());
 
+        let base_image = base_image(record, options)?;
         let window = launch::window(record)?;
         let (install, only_architecture) = install::plan(capture, options, &mut files, &mut notes)?;
         let consent = withhold::consent(options)?;
@@ -116,7 +132,8 @@ impl Plan {
 
         let (tasks, validations) = tasks::validate(&shipping, &shipped, options)?;
 
-        let mut binaries = runtime::gather(&options.runtimes)?;
+        let mut binaries =
+            runtime::gather(&options.runtimes, base_image.as_deref().map_or(Base::AGENTENV, Base::of_image))?;
         binaries.retain(|architecture, _| only_architecture.as_ref().is_none_or(|only| only == architecture));
         if let (true, Some(only)) = (binaries.is_empty(), only_architecture) {
             let message = format!("the application installs only on {only}, and there is no deskcap binary for it");
@@ -124,7 +141,7 @@ impl Plan {
         }
         let mut runtimes = Vec::new();
         for (architecture, bytes) in binaries {
-            let file = format!("bin/deskcap-{architecture}");
+            let file = runtime::file(&architecture);
             files.push(BundleFile::new(&file, bytes));
             runtimes.push(Runtime { architecture, file });
         }
@@ -166,7 +183,8 @@ impl Plan {
             application: record.application.display_name().to_owned(),
             capture_sha256: capture.digest.clone(),
             release: record.host.release.clone(),
-            files_root: String::new(),
+            files_root: format!("envs/{name}"),
+            base_image,
             owned_paths: shipping.owned.clone(),
             synthetic_seed: options.synthetic_seed,
             tasks,
@@ -180,4 +198,25 @@ impl Plan {
         };
         Ok(Self { manifest, files, consent, withheld_copies, identity: shipping.identity, report })
     }
+}
+
+/// The image that the bundle builds on. agentenv brings its own computer, and so has none.
+fn base_image(record: &Capture, options: &Options) -> Result<Option<String>> {
+    if options.target == Target::Agentenv {
+        if options.base_image.is_some() || options.pin {
+            let message = "agentenv installs by name on its own Ubuntu 24.04, so --base-image and --pin do not apply";
+            return Err(Error::new(Code::Usage, message, "Leave them out, or add --target harbor."));
+        }
+        return Ok(None);
+    }
+    if options.tasks.is_empty() {
+        let next_step = "Write one with `deskcap draft --task-out FILE`, and add it with --task FILE.";
+        return Err(Error::new(Code::Usage, "Harbor runs tasks, and none was given", next_step));
+    }
+    // A derivative such as Linux Mint has no image, but its packages may come from an archive that has one.
+    let archive = match &record.application.package {
+        Package::Deb(package) => package.archive.as_ref(),
+        _ => None,
+    };
+    image::base(options.base_image.as_deref(), record.host.release.iter().chain(archive)).map(Some)
 }

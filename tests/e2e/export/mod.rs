@@ -1,5 +1,6 @@
 //! `deskcap export`, and the bundles that it writes.
 
+mod harbor;
 mod installs;
 mod launch;
 mod mousepad;

@@ -1,0 +1,157 @@
+//! The one recipe for a container image, which the `docker` backend and Harbor's desktop both build.
+
+mod request;
+
+pub use request::Request;
+
+use crate::manifest::{DownloadKind, Install, Manifest};
+use crate::plan::{ENTRIES, is_package_name, is_web_url};
+use crate::runtime::{self, Base};
+use crate::{BundleFile, templates};
+use deskcap_core::capture::Release;
+use deskcap_core::error::{Code, Error, Result};
+use deskcap_core::paths;
+use deskcap_core::reading::Files;
+use deskcap_core::text::is_sha256;
+use serde_json::json;
+
+/// In an image: what its install brought, one `NAME VERSION` on each line.
+pub const INSTALLED: &str = "/opt/deskcap/installed.txt";
+/// In an image: where the install ran, and a downloaded `.deb` stays, for a capture to read.
+pub const INSTALL_FOLDER: &str = "/opt/deskcap/install";
+
+/// The image that was chosen, or else the official one of the first release that has one.
+pub fn base<'a>(chosen: Option<&str>, releases: impl IntoIterator<Item = &'a Release>) -> Result<String> {
+    let official = releases.into_iter().find(|release| matches!(release.distribution.as_str(), "debian" | "ubuntu"));
+    let official = official.map(|release| format!("{}:{}", release.distribution, release.codename));
+    let next_step = "Name a Debian or Ubuntu image, such as debian:trixie, with --base-image.";
+    let image = chosen.map(str::to_owned).or(official).ok_or_else(|| {
+        Error::new(Code::NotInstallable, "the release is neither Debian nor Ubuntu, so it has no base image", next_step)
+    })?;
+    if !image.starts_with(|c: char| c.is_ascii_alphanumeric()) || !is_made_of(&image, "._-/:@") {
+        return Err(Error::new(Code::Usage, format!("{image:?} is not the name of an image"), next_step));
+    }
+    Ok(image)
+}
+
+fn is_made_of(text: &str, punctuation: &str) -> bool {
+    text.chars().all(|c| c.is_ascii_alphanumeric() || punctuation.contains(c))
+}
+
+pub struct Recipe {
+    base: String,
+    install: Install,
+    /// The keys, the script and the entry that the install names.
+    files: Vec<BundleFile>,
+}
+
+impl Recipe {
+    /// What a bundle declares. `files` are those below its `files_root`.
+    pub fn of_bundle(manifest: &Manifest, files: &dyn Files, base_image: Option<&str>) -> Result<Self> {
+        let damaged = |problem: String| {
+            Error::new(Code::DamagedBundle, format!("the bundle's install is damaged: {problem}"), "Export it again.")
+        };
+        let install = manifest.install.clone();
+        let entries = files.names_in(ENTRIES).map_err(|error| damaged(format!("{ENTRIES} is {error}")))?;
+        let entries = entries.iter().map(|name| paths::join(ENTRIES, name));
+        let read = |path: String| match files.bytes(&path) {
+            Ok(Some(bytes)) => Ok(BundleFile::new(path, bytes)),
+            Ok(None) => Err(damaged(format!("{path} is missing"))),
+            Err(error) => Err(damaged(format!("{path} is {error}"))),
+        };
+        check(&install).map_err(damaged)?;
+        let files = named_files(&install).cloned().chain(entries).map(read).collect::<Result<_>>()?;
+        Ok(Self { base: base(base_image.or(manifest.base_image.as_deref()), &manifest.release)?, install, files })
+    }
+
+    /// What a plan declares, among all of its `files`.
+    pub(crate) fn of_plan(manifest: &Manifest, files: &[BundleFile]) -> Result<Self> {
+        let install = manifest.install.clone();
+        check(&install).map_err(|problem| {
+            let message = format!("an image cannot install the application: {problem}");
+            Error::new(Code::NotInstallable, message, "Mend its apt source, and capture again.")
+        })?;
+        let is_needed = |file: &&BundleFile| {
+            paths::is_within(&file.path, ENTRIES) || named_files(&install).any(|path| *path == file.path)
+        };
+        let files = files.iter().filter(is_needed).map(|file| BundleFile::new(&file.path, &file.bytes[..])).collect();
+        Ok(Self { base: base(manifest.base_image.as_deref(), &manifest.release)?, install, files })
+    }
+
+    /// A build context whose image runs this very program, and holds no seed.
+    pub fn resident_context(&self) -> Result<Vec<BundleFile>> {
+        let binaries = runtime::gather(&[], Base::of_image(&self.base))?;
+        let mut files = self.context(false)?;
+        files.extend(
+            binaries.into_iter().map(|(architecture, bytes)| BundleFile::new(runtime::file(&architecture), bytes)),
+        );
+        Ok(files)
+    }
+
+    /// The Dockerfile and `install/`. The caller adds `bin/`, and `bundle/` if the image `serves` one.
+    pub(crate) fn context(&self, serves: bool) -> Result<Vec<BundleFile>> {
+        let install = &self.install;
+        let names: Vec<&str> = install.packages.iter().map(|package| without_release(package)).collect();
+        let hosts: Vec<&str> = install.sources.iter().map(|source| host(&source.uri)).collect();
+        let context = json!({
+            "base": self.base, "serves": serves, "install": install, "names": names, "hosts": hosts,
+            "pin": install.captured_version.as_ref().filter(|_| install.pinned),
+            "installed": INSTALLED, "install_folder": INSTALL_FOLDER,
+        });
+        let mut files = vec![
+            BundleFile::new("Dockerfile", templates::render("image/Dockerfile", &context)?),
+            BundleFile::new("install/install.sh", templates::render("image/install.sh", &context)?),
+        ];
+        files.extend(self.files.iter().map(|file| BundleFile::new(&file.path, &file.bytes[..]).moved_into("install")));
+        Ok(files)
+    }
+}
+
+/// apt installs a `.deb` in an image, so its script is not needed.
+fn named_files(install: &Install) -> impl Iterator<Item = &String> {
+    let unpacked = install.download.iter().filter(|download| download.kind != DownloadKind::Deb);
+    install.sources.iter().map(|source| &source.key_file).chain(unpacked.map(|download| &download.script_file))
+}
+
+fn without_release(package: &str) -> &str {
+    package.split('/').next().unwrap_or(package)
+}
+
+fn host(uri: &str) -> &str {
+    let authority = uri.split('/').nth(2).unwrap_or_default();
+    authority.rsplit_once(':').filter(|(_, port)| port.parse::<u16>().is_ok()).map_or(authority, |(host, _)| host)
+}
+
+/// Quoting keeps a value from the shell, but apt would still read an option or a second line in it.
+fn check(install: &Install) -> Result<(), String> {
+    let is_word = |text: &str| !text.is_empty() && !text.contains(|c: char| c.is_whitespace() || c.is_control());
+    let require = |holds: bool, value: &str, what: &str| holds.then_some(()).ok_or(format!("{value:?} is not {what}"));
+    // A URL is not quoted, since it may hold a password.
+    let require_url = |url: &str| {
+        is_web_url(url)
+            .then_some(())
+            .ok_or("a URL is not http:// or https://, or has a user name or password".to_owned())
+    };
+    for package in &install.packages {
+        require(is_package_name(without_release(package)) && is_word(package), package, "the name of a package")?;
+    }
+    if install.pinned {
+        let version = install.captured_version.as_deref().unwrap_or_default();
+        let holds = is_word(version) && is_made_of(version, ".+-:~") && !install.packages.is_empty();
+        require(holds, version, "the version of a package")?;
+    }
+    for source in &install.sources {
+        require_url(&source.uri)?;
+        for word in source.components.iter().chain([&source.suite]) {
+            require(is_word(word), word, "a suite or a component")?;
+        }
+        let holds = source.suite.ends_with('/') == source.components.is_empty();
+        require(holds, &source.suite, "a suite with components, or a folder such as ./ with none")?;
+    }
+    if let Some(download) = &install.download {
+        require_url(&download.url)?;
+        require(is_sha256(&download.sha256), &download.sha256, "a SHA-256 of 64 lowercase hex digits")?;
+    }
+    let mut files = named_files(install).chain(install.download.iter().map(|download| &download.file));
+    files.try_for_each(|path| require(paths::is_plain_relative(path), path, "a plain relative path"))
+}
