@@ -11,6 +11,7 @@ TEST_PACKAGES=(
     dbus-x11 dconf-cli x11-utils sqlite3 gnumeric libreoffice-calc libreoffice-gtk3
     gpg gpgv gpg-agent apt-utils dpkg-dev bubblewrap openssl xz-utils
     python3 python3-venv shellcheck bsdutils gpgconf
+    strace
 )
 AGENTENV=(agentenv-framework==0.9.1364 agentenv-framework-protocol==0.1.379)
 PYTHON_TOOLS=(ruff==0.17.8 mypy==2.5.0)

@@ -55,6 +55,11 @@ fn user() -> Option<String> {
         .or_else(|| name_in(&crate::tool::Tools::default().output("getent", &["passwd", &uid]).ok()?))
 }
 
+/// Start times of processes mean something only within one boot.
+pub fn boot_id() -> Option<String> {
+    fs::read_to_string("/proc/sys/kernel/random/boot_id").ok().map(|id| id.trim().to_owned())
+}
+
 pub fn release() -> Option<Release> {
     let text = fs::read_to_string("/etc/os-release").or_else(|_| fs::read_to_string("/usr/lib/os-release")).ok()?;
     let field = |name: &str| {

@@ -2,9 +2,12 @@
 
 pub mod capture;
 pub mod doctor;
+mod fault;
 mod host;
 mod interrupt;
+mod meter;
 mod prober;
+mod retry;
 mod sampler;
 mod store;
 pub mod supervisor;
@@ -13,4 +16,5 @@ mod walker;
 mod writer;
 
 pub use interrupt::Interrupt;
+pub use meter::{Meter, Stage};
 pub use writer::Export;

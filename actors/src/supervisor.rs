@@ -11,8 +11,11 @@ use kameo::mailbox;
 use kameo::message::Message;
 use kameo::supervision::RestartPolicy;
 use std::ops::ControlFlow;
+use std::time::Duration;
 
 const MAILBOX_CAPACITY: usize = 16;
+const RESTARTS: u32 = 5;
+const RESTART_WINDOW: Duration = Duration::from_secs(5);
 
 pub struct Supervisor(ActorRef<Root>);
 
@@ -45,7 +48,17 @@ impl Supervisor {
 
     /// Starts an actor that is restarted if it crashes.
     pub async fn hire<A: Actor<Args: Clone + Sync>>(&self, args: A::Args) -> ActorRef<A> {
+        self.hire_with_limit(args, RESTARTS).await
+    }
+
+    /// The same, with up to `restarts` in quick succession.
+    pub(crate) async fn hire_with_limit<A: Actor<Args: Clone + Sync>>(
+        &self,
+        args: A::Args,
+        restarts: u32,
+    ) -> ActorRef<A> {
         let child = A::supervise(&self.0, args).restart_policy(RestartPolicy::Transient);
+        let child = child.restart_limit(restarts, RESTART_WINDOW);
         child.spawn_with_mailbox(mailbox::bounded(MAILBOX_CAPACITY)).await
     }
 
@@ -66,12 +79,15 @@ where
 {
     actor.ask(message).await.map_err(|failure| match failure {
         SendError::HandlerError(error) => error,
-        _ => Error::internal(format!(
-            "{} stopped before it answered {}",
-            <A as Actor>::name(),
-            std::any::type_name::<M>()
-        )),
+        _ => {
+            let [actor, message] = [<A as Actor>::name(), std::any::type_name::<M>()].map(without_module);
+            Error::internal(format!("{actor} stopped before it answered {message}"))
+        }
     })
+}
+
+fn without_module(type_name: &str) -> &str {
+    type_name.rsplit("::").next().unwrap_or(type_name)
 }
 
 /// Runs `work` off the runtime's threads. Its panic is the caller's, so that the supervisor sees it.

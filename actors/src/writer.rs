@@ -1,8 +1,7 @@
 //! The bundle writer: plans an export, writes it beside its destination, and publishes it by one rename.
 
-use crate::Interrupt;
-use crate::host;
 use crate::supervisor::{Supervisor, ask, blocking};
+use crate::{Interrupt, Meter, Stage, host};
 use deskcap_core::error::{Code, Error, Result};
 use deskcap_core::paths::{self, from_text, to_text};
 use deskcap_exporters::{BundleFile, Options, Report, Twin};
@@ -15,7 +14,7 @@ use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
 #[derive(Actor, Clone)]
-struct BundleWriter;
+struct BundleWriter(Meter);
 
 pub struct Export {
     pub capture: PathBuf,
@@ -30,19 +29,24 @@ impl Message<Export> for BundleWriter {
     type Reply = Result<Report>;
 
     async fn handle(&mut self, export: Export, _: &mut Context<Self, Self::Reply>) -> Self::Reply {
-        blocking(move || export.write()).await
+        let meter = self.0;
+        blocking(move || export.write(meter)).await
     }
 }
 
 impl Export {
     pub async fn run(self) -> Result<Report> {
+        self.run_metered(|_, _| Stage::default()).await
+    }
+
+    pub async fn run_metered(self, meter: Meter) -> Result<Report> {
         let supervisor = Supervisor::start();
-        let report = ask(&supervisor.hire::<BundleWriter>(BundleWriter).await, self).await;
+        let report = ask(&supervisor.hire::<BundleWriter>(BundleWriter(meter)).await, self).await;
         supervisor.stop().await;
         report
     }
 
-    fn write(&self) -> Result<Report> {
+    fn write(&self, meter: Meter) -> Result<Report> {
         let destination = vacant(&self.destination)?;
         deskcap_exporters::check_location(self.options.target, &destination)?;
         let copy = self.withheld_copy.as_deref().map(vacant).transpose()?;
@@ -53,10 +57,14 @@ impl Export {
             let message = "the withheld files would be copied into the bundle, or the bundle among them";
             return Err(Error::new(Code::Withhold, message, "Give --withheld-copy a folder apart from the bundle."));
         }
+        let planning = meter("planning the bundle", None);
         let bundle = deskcap_exporters::export(&CaptureFolder::open(&self.capture)?, &self.options)?;
-        let staged = self.stage(&bundle.files, &destination, 0o644)?;
+        drop(planning);
+        let writing = meter("writing files", Some(bundle.files.len() + bundle.withheld_copies.len()));
+        let staged = self.stage(&bundle.files, &destination, 0o644, &writing)?;
         link(&bundle.twins, staged.path()).map_err(|error| Error::io(format!("write {destination}"), error))?;
-        let staged_copy = copy.as_ref().map(|copy| self.stage(&bundle.withheld_copies, copy, 0o600)).transpose()?;
+        let staged_copy =
+            copy.as_ref().map(|copy| self.stage(&bundle.withheld_copies, copy, 0o600, &writing)).transpose()?;
         self.interrupt.check()?;
         if let Some((staged, copy)) = staged_copy.zip(copy.as_ref()) {
             publish(staged, copy)?;
@@ -66,7 +74,7 @@ impl Export {
     }
 
     /// Writes the files into a hidden folder on the destination's file system, which is removed when it is dropped.
-    fn stage(&self, files: &[BundleFile], destination: &str, mode: u32) -> Result<tempfile::TempDir> {
+    fn stage(&self, files: &[BundleFile], destination: &str, mode: u32, writing: &Stage) -> Result<tempfile::TempDir> {
         let failed = |error| Error::io(format!("write {destination}"), error);
         let destination = from_text(destination);
         let nearest = destination.ancestors().skip(1).find(|folder| folder.is_dir()).unwrap_or(Path::new("/"));
@@ -75,6 +83,7 @@ impl Export {
             tempfile::Builder::new().prefix(".deskcap-").permissions(private).tempdir_in(nearest).map_err(failed)?;
         for file in files {
             self.interrupt.check()?;
+            writing.advance(1);
             let path = staged.path().join(from_text(&file.path));
             let mut options = fs::File::options();
             options.write(true).create_new(true).mode(if file.executable { 0o755 } else { mode });

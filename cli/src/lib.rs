@@ -2,6 +2,7 @@
 //!
 //! Everything exported here is stable. `docs/readers.md` shows a whole plugin.
 
+mod bars;
 mod change_text;
 mod commands;
 mod output;

@@ -24,6 +24,8 @@ pub enum Code {
     OutputNotOwned,
     OutputPath,
     NotACapture,
+    UnfinishedCapture,
+    CaptureRunning,
     NewerFormat,
     DamagedBundle,
     UnknownCheckpoint,

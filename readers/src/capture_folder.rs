@@ -25,6 +25,40 @@ pub struct CaptureFolder {
     folder: PathBuf,
 }
 
+/// The refusal of `folder`, if a capture has begun in it and written no record.
+pub fn unfinished(folder: &Path) -> Option<Error> {
+    let holds = |name| folder.join(name).exists();
+    (holds(capture::JOURNAL_FILE) && !holds(capture::RECORD_FILE)).then(|| {
+        let message = format!("the capture in {} is not finished", to_text(folder));
+        let next_step = format!("If it still runs, stop it. If it died, run `{}`.", recover_command(folder));
+        Error::new(Code::UnfinishedCapture, message, next_step)
+    })
+}
+
+/// The shell command that finishes the capture in `folder`.
+pub fn recover_command(folder: &Path) -> String {
+    let folder = folder.to_string_lossy();
+    format!("deskcap recover {}", shlex::try_quote(&folder).unwrap_or(folder.clone()))
+}
+
+/// Fails if the `format_version` in `json` is one that this release cannot read.
+pub fn refuse_newer(json: &[u8]) -> Result<()> {
+    #[derive(serde::Deserialize)]
+    struct Versioned {
+        format_version: u32,
+    }
+    match serde_json::from_slice(json) {
+        Ok(Versioned { format_version }) if format_version > capture::FORMAT_VERSION => {
+            let message = format!(
+                "the capture has format {format_version}, and this deskcap reads up to {}",
+                capture::FORMAT_VERSION
+            );
+            Err(Error::new(Code::NewerFormat, message, "Install a newer deskcap."))
+        }
+        _ => Ok(()),
+    }
+}
+
 fn load(folder: &Path) -> Result<(Capture, String)> {
     let refuse = |problem: String| {
         let next_step = "Name the folder that `deskcap capture --output` wrote.";
@@ -32,20 +66,10 @@ fn load(folder: &Path) -> Result<(Capture, String)> {
     };
     let bytes =
         read_regular(&folder.join(capture::RECORD_FILE)).map_err(|error| refuse(format!("its record is {error}")))?;
-    let bytes = bytes.ok_or_else(|| refuse(format!("it holds no {}", capture::RECORD_FILE)))?;
-    #[derive(serde::Deserialize)]
-    struct Versioned {
-        format_version: u32,
-    }
+    let absent = || unfinished(folder).unwrap_or_else(|| refuse(format!("it holds no {}", capture::RECORD_FILE)));
+    let bytes = bytes.ok_or_else(absent)?;
+    refuse_newer(&bytes)?;
     let damaged = |error| refuse(format!("{} is damaged: {error}", capture::RECORD_FILE));
-    let Versioned { format_version } = serde_json::from_slice(&bytes).map_err(damaged)?;
-    if format_version > capture::FORMAT_VERSION {
-        let message = format!(
-            "the capture has format {format_version}, and this deskcap reads up to {}",
-            capture::FORMAT_VERSION
-        );
-        return Err(Error::new(Code::NewerFormat, message, "Install a newer deskcap."));
-    }
     let record: Capture = serde_json::from_slice(&bytes).map_err(damaged)?;
     if record.state.checkpoints.is_empty() || record.application.program_index >= record.application.command.len() {
         return Err(refuse("its record has no baseline or no command".into()));

@@ -1,7 +1,10 @@
 //! What a finished capture adds up to, and what it could not establish.
 
+use super::journal::Ended;
 use crate::sampler::{MAX_TITLES, Observed};
-use deskcap_core::capture::{BASELINE, ChangeKind, Checkpoint, Limitation, Omission, State, Window, WindowClass};
+use deskcap_core::capture::{
+    BASELINE, ChangeKind, Checkpoint, Limitation, Method, Omission, State, Window, WindowClass,
+};
 use deskcap_core::paths;
 use deskcap_core::text::{counted, list_some};
 use std::collections::{BTreeMap, BTreeSet};
@@ -19,6 +22,11 @@ pub fn checkpoint_line(taken: &Checkpoint) -> String {
     let doubts = [(taken.omitted.len(), "omitted"), (taken.unconfirmed_changes, "unconfirmed")];
     counts.extend(doubts.iter().filter(|(count, _)| *count > 0).map(|(count, word)| format!("{count} {word}")));
     counts.extend(taken.truncated.then(|| "truncated".to_owned()));
+    counts.push(match (taken.method, &taken.walk_reason) {
+        (Method::Watch, _) => "watched".to_owned(),
+        (Method::Walk, None) => "walked".to_owned(),
+        (Method::Walk, Some(reason)) => format!("walked ({reason})"),
+    });
     format!("checkpoint {}: {}", taken.name, counts.join(", "))
 }
 
@@ -37,7 +45,7 @@ pub fn unretained_open_directories(open: &BTreeSet<String>, state: &State) -> Ve
     unretained.map(|file| paths::parent(file).to_owned()).collect::<BTreeSet<_>>().into_iter().collect()
 }
 
-pub fn session_limitations(observed: &Observed) -> Vec<Limitation> {
+pub fn session_limitations(observed: &Observed, ended: &Ended) -> Vec<Limitation> {
     let own = || observed.windows.iter().filter(|window| window.belongs_to_application);
     let mut found = Vec::new();
     let mut note = |code, message: String| found.push(Limitation::new(code, message));
@@ -56,13 +64,20 @@ pub fn session_limitations(observed: &Observed) -> Vec<Limitation> {
         let samples = counted(observed.blind_samples, "sample");
         note("window_list_unreadable", format!("The list of windows could not be read at {samples}."));
     }
-    if !observed.left_running.is_empty() {
-        let left = list_some(observed.left_running.iter().map(|process| format!("{} ({})", process.pid, process.name)));
+    if let Some(at_ms) = observed.display_lost_ms {
+        let seconds = at_ms as f64 / 1000.0;
+        note(
+            "display_lost",
+            format!("The connection to the X server ended at {seconds:.1} s; no later window was seen."),
+        );
+    }
+    if !ended.left_running.is_empty() {
+        let left = list_some(ended.left_running.iter().map(|process| format!("{} ({})", process.pid, process.name)));
         let message =
             format!("The capture did not start {left} and left it running; what it saves on exit is missing.");
         note("process_left_running", message);
     }
-    if let Err(error) = &observed.ending.cleanup {
+    if let Some(error) = &ended.cleanup_fault {
         note("cleanup_unverified", format!("The cleanup was not verified: {error}."));
     }
     found

@@ -1,21 +1,28 @@
 //! One capture from start to finish: it hires the actors and tells them what to do, in order.
 
 mod findings;
+mod journal;
+mod ledger;
 mod lookup;
 mod recorder;
+mod recover;
 mod scope;
 mod session;
 
-use crate::prober::{AptProber, Describe, Identify, Probed};
-use crate::sampler::{CheckNotRunning, End, Launch, ListHeld, Sampler, WindowWatch};
-use crate::store::{ContentStore, Discard, Publish};
-use crate::supervisor::{Supervisor, ask, blocking};
-use crate::walker::Walker;
-use crate::{Interrupt, host};
-use deskcap_core::capture::{self as record, Capture, EndReason, Host};
+pub use recover::recover;
+
+use crate::prober::{AptProber, Describe};
+use crate::retry::{Failures, Retrying};
+use crate::sampler::{CheckNotRunning, Launch, Sampler, WindowWatch, new_run_token};
+use crate::store::{Budgets, Content, ContentStore, Discard, Folder};
+use crate::supervisor::{Supervisor, blocking};
+use crate::walker::{Extent, Walker, watch_allowance};
+use crate::{Interrupt, Meter, host};
+use deskcap_core::capture::{self as record, Capture, EndReason};
 use deskcap_core::error::{Code, Error, Result};
 use deskcap_core::paths::{self, from_text, to_text};
-use kameo::actor::ActorRef;
+use deskcap_readers::capture_folder::recover_command;
+use journal::{Beginning, Ended, Entry, Journal};
 use recorder::Recorder;
 use session::Session;
 use std::io::{BufRead, BufReader, Read};
@@ -46,6 +53,8 @@ pub struct Options {
     pub max_entries: usize,
     pub max_file_bytes: u64,
     pub max_content_bytes: u64,
+    /// Whether inotify may narrow the checkpoints.
+    pub watch: bool,
 }
 
 /// How a front end steers a capture and hears from it.
@@ -54,6 +63,7 @@ pub struct Controls<'a> {
     pub lines: mpsc::Receiver<String>,
     pub interrupt: Interrupt,
     pub progress: &'a (dyn Fn(&str) + Sync),
+    pub meter: Meter,
 }
 
 /// The lines of `input`, read on a thread that pauses while too many wait. A very long line is cut.
@@ -74,19 +84,26 @@ pub fn lines_of(input: impl Read + Send + 'static) -> mpsc::Receiver<String> {
     receiver
 }
 
-/// Captures an application, and writes the record that it returns. A failure leaves nothing behind, except that an
-/// unverified cleanup is reported after the record is written.
+/// Captures an application, and writes the record that it returns. A failure before the launch leaves nothing behind,
+/// and a later one leaves the folder to [`recover`]. An unverified cleanup is reported after the record is written.
 pub async fn run(options: Options, controls: Controls<'_>) -> Result<Capture> {
     let supervisor = Supervisor::start();
     let outcome = async {
-        let (mut job, session) = prepare(&supervisor, options, controls).await?;
+        let output = from_text(&options.output);
+        let (mut job, mut session) = prepare(&supervisor, options, controls).await?;
+        if let Err(error) = job.launch(&mut session).await {
+            return Err(with_aftermath(error, job.store.ask(Discard).await));
+        }
         match job.record(session).await {
             Ok(capture) => job.cleanup.map(|()| capture).map_err(|error| also("the capture is written, but", error)),
-            Err(mut error) => {
-                for left in [job.cleanup, ask(&job.store, Discard).await].into_iter().filter_map(Result::err) {
-                    error = also(&format!("{error}\nand"), left);
-                }
-                Err(error)
+            Err(error) => {
+                let (Error { code, message, next_step }, command) =
+                    (with_aftermath(error, job.cleanup), recover_command(&output));
+                Err(Error::new(
+                    code,
+                    message,
+                    format!("{next_step} `{command}` then gives a capture of the checkpoints so far."),
+                ))
             }
         }
     }
@@ -99,19 +116,22 @@ fn also(before: &str, error: Error) -> Error {
     Error { message: format!("{before} {error}"), ..error }
 }
 
+fn with_aftermath(error: Error, aftermath: Result<()>) -> Error {
+    aftermath.map_or_else(|later| also(&format!("{error}\nand"), later), |()| error.clone())
+}
+
 /// A capture that has passed every refusal, and has its folder.
 struct Job {
-    host: Host,
-    identified: Probed,
+    beginning: Beginning,
     launcher: String,
-    package_file: Option<String>,
     max_duration: Duration,
-    prober: ActorRef<AptProber>,
-    store: ActorRef<ContentStore>,
+    prober: Retrying<AptProber>,
+    store: Retrying<ContentStore>,
     cleanup: Result<()>,
 }
 
 async fn prepare<'a>(supervisor: &Supervisor, options: Options, controls: Controls<'a>) -> Result<(Job, Session<'a>)> {
+    let (started, since_1970) = (Instant::now(), SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default());
     let (target, arguments) = (options.target.clone(), options.arguments.clone());
     let (host, here, (application, launcher), windows) = blocking(move || -> Result<_> {
         let host = host::describe()?;
@@ -120,72 +140,107 @@ async fn prepare<'a>(supervisor: &Supervisor, options: Options, controls: Contro
         Ok((host, here, found, WindowWatch::start()?))
     })
     .await?;
-    let prober = supervisor.hire::<AptProber>(AptProber).await;
-    let mut identified = ask(&prober, Identify(application, controls.interrupt.clone())).await?;
+    let failures = Failures::since(started);
+    let prober = failures.hire::<AptProber>(supervisor, AptProber).await;
+    let mut identified = prober.identify(application, controls.interrupt.clone()).await;
     controls.interrupt.check()?;
     let window_opened = windows.opened.clone();
-    let sampler = supervisor.hire::<Sampler>(Sampler::new(windows, identified.application.clone())).await;
-    ask(&sampler, CheckNotRunning).await?;
+    let sampler = failures.hire::<Sampler>(supervisor, Sampler::new(windows, identified.application.clone())).await;
+    sampler.ask(CheckNotRunning).await?;
     controls.interrupt.check()?;
 
-    let max_duration = options.max_duration;
-    let package_file = options.package_file.as_ref().map(|path| host::absolute(path, &here));
-    let (host, identified, state, walker, store) = blocking(move || -> Result<_> {
+    let (max_duration, meter) = (options.max_duration, controls.meter);
+    let (beginning, walker, folder) = blocking(move || -> Result<_> {
         let state = scope::decide(&mut identified.application, &host, &options, &here, &mut identified.limitations);
         let output = host::physical(&host::absolute(&options.output, &here));
         if paths::is_within(&host.physical_home, &output) {
             let message = format!("the output folder {output} would hold the home itself");
             return Err(Error::new(Code::OutputPath, message, "Give --output a new folder."));
         }
-        let walker =
-            Walker::new(&state.content_roots, &host.physical_home, &state.excluded_paths, options.max_entries)?;
-        let store = ContentStore::create(&from_text(&output), options.max_file_bytes, options.max_content_bytes)?;
-        Ok((host, identified, state, walker, store))
+        let extent = Extent {
+            content_roots: &state.content_roots,
+            home: &host.physical_home,
+            excluded: &state.excluded_paths,
+            max_entries: options.max_entries,
+            max_watches: options.watch.then(watch_allowance),
+        };
+        let walker = Walker::new(&extent, meter)?;
+        let beginning = Beginning {
+            format_version: record::FORMAT_VERSION,
+            started_at_ms: since_1970.as_millis() as u64,
+            boot_id: host::boot_id(),
+            token: new_run_token()?,
+            budgets: Budgets { max_file_bytes: options.max_file_bytes, max_content_bytes: options.max_content_bytes },
+            package_file: options.package_file.as_ref().map(|path| host::absolute(path, &here)),
+            host,
+            identified,
+            state,
+        };
+        Ok((beginning, walker, Folder::create(&from_text(&output))?))
     })
     .await?;
-    let store = supervisor.hire::<ContentStore>(store).await;
-    let recorder = Recorder::new(supervisor.hire::<Walker>(walker).await, store.clone(), state);
-    let session = Session { sampler, recorder, controls, window_opened, started: Instant::now(), announced: None };
-    Ok((Job { host, identified, launcher, package_file, max_duration, prober, store, cleanup: Ok(()) }, session))
+    let content = Content::new(folder.content(), beginning.budgets);
+    let store = failures.hire::<ContentStore>(supervisor, ContentStore::new(folder, content, meter)).await;
+    let walker = failures.hire::<Walker>(supervisor, walker).await;
+    let recorder = Recorder::new(walker, store.clone(), beginning.state.state_directories.clone());
+    let (journal, (announced, names, held)) =
+        (Journal::new(beginning.clone(), store.clone(), failures), Default::default());
+    let session = Session { sampler, recorder, journal, controls, window_opened, started, announced, names, held };
+    Ok((Job { beginning, launcher, max_duration, prober, store, cleanup: Ok(()) }, session))
 }
 
 impl Job {
-    async fn record(&mut self, mut session: Session<'_>) -> Result<Capture> {
-        let started_at_ms = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_millis() as u64;
-        let (interrupt, progress) = (session.controls.interrupt.clone(), session.controls.progress);
-        progress(&findings::checkpoint_line(session.recorder.baseline(&interrupt).await?));
-        interrupt.check()?;
-        let state = &session.recorder.state;
-        let (launcher, roots, excluded) = (self.launcher.clone(), state.roots.clone(), state.excluded_paths.clone());
-        ask(&session.sampler, Launch { launcher, roots, excluded }).await?;
-        let name = self.identified.application.display_name();
-        progress(&format!("launched {name}; send a name to take a checkpoint, or `stop` to finish"));
+    async fn launch(&self, session: &mut Session<'_>) -> Result<()> {
+        let Beginning { token, state, identified, .. } = self.beginning.clone();
+        session.journal.begin().await?;
+        session.baseline().await?;
+        session.controls.interrupt.check()?;
+        let launch =
+            Launch { launcher: self.launcher.clone(), token, roots: state.roots, excluded: state.excluded_paths };
+        session.sampler.ask(launch).await?;
+        let name = identified.application.display_name();
+        (session.controls.progress)(&format!("launched {name}; send a name to take a checkpoint, or `stop` to finish"));
+        Ok(())
+    }
 
+    async fn record(&mut self, mut session: Session<'_>) -> Result<Capture> {
+        let (interrupt, journal) = (session.controls.interrupt.clone(), session.journal.clone());
         let watched = async {
             let reason = session.watch(self.max_duration).await;
-            let observed = ask(&session.sampler, End(session.started)).await?;
-            self.cleanup = observed.ending.cleanup.clone();
+            let ending = session.end(self.beginning.token.clone()).await;
+            self.cleanup = ending.cleanup.clone();
             let reason = reason.map(|reason| if interrupt.is_raised() { EndReason::Cancelled } else { reason })?;
             if reason != EndReason::Cancelled {
                 session.checkpoint(record::EXIT).await?;
             }
-            Ok::<_, Error>((reason, observed, session.elapsed_ms()))
+            let ended = Ended::new(reason, session.elapsed_ms(), ending);
+            journal
+                .write(session.observe().await.into_iter().chain([Entry::Ended(ended.clone())]))
+                .await
+                .map(|()| ended)
         };
         // Neither an interruption nor a failure waits for apt.
         let abandon = Interrupt::default();
         let watched = async { watched.await.inspect_err(|_| abandon.raise()) };
-        let (identified, package_file) = (self.identified.clone(), self.package_file.clone());
-        let described = ask(&self.prober, Describe { identified, package_file, abandon: abandon.clone() });
+        let described = async {
+            let (identified, package_file) = (self.beginning.identified.clone(), self.beginning.package_file.clone());
+            let described = self.prober.describe(Describe { identified, package_file, abandon: abandon.clone() }).await;
+            if !abandon.is_raised() {
+                // Without this entry, a recovery asks apt itself.
+                let _ = journal.write([Entry::Described(Box::new(described.clone()))]).await;
+            }
+            described
+        };
         let relay = async {
             interrupt.raised().await;
             abandon.raise();
             std::future::pending().await
         };
-        let (watched, described) = tokio::select! {
+        let (watched, mut described) = tokio::select! {
             both = async { tokio::join!(watched, described) } => both,
             never = relay => never,
         };
-        let ((end_reason, observed, duration_ms), mut described) = (watched?, described?);
+        let ended = watched?;
         if let Some(fault) = described.cleanup_fault.take() {
             self.cleanup = Err(match &self.cleanup {
                 Ok(()) => fault,
@@ -193,37 +248,9 @@ impl Job {
             });
         }
         // The keys come last, so that the budgets go to the same files however long apt took.
-        let Probed { application, mut limitations } = described.retain_keys(&self.store).await?;
-
-        let open = ask(&session.sampler, ListHeld).await?.open;
-        let Recorder { mut state, mount_points, .. } = session.recorder;
-        state.unretained_open_directories = findings::unretained_open_directories(&open, &state);
-        limitations.extend(findings::session_limitations(&observed));
-        limitations.extend(findings::state_limitations(&state, &mount_points));
-        let own_windows = observed.windows.iter().filter(|window| window.belongs_to_application);
-        let session = record::Session {
-            started_at_ms,
-            duration_ms,
-            end_reason,
-            exit_status: observed.ending.exit_status,
-            first_window_ms: own_windows.map(|window| window.first_seen_ms).min(),
-            window_match: findings::window_match(&observed.windows),
-            processes: observed.processes,
-            windows: observed.windows,
-            open_files: open.into_iter().collect(),
-            stderr: observed.ending.stderr,
-            cleanup_verified: self.cleanup.is_ok(),
-        };
-        let capture = Capture {
-            format_version: record::FORMAT_VERSION,
-            operation: record::OPERATION.to_owned(),
-            predicate_type: record::PREDICATE_TYPE.to_owned(),
-            host: self.host.clone(),
-            application,
-            session,
-            state,
-            limitations,
-        };
-        Ok(*ask(&self.store, Publish(Box::new(capture))).await?)
+        let probed = described.retain_keys(&self.store).await?;
+        let mut capture = journal.close().await.into_capture(probed, ended);
+        capture.session.cleanup_verified = self.cleanup.is_ok();
+        self.store.publish(capture).await
     }
 }

@@ -1,24 +1,34 @@
 //! Taking checkpoints: the walker says what differs, and the store keeps it.
 
 use crate::Interrupt;
+use crate::retry::Retrying;
 use crate::sampler::Held;
 use crate::store::{ContentStore, Fingerprint, Retain};
-use crate::supervisor::ask;
 use crate::walker::{Change, Coverage, LookUp, Signature, WalkAgain, WalkBaseline, Walker};
-use deskcap_core::capture::{BASELINE, ChangeKind, Checkpoint, FileType, Folder, Omitted, PathChange, Retained, State};
+use deskcap_core::capture::{
+    BASELINE, ChangeKind, Checkpoint, FileType, Folder, Omitted, PathChange, RESERVED_CHECKPOINTS, Retained, Spelling,
+};
 use deskcap_core::error::Result;
 use deskcap_core::paths;
-use kameo::actor::ActorRef;
+use serde::{Deserialize, Serialize};
 use std::collections::{BTreeSet, HashMap};
+use std::sync::Arc;
 
 /// File times advance in steps, of up to two seconds. A second write within the step leaves them as they are.
 const TIME_STEP_NS: i64 = 2_000_000_000;
 
+/// A checkpoint whose content is on the disk.
+#[derive(Serialize, Deserialize)]
+pub struct Taken {
+    pub checkpoint: Checkpoint,
+    /// Those of its gaps that are other file systems.
+    pub mount_points: Vec<String>,
+}
+
 pub struct Recorder {
-    walker: ActorRef<Walker>,
-    store: ActorRef<ContentStore>,
-    pub state: State,
-    pub mount_points: BTreeSet<String>,
+    walker: Retrying<Walker>,
+    store: Retrying<ContentStore>,
+    state_directories: Vec<Spelling>,
     /// The SHA-256 of each file as of the last checkpoint, where known.
     digests: HashMap<String, String>,
     /// Files that changed so shortly before the last walk that their signature proves nothing.
@@ -26,25 +36,27 @@ pub struct Recorder {
 }
 
 impl Recorder {
-    pub fn new(walker: ActorRef<Walker>, store: ActorRef<ContentStore>, state: State) -> Self {
-        Self { walker, store, state, mount_points: BTreeSet::new(), digests: HashMap::new(), racy: BTreeSet::new() }
+    pub fn new(walker: Retrying<Walker>, store: Retrying<ContentStore>, state_directories: Vec<Spelling>) -> Self {
+        Self { walker, store, state_directories, digests: HashMap::new(), racy: BTreeSet::new() }
     }
 
-    pub async fn baseline(&mut self, interrupt: &Interrupt) -> Result<&Checkpoint> {
-        let (coverage, mut content) = ask(&self.walker, WalkBaseline(interrupt.clone())).await?;
-        let mut checkpoint = self.begin(BASELINE, 0, &coverage);
+    pub async fn baseline(&mut self, interrupt: &Interrupt) -> Result<Taken> {
+        let (coverage, mut content) = self.walker.ask(WalkBaseline(interrupt.clone())).await?;
+        let mut checkpoint = begin(BASELINE, 0, &coverage);
         let folders = content.iter().filter(|(_, found)| found.file_type() == FileType::Directory);
         checkpoint.folders =
             folders.map(|(path, found)| Folder { path: path.clone(), mode: found.permissions() }).collect();
         checkpoint.folders.sort_by(|a, b| a.path.cmp(&b.path));
         content.retain(|(_, found)| found.file_type() == FileType::File);
         self.retain(&mut checkpoint, content, &coverage, interrupt.clone()).await?;
-        Ok(self.state.checkpoints.push_mut(checkpoint))
+        Ok(Taken { checkpoint, mount_points: coverage.mount_points })
     }
 
-    pub async fn checkpoint(&mut self, name: &str, at_ms: u64, held: &Held) -> Result<&Checkpoint> {
-        let (coverage, differences) = ask(&self.walker, WalkAgain).await?;
-        let mut checkpoint = self.begin(name, at_ms, &coverage);
+    pub async fn checkpoint(&mut self, name: &str, at_ms: u64, held: &Held) -> Result<Taken> {
+        let walk =
+            WalkAgain { held: held.open.iter().cloned().collect(), is_closing: RESERVED_CHECKPOINTS.contains(&name) };
+        let (coverage, differences) = self.walker.ask(walk).await?;
+        let mut checkpoint = begin(name, at_ms, &coverage);
         checkpoint.unconfirmed_changes = differences.unconfirmed;
         let mut changes = differences.changes;
         changes.extend(self.silent_changes(&changes, held, &coverage).await?);
@@ -58,22 +70,13 @@ impl Recorder {
                 kind,
                 before: before.map(|found| found.facts(earlier)),
                 after: after.map(|found| found.facts(self.digests.get(&path).cloned())),
-                in_state_directory: self.state.state_directories.iter().any(|d| paths::is_within(&path, &d.physical)),
+                in_state_directory: self.state_directories.iter().any(|d| paths::is_within(&path, &d.physical)),
                 held_open: held.open.contains(&path),
                 path,
             });
         }
         checkpoint.changes.sort_by(|a, b| a.path.cmp(&b.path));
-        Ok(self.state.checkpoints.push_mut(checkpoint))
-    }
-
-    fn begin(&mut self, name: &str, at_ms: u64, coverage: &Coverage) -> Checkpoint {
-        self.mount_points.extend(coverage.mount_points.iter().cloned());
-        let mut gaps = [&coverage.unreadable[..], &coverage.mount_points].concat();
-        gaps.sort();
-        let Coverage { path_count, truncated, .. } = *coverage;
-        let (name, unchecked_paths) = (name.to_owned(), gaps.len());
-        Checkpoint { name, at_ms, path_count, truncated, unchecked_paths, gaps, ..Checkpoint::default() }
+        Ok(Taken { checkpoint, mount_points: coverage.mount_points })
     }
 
     /// The files whose content changed under an unchanged signature.
@@ -83,9 +86,9 @@ impl Recorder {
         for change in seen {
             suspects.remove(&change.path);
         }
-        let mut files = ask(&self.walker, LookUp(suspects.into_iter().collect())).await?;
+        let mut files = self.walker.ask(LookUp(suspects.into_iter().collect())).await?;
         files.retain(|(_, found)| found.file_type() == FileType::File);
-        let outcomes = ask(&self.store, Fingerprint(files.clone())).await?;
+        let outcomes = self.store.ask(Fingerprint(files.as_slice().into())).await?;
         let mut changes = Vec::new();
         for ((path, found), outcome) in files.into_iter().zip(outcomes) {
             match (outcome, self.digests.get(&path)) {
@@ -114,8 +117,9 @@ impl Recorder {
         coverage: &Coverage,
         interrupt: Interrupt,
     ) -> Result<()> {
-        let outcomes = ask(&self.store, Retain(files.clone(), interrupt)).await?;
-        for ((path, found), outcome) in files.into_iter().zip(outcomes) {
+        let files: Arc<[_]> = files.into();
+        let outcomes = self.store.ask(Retain(files.clone(), interrupt)).await?;
+        for ((path, found), outcome) in files.iter().cloned().zip(outcomes) {
             match outcome {
                 Ok(sha256) => {
                     self.remember(path.clone(), sha256.clone(), found, coverage);
@@ -127,5 +131,23 @@ impl Recorder {
         checkpoint.retained.sort_by(|a, b| a.path.cmp(&b.path));
         checkpoint.omitted.sort_by(|a, b| a.path.cmp(&b.path));
         Ok(())
+    }
+}
+
+fn begin(name: &str, at_ms: u64, coverage: &Coverage) -> Checkpoint {
+    let mut gaps = [&coverage.unreadable[..], &coverage.mount_points].concat();
+    gaps.sort();
+    let Coverage { path_count, truncated, method, .. } = *coverage;
+    let (name, unchecked_paths, walk_reason) = (name.to_owned(), gaps.len(), coverage.walk_reason.map(str::to_owned));
+    Checkpoint {
+        name,
+        at_ms,
+        path_count,
+        truncated,
+        unchecked_paths,
+        gaps,
+        method,
+        walk_reason,
+        ..Checkpoint::default()
     }
 }

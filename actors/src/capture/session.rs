@@ -1,13 +1,15 @@
 //! The running capture: samples, input lines and the clock, until one of them ends it.
 
-use super::recorder::Recorder;
-use super::{Controls, findings};
-use crate::sampler::{ListHeld, Sample, Sampler, TakeSample};
-use crate::supervisor::ask;
+use super::Controls;
+use super::findings::checkpoint_line;
+use super::journal::{Entry, Journal};
+use super::recorder::{Recorder, Taken};
+use crate::retry::Retrying;
+use crate::sampler::{End, Ending, Held, Observe, Sample, Sampler, TakeSample, end_abandoned};
+use crate::supervisor::blocking;
 use deskcap_core::capture::protocol::{Request, interpret};
 use deskcap_core::capture::{EndReason, STOP, TIME_LIMIT, Window};
 use deskcap_core::error::Result;
-use kameo::actor::ActorRef;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 use tokio::sync::Notify;
@@ -15,13 +17,17 @@ use tokio::sync::Notify;
 const SAMPLE_INTERVAL: Duration = Duration::from_millis(500);
 
 pub struct Session<'a> {
-    pub sampler: ActorRef<Sampler>,
+    pub sampler: Retrying<Sampler>,
     pub recorder: Recorder,
+    pub journal: Journal,
     pub controls: Controls<'a>,
     pub window_opened: Arc<Notify>,
     pub started: Instant,
     /// Whether the last window to be announced was a main one.
     pub announced: Option<bool>,
+    /// Of the checkpoints so far.
+    pub names: Vec<String>,
+    pub held: Held,
 }
 
 impl Session<'_> {
@@ -32,6 +38,7 @@ impl Session<'_> {
     /// Watches the launched application for at most `limit`, and takes every checkpoint but `exit`.
     pub async fn watch(&mut self, limit: Duration) -> Result<EndReason> {
         let reason = self.until_end(limit).await?;
+        self.sample(true).await;
         match reason {
             // Ctrl-C also ends a driver in the same pipeline, and its end of input can arrive first.
             _ if self.controls.interrupt.is_raised() => return Ok(EndReason::Cancelled),
@@ -46,19 +53,18 @@ impl Session<'_> {
         let (launched, mut gone_since, mut line) = (Instant::now(), None, None::<String>);
         loop {
             // A line is handled after a fresh sample, so that its checkpoint knows what is open.
-            let sample = ask(&self.sampler, TakeSample).await?;
-            self.announce(&sample);
+            let is_gone = self.sample(line.is_some()).await;
             if let Some(line) = line.take() {
-                let taken: Vec<&str> = self.recorder.state.checkpoints.iter().map(|taken| &*taken.name).collect();
+                let taken: Vec<&str> = self.names.iter().map(String::as_str).collect();
                 match interpret(&line, self.elapsed_ms(), &taken) {
                     Request::Stop => return Ok(EndReason::Stop),
                     Request::Checkpoint(name) => self.checkpoint(&name).await?,
                     Request::Refused(reason) => (self.controls.progress)(&reason),
                 }
-            } else if sample.is_gone && gone_since.is_some_and(|since: Instant| since.elapsed() >= SAMPLE_INTERVAL) {
+            } else if is_gone && gone_since.is_some_and(|since: Instant| since.elapsed() >= SAMPLE_INTERVAL) {
                 return Ok(EndReason::ApplicationExited);
             }
-            gone_since = sample.is_gone.then(|| gone_since.unwrap_or_else(Instant::now));
+            gone_since = is_gone.then(|| gone_since.unwrap_or_else(Instant::now));
             let Some(time_left) = limit.checked_sub(launched.elapsed()) else { return Ok(EndReason::TimeLimit) };
             tokio::select! {
                 biased;
@@ -71,6 +77,12 @@ impl Session<'_> {
                 () = tokio::time::sleep(time_left.min(SAMPLE_INTERVAL)) => {}
             }
         }
+    }
+
+    /// Whether the application is known to have gone. The capture goes on without a sample that fails.
+    async fn sample(&mut self, is_thorough: bool) -> bool {
+        let sample = self.sampler.poll(TakeSample { is_thorough }).await;
+        sample.inspect(|sample| self.announce(sample)).is_some_and(|sample| sample.is_gone)
     }
 
     fn announce(&mut self, sample: &Sample) {
@@ -86,10 +98,42 @@ impl Session<'_> {
         (self.controls.progress)(&line);
     }
 
+    pub async fn baseline(&mut self) -> Result<()> {
+        let taken = self.recorder.baseline(&self.controls.interrupt).await?;
+        self.acknowledge(None, taken).await
+    }
+
     pub async fn checkpoint(&mut self, name: &str) -> Result<()> {
-        let (at_ms, held) = (self.elapsed_ms(), ask(&self.sampler, ListHeld).await?);
-        let taken = self.recorder.checkpoint(name, at_ms, &held).await?;
-        (self.controls.progress)(&findings::checkpoint_line(taken));
+        let (at_ms, news) = (self.elapsed_ms(), self.observe().await);
+        let taken = self.recorder.checkpoint(name, at_ms, &self.held).await?;
+        self.acknowledge(news, taken).await
+    }
+
+    /// What the journal lacks of all that the sampler has seen.
+    pub async fn observe(&mut self) -> Option<Entry> {
+        let observed = self.sampler.ask(Observe(self.started)).await.ok()?;
+        let news = self.journal.news(&observed).await;
+        self.held = observed.held;
+        Some(news)
+    }
+
+    /// The line is printed only once the checkpoint would survive a crash.
+    async fn acknowledge(&mut self, news: Option<Entry>, taken: Taken) -> Result<()> {
+        let line = checkpoint_line(&taken.checkpoint);
+        self.names.push(taken.checkpoint.name.clone());
+        self.journal.write(news.into_iter().chain([Entry::Taken(Box::new(taken))])).await?;
+        (self.controls.progress)(&line);
         Ok(())
+    }
+
+    /// Ends what the capture started, even if the sampler cannot.
+    pub async fn end(&self, token: String) -> Ending {
+        match self.sampler.ask(End).await {
+            Ok(ending) => ending,
+            Err(_) => {
+                let seen = self.sampler.ask(Observe(self.started)).await.unwrap_or_default().processes;
+                blocking(move || end_abandoned(&token, &seen)).await
+            }
+        }
     }
 }

@@ -15,30 +15,38 @@ mod sources;
 mod supply;
 mod vendors;
 
-use crate::Interrupt;
+use crate::retry::{Restartable, Retrying};
 use crate::store::{ContentStore, RetainBytes};
-use crate::supervisor::{ask, blocking};
+use crate::supervisor::blocking;
 use crate::tool::Tools;
+use crate::{Interrupt, fault};
 use deskcap_core::capture::{Application, DebPackage, Limitation, Package, entry};
 use deskcap_core::error::{Error, Result};
 use kameo::Actor;
-use kameo::actor::ActorRef;
 use kameo::message::{Context, Message};
+use serde::{Deserialize, Serialize};
 
 #[derive(Actor, Clone)]
 pub struct AptProber;
 
+impl Restartable for AptProber {
+    const NAME: &str = "apt prober";
+    const COST: &str = "It was asked again; if it never answered, another limitation says so.";
+}
+
 /// The application with what the prober added to it.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Probed {
     pub application: Application,
     pub limitations: Vec<Limitation>,
 }
 
 /// Names the package. Quick, because the baseline waits for it: state directories are named after the package.
-pub struct Identify(pub Application, pub Interrupt);
+#[derive(Clone)]
+struct Identify(Application, Interrupt);
 
 /// Fills in the rest of an identified application. Slow, so it is asked while the application runs.
+#[derive(Clone)]
 pub struct Describe {
     pub identified: Probed,
     /// The absolute path of the `.deb` file that it was installed from.
@@ -48,14 +56,36 @@ pub struct Describe {
 }
 
 /// A description whose signing keys are not stored yet.
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Described {
     probed: Probed,
     keys: Vec<Option<Vec<u8>>>,
+    #[serde(skip)]
     pub cleanup_fault: Option<Error>,
 }
 
 pub fn package_lists_present() -> bool {
     apt::Places::find(&Tools::default()).has_lists()
+}
+
+/// A prober that keeps failing leaves the package unknown, and the capture goes on.
+impl Retrying<AptProber> {
+    pub async fn identify(&self, application: Application, interrupt: Interrupt) -> Probed {
+        self.ask(Identify(application.clone(), interrupt)).await.unwrap_or_else(|error| {
+            let message = format!("The package of {} is unknown: {error}.", application.executable.path);
+            Probed { application, limitations: vec![Limitation::new("package_lookup_failed", message)] }
+        })
+    }
+
+    pub async fn describe(&self, message: Describe) -> Described {
+        let mut probed = message.identified.clone();
+        self.ask(message).await.unwrap_or_else(|error| {
+            if let Package::Deb(package) = &mut probed.application.package {
+                probed.limitations.push(origin::unknown(package, &error.message));
+            }
+            Described { probed, keys: Vec::new(), cleanup_fault: None }
+        })
+    }
 }
 
 impl Message<Identify> for AptProber {
@@ -64,6 +94,7 @@ impl Message<Identify> for AptProber {
     async fn handle(&mut self, message: Identify, _: &mut Context<Self, Self::Reply>) -> Self::Reply {
         let Identify(mut application, interrupt) = message;
         blocking(move || {
+            fault::point("prober");
             let mut limitations = Vec::new();
             match identify(&Tools(interrupt), &application) {
                 Ok(package) => application.package = package,
@@ -116,6 +147,7 @@ fn identify(tools: &Tools, application: &Application) -> Result<Package, Limitat
 
 fn describe(tools: &Tools, mut probed: Probed, package_file: Option<&str>) -> Described {
     let Probed { application, limitations } = &mut probed;
+    fault::point("prober-describing");
     application.electron = electron::is_electron(&application.executable.resolved);
     let mut traced = origin::Traced::default();
     let mut file_fault = package_file.map(|_| "no Debian package is known to own the application".to_owned());
@@ -139,11 +171,11 @@ fn describe(tools: &Tools, mut probed: Probed, package_file: Option<&str>) -> De
 
 impl Described {
     /// Stores the signing keys, and forgets each that the budgets have no room for.
-    pub async fn retain_keys(mut self, store: &ActorRef<ContentStore>) -> Result<Probed> {
+    pub async fn retain_keys(mut self, store: &Retrying<ContentStore>) -> Result<Probed> {
         let Package::Deb(package) = &mut self.probed.application.package else { return Ok(self.probed) };
         for (repository, key) in package.apt_repositories.iter_mut().zip(self.keys) {
             if let Some(key) = key
-                && let Err(omission) = ask(store, RetainBytes(key)).await?
+                && let Err(omission) = store.ask(RetainBytes(key)).await?
             {
                 repository.signing_key = None;
                 repository.signing_key_reason =

@@ -27,12 +27,7 @@ pub fn trace(tools: &Tools, package: &mut DebPackage, start: &Start) -> Traced {
     let (offers, indexes) = match beside(|| Offers::ask(tools, &[&name]), || apt::indexes(tools)) {
         (Ok(offers), Ok(indexes)) => (offers, indexes),
         (Err(fault), _) | (_, Err(fault)) => {
-            supply::unanswered(package, &fault);
-            let message = format!("The sources of {} are unknown: {fault}.", package.name);
-            return Traced {
-                limitation: Some(Limitation::new("package_sources_unknown", message)),
-                ..Traced::default()
-            };
+            return Traced { limitation: Some(unknown(package, &fault)), ..Traced::default() };
         }
     };
     let installed = offers.of(&name).iter().filter(|(version, _)| *version == package.version);
@@ -52,6 +47,12 @@ pub fn trace(tools: &Tools, package: &mut DebPackage, start: &Start) -> Traced {
     let (repositories, keys) = vendors.into_iter().map(|vendor| (vendor.record, vendor.key)).unzip();
     package.apt_repositories = repositories;
     Traced { keys, limitation: unlisted(package), cleanup_fault: verifier.clean_up().err() }
+}
+
+/// Records that `fault` kept the sources of `package` from being found.
+pub fn unknown(package: &mut DebPackage, fault: &str) -> Limitation {
+    supply::unanswered(package, fault);
+    Limitation::new("package_sources_unknown", format!("The sources of {} are unknown: {fault}.", package.name))
 }
 
 fn unlisted(package: &DebPackage) -> Option<Limitation> {

@@ -1,10 +1,15 @@
 //! The files that the application's processes hold.
 
+use super::processes::ProcessTree;
 use deskcap_core::paths::{self, to_text};
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::ffi::OsStr;
 use std::fs;
 use std::os::unix::ffi::OsStrExt;
+use std::time::{Duration, Instant};
+
+/// How often a process that seems idle is inspected all the same: opening a file need not move its counters.
+const IDLE_INTERVAL: Duration = Duration::from_secs(5);
 
 #[derive(Default)]
 pub struct HeldFiles {
@@ -13,6 +18,8 @@ pub struct HeldFiles {
     pub open: BTreeSet<String>,
     /// Those ever mapped shared and writable, whose content can change with no trace in their times.
     pub mapped: BTreeSet<String>,
+    /// When each live process was last inspected, and its activity then.
+    inspected: HashMap<i32, (Instant, Option<u64>)>,
 }
 
 impl HeldFiles {
@@ -20,7 +27,20 @@ impl HeldFiles {
         Self { roots: roots.to_vec(), excluded: excluded.to_vec(), ..Self::default() }
     }
 
-    pub fn inspect(&mut self, pid: i32) {
+    /// Inspects the processes that have been busy, or every one if `is_thorough`.
+    pub fn sample(&mut self, tree: &ProcessTree, is_thorough: bool) {
+        self.inspected.retain(|pid, (at, activity)| {
+            !is_thorough && at.elapsed() < IDLE_INTERVAL && activity.is_some() && *activity == tree.activity(*pid)
+        });
+        for pid in tree.live().map(|process| process.pid) {
+            if !self.inspected.contains_key(&pid) {
+                self.inspect(pid);
+                self.inspected.insert(pid, (Instant::now(), tree.activity(pid)));
+            }
+        }
+    }
+
+    fn inspect(&mut self, pid: i32) {
         for descriptor in fs::read_dir(format!("/proc/{pid}/fd")).into_iter().flatten().flatten() {
             if let Ok(target) = fs::read_link(descriptor.path()) {
                 self.note(&to_text(target));

@@ -1,14 +1,18 @@
 //! The sampler: it launches the application, follows its processes and windows, and ends it.
 
 mod display;
+mod ending;
 mod files;
 mod launch;
 mod processes;
 mod windows;
 
-pub use launch::Ending;
+pub use ending::{Ending, end_abandoned};
+pub use launch::new_run_token;
 pub use windows::{MAX_TITLES, WindowWatch};
 
+use crate::fault;
+use crate::retry::Restartable;
 use crate::supervisor::blocking;
 use deskcap_core::capture::{Application, Package, Process, Window};
 use deskcap_core::error::{Code, Error, Result};
@@ -24,6 +28,11 @@ use std::time::Instant;
 #[derive(Actor, Clone)]
 pub struct Sampler(Arc<Mutex<Watch>>);
 
+impl Restartable for Sampler {
+    const NAME: &str = "sampler";
+    const COST: &str = "Processes and open files of that time may be missing.";
+}
+
 struct Watch {
     windows: WindowWatch,
     application: Application,
@@ -35,18 +44,24 @@ struct Watch {
 }
 
 /// Fails if the windows are unknown, or one of them is already the application's.
+#[derive(Clone)]
 pub struct CheckNotRunning;
 
+#[derive(Clone)]
 pub struct Launch {
     /// The file that the command's first word names.
     pub launcher: String,
+    pub token: String,
     /// Open files are noted under these, except in `excluded`.
     pub roots: Vec<String>,
     pub excluded: Vec<String>,
 }
 
 /// Looks at the processes and windows once.
-pub struct TakeSample;
+pub struct TakeSample {
+    /// Whether to list the open files of idle processes too.
+    pub is_thorough: bool,
+}
 
 pub struct Sample {
     /// The application's first main window, or else its first of any kind.
@@ -55,26 +70,31 @@ pub struct Sample {
     pub is_gone: bool,
 }
 
-/// Answers with the files that the application has held so far.
-pub struct ListHeld;
+/// Answers with all that has been seen so far. Its times count from the given instant.
+#[derive(Clone)]
+pub struct Observe(pub Instant);
 
+/// Each list only grows, and what is in it keeps its place.
+#[derive(Default)]
+pub struct Observed {
+    pub processes: Vec<Process>,
+    pub windows: Vec<Window>,
+    pub held: Held,
+    pub stderr: String,
+    /// The samples at which the open windows were unknown.
+    pub blind_samples: usize,
+    pub display_lost_ms: Option<u64>,
+}
+
+#[derive(Default)]
 pub struct Held {
     pub open: BTreeSet<String>,
     pub mapped: BTreeSet<String>,
 }
 
-/// Ends what the capture started. Times in the answer count from the given instant.
-pub struct End(pub Instant);
-
-pub struct Observed {
-    pub ending: Ending,
-    pub processes: Vec<Process>,
-    /// The application's processes that the capture did not start, and that still run.
-    pub left_running: Vec<Process>,
-    pub windows: Vec<Window>,
-    /// The samples at which the open windows were unknown.
-    pub blind_samples: usize,
-}
+/// Ends what the capture started.
+#[derive(Clone)]
+pub struct End;
 
 impl Sampler {
     pub fn new(windows: WindowWatch, application: Application) -> Self {
@@ -115,7 +135,7 @@ impl Watch {
         ))
     }
 
-    fn sample(&mut self) -> Result<Sample> {
+    fn sample(&mut self, is_thorough: bool) -> Result<Sample> {
         let tree = &mut self.launched.as_mut().ok_or_else(not_launched)?.tree;
         let unlisted = |error| Error::io("list the processes in /proc", error);
         let is_current = self.windows.catch_up();
@@ -125,6 +145,7 @@ impl Watch {
         if tree.live().next().is_none() {
             tree.scan_all().map_err(unlisted)?;
         }
+        fault::point("sampler");
         // A flatpak's windows give the pids of its sandbox.
         let pids_are_ours = !matches!(self.application.package, Package::Flatpak { .. });
         let mut table = self.windows.table();
@@ -140,32 +161,30 @@ impl Watch {
         }
         let is_known = is_current && table.fault.is_none();
         let own = || table.sightings.iter().filter(|seen| seen.window.belongs_to_application);
+        // Without a display, the processes alone decide.
+        let has_no_window = table.lost.is_some() || is_known && !own().any(|seen| seen.is_open);
         let sample = Sample {
             window: own().map(|seen| &seen.window).min_by_key(|window| !window.is_main()).cloned(),
-            is_gone: is_known && !own().any(|seen| seen.is_open) && tree.live().next().is_none(),
+            is_gone: has_no_window && tree.live().next().is_none(),
         };
         self.blind_samples += usize::from(!is_known);
         drop(table);
-        tree.live().for_each(|process| self.files.inspect(process.pid));
+        self.files.sample(tree, is_thorough);
         Ok(sample)
     }
 
-    fn end(&mut self, started: Instant) -> Result<Observed> {
-        // If this fails, so will the cleanup's own scans, which report it.
-        let _ = self.sample();
-        let mut launched = self.launched.take().ok_or_else(not_launched)?;
-        let ending = launched.end();
-        let table = self.windows.table();
-        let windows = table.sightings.iter().map(|seen| Window {
-            first_seen_ms: seen.first_seen.saturating_duration_since(started).as_millis() as u64,
-            ..seen.window.clone()
-        });
+    fn observe(&self, started: Instant) -> Result<Observed> {
+        let (launched, table) = (self.launched.as_ref().ok_or_else(not_launched)?, self.windows.table());
+        let ms = |at: Instant| at.saturating_duration_since(started).as_millis() as u64;
+        let windows =
+            table.sightings.iter().map(|seen| Window { first_seen_ms: ms(seen.first_seen), ..seen.window.clone() });
         Ok(Observed {
-            ending,
-            left_running: launched.tree.live().filter(|process| !process.started_by_capture).cloned().collect(),
             processes: launched.tree.seen.clone(),
             windows: windows.collect(),
+            held: Held { open: self.files.open.clone(), mapped: self.files.mapped.clone() },
+            stderr: launched.stderr(),
             blind_samples: self.blind_samples,
+            display_lost_ms: table.lost.map(ms),
         })
     }
 }
@@ -183,10 +202,13 @@ impl Message<Launch> for Sampler {
 
     async fn handle(&mut self, launch: Launch, _: &mut Context<Self, Self::Reply>) -> Self::Reply {
         self.with(move |watch| {
+            if watch.launched.is_some() {
+                return Ok(());
+            }
             // The baseline may have taken long enough for someone to start the application.
             watch.check_not_running()?;
             watch.files = HeldFiles::under(&launch.roots, &launch.excluded);
-            watch.launched = Some(Launched::start(&watch.application, &launch.launcher)?);
+            watch.launched = Some(Launched::start(&watch.application, &launch.launcher, &launch.token)?);
             Ok(())
         })
         .await
@@ -196,23 +218,27 @@ impl Message<Launch> for Sampler {
 impl Message<TakeSample> for Sampler {
     type Reply = Result<Sample>;
 
-    async fn handle(&mut self, _: TakeSample, _: &mut Context<Self, Self::Reply>) -> Self::Reply {
-        self.with(Watch::sample).await
+    async fn handle(&mut self, sample: TakeSample, _: &mut Context<Self, Self::Reply>) -> Self::Reply {
+        self.with(move |watch| watch.sample(sample.is_thorough)).await
     }
 }
 
-impl Message<ListHeld> for Sampler {
-    type Reply = Result<Held>;
+impl Message<Observe> for Sampler {
+    type Reply = Result<Observed>;
 
-    async fn handle(&mut self, _: ListHeld, _: &mut Context<Self, Self::Reply>) -> Self::Reply {
-        self.with(|watch| Ok(Held { open: watch.files.open.clone(), mapped: watch.files.mapped.clone() })).await
+    async fn handle(&mut self, Observe(started): Observe, _: &mut Context<Self, Self::Reply>) -> Self::Reply {
+        self.with(move |watch| watch.observe(started)).await
     }
 }
 
 impl Message<End> for Sampler {
-    type Reply = Result<Observed>;
+    type Reply = Result<Ending>;
 
-    async fn handle(&mut self, End(started): End, _: &mut Context<Self, Self::Reply>) -> Self::Reply {
-        self.with(move |watch| watch.end(started)).await
+    async fn handle(&mut self, _: End, _: &mut Context<Self, Self::Reply>) -> Self::Reply {
+        self.with(|watch| {
+            fault::point("sampler-ending");
+            watch.launched.as_mut().map(Launched::end).ok_or_else(not_launched)
+        })
+        .await
     }
 }

@@ -15,7 +15,7 @@ pub struct ProcessTree {
     leader: i32,
     launched_at: u64,
     /// `NAME=value`, as it stands in an environment.
-    token_entry: String,
+    pub token_entry: String,
     adopts_orphans: bool,
     /// Every process that has been the application's.
     pub seen: Vec<Process>,
@@ -23,6 +23,10 @@ pub struct ProcessTree {
     live: HashMap<i32, usize>,
     /// Pids that were judged and need no second look.
     passed_over: HashSet<i32>,
+    /// This process and those above it. They carry the token if the application is the terminal that they run in.
+    spared: HashSet<i32>,
+    /// For each live pid, a sum of counters that moves when the process does any work.
+    activity: HashMap<i32, u64>,
 }
 
 pub fn stat(pid: i32) -> Option<Stat> {
@@ -36,10 +40,27 @@ fn has_exited(stat: &Stat) -> bool {
 
 impl ProcessTree {
     pub fn new(leader: i32, token: &str, adopts_orphans: bool) -> Self {
-        let (seen, live, passed_over) = Default::default();
+        let (seen, live, passed_over, spared, activity) = Default::default();
         let launched_at = stat(leader).map_or(0, |stat| stat.starttime);
         let token_entry = format!("{RUN_TOKEN_VARIABLE}={token}");
-        Self { leader, launched_at, token_entry, adopts_orphans, seen, live, passed_over }
+        Self { leader, launched_at, token_entry, adopts_orphans, seen, live, passed_over, spared, activity }
+    }
+
+    /// The tree of a run whose launcher is no child of ours, from the processes that it was `seen` to have.
+    pub fn abandoned(token: &str, seen: &[Process]) -> Self {
+        let mut tree = Self::new(i32::MAX, token, false);
+        tree.spared = std::iter::successors(Some(getpid().as_raw_pid()), |pid| Some(stat(*pid)?.ppid)).collect();
+        for process in seen {
+            let now = stat(process.pid).filter(|now| now.starttime == process.start_time);
+            if let Some(now) = now.filter(|now| !tree.spared.contains(&now.pid)) {
+                tree.admit(&now, process.started_by_capture);
+            }
+        }
+        tree
+    }
+
+    pub fn activity(&self, pid: i32) -> Option<u64> {
+        self.activity.get(&pid).copied()
     }
 
     pub fn live(&self) -> impl Iterator<Item = &Process> {
@@ -74,16 +95,18 @@ impl ProcessTree {
     }
 
     fn forget_exited(&mut self) {
-        let seen = &mut self.seen;
+        let (seen, activity) = (&mut self.seen, &mut self.activity);
+        activity.clear();
         self.live.retain(|pid, at| {
             let same = stat(*pid).filter(|stat| stat.starttime == seen[*at].start_time && !has_exited(stat));
+            activity.extend(same.iter().map(|now| (*pid, now.utime + now.stime + now.minflt + now.majflt)));
             same.map(|stat| seen[*at].name = stat.comm).is_some()
         });
     }
 
     /// For a process of the application, whether the capture started it.
     fn judge(&self, stat: &Stat) -> Option<bool> {
-        if stat.starttime < self.launched_at {
+        if stat.starttime < self.launched_at || self.spared.contains(&stat.pid) {
             return None;
         }
         let parent = self.live.get(&stat.ppid).map(|at| self.seen[*at].started_by_capture);
@@ -138,7 +161,7 @@ impl ProcessTree {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::sampler::launch::signal;
+    use crate::sampler::ending::signal;
     use rustix::process::Signal;
     use std::os::unix::process::ExitStatusExt;
 

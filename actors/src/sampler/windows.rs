@@ -35,6 +35,8 @@ pub struct Table {
     pub sightings: Vec<Sighting>,
     /// Why the open windows are unknown just now.
     pub fault: Option<Error>,
+    /// When the connection ended. It is not made again, since the display's number may by then be another desktop's.
+    pub lost: Option<Instant>,
 }
 
 pub struct WindowWatch {
@@ -42,7 +44,7 @@ pub struct WindowWatch {
     /// Notified when a window is first listed.
     pub opened: Arc<Notify>,
     /// Each request to catch up is answered on the channel that it carries.
-    requests: mpsc::Sender<mpsc::Sender<()>>,
+    requests: mpsc::SyncSender<mpsc::Sender<()>>,
     /// A byte wakes the thread, and closing it ends the thread.
     bell: UnixStream,
 }
@@ -52,7 +54,7 @@ impl WindowWatch {
     pub fn start() -> Result<Self> {
         let pair = UnixStream::pair().and_then(|(bell, heard)| bell.set_nonblocking(true).map(|()| (bell, heard)));
         let (bell, heard) = pair.map_err(|error| Error::io("make a socket pair", error))?;
-        let (requests, asked) = mpsc::channel();
+        let (requests, asked) = mpsc::sync_channel(1);
         let watch = Self { table: Arc::default(), opened: Arc::default(), requests, bell };
         let (table, opened, (ready, answer)) = (watch.table.clone(), watch.opened.clone(), mpsc::channel());
         std::thread::spawn(move || match Display::connect() {
@@ -63,7 +65,6 @@ impl WindowWatch {
                 watcher.read_list();
                 drop(ready.send(Ok(())));
                 watcher.follow(&heard, &asked);
-                watcher.table.lock().fault = Some(list_unreadable("the X server closed the connection"));
             }
             Err(error) => drop(ready.send(Err(error))),
         });
@@ -74,7 +75,8 @@ impl WindowWatch {
     /// Waits until the table holds all that has happened so far, and says whether it does.
     pub fn catch_up(&self) -> bool {
         let (done, answer) = mpsc::channel();
-        let _ = self.requests.send(done);
+        // While the server hangs, an earlier request still waits. This one is then dropped, which answers it at once.
+        let _ = self.requests.try_send(done);
         let _ = (&self.bell).write(&[0]);
         answer.recv_timeout(CATCH_UP_DEADLINE).is_ok()
     }
@@ -97,6 +99,14 @@ struct Watcher {
     /// The windows that exist. A destroyed window's id is given out again.
     known: HashMap<u32, Known>,
     manager: Option<u32>,
+}
+
+/// However the thread ends, even by a panic, the table says so.
+impl Drop for Watcher {
+    fn drop(&mut self) {
+        let mut table = self.table.lock();
+        (table.fault, table.lost) = (Some(list_unreadable("the X server closed the connection")), Some(Instant::now()));
+    }
 }
 
 impl Watcher {

@@ -15,24 +15,33 @@ pub struct Differences {
     pub changes: Vec<Change>,
     /// Paths that one walk has and the other lacks, where the other could not have seen them.
     pub unconfirmed: usize,
+    /// Those of them that only the earlier walk has.
+    pub unseen: usize,
 }
 
 impl Differences {
     /// Notes how `new` differs from `old`, and returns all that is now known of `folder`: where `new` is incomplete
     /// the old entries stay, so that a later walk is compared with them.
     pub fn merge(&mut self, folder: &[u8], mut old: Listing, mut new: Listing) -> Listing {
-        let (old_complete, new_complete) = (old.complete, new.complete);
+        if new.is_unchanged() {
+            return old;
+        }
+        let (old_complete, new_complete, amended) = (old.complete, new.complete, new.gone.take());
+        let stays =
+            |name: &[u8]| amended.as_ref().is_some_and(|gone| gone.binary_search_by(|g| g[..].cmp(name)).is_err());
         let (mut olds, mut merged) = (old.take_items().peekable(), Vec::new());
         for item in new.take_items() {
-            while let Some(gone) = olds.next_if(|old| old.name < item.name) {
-                merged.extend(self.missing(folder, gone, new_complete));
+            while let Some(old) = olds.next_if(|old| old.name < item.name) {
+                merged.extend(if stays(old.name) { Some(old) } else { self.missing(folder, old, new_complete) });
             }
             merged.push(match olds.next_if(|old| old.name == item.name) {
                 Some(old) => self.kept(folder, old, item),
                 None => self.appeared(folder, item, old_complete),
             });
         }
-        merged.extend(olds.filter_map(|gone| self.missing(folder, gone, new_complete)));
+        for old in olds {
+            merged.extend(if stays(old.name) { Some(old) } else { self.missing(folder, old, new_complete) });
+        }
         Listing::of(merged, old_complete || new_complete)
     }
 
@@ -46,6 +55,7 @@ impl Differences {
             self.note(&path, ChangeKind::Deleted, Some(item.signature), None);
         } else {
             self.unconfirmed += 1;
+            self.unseen += 1;
         }
         let inside = item.inside.map(|inside| self.merge(&path, inside, Listing::empty(confirmed)));
         (!confirmed).then_some(Item { inside, ..item })

@@ -14,8 +14,10 @@ pub struct Signature {
     pub size: u64,
     modified_ns: i64,
     pub changed_ns: i64,
-    inode: u64,
-    mode: u32,
+    pub inode: u64,
+    mode: u16,
+    /// Whether it has another name too, through which it can change with no event at this one.
+    pub is_linked: bool,
 }
 
 impl Signature {
@@ -26,7 +28,8 @@ impl Signature {
             modified_ns: ns(stat.stx_mtime),
             changed_ns: ns(stat.stx_ctime),
             inode: stat.stx_ino,
-            mode: stat.stx_mode.into(),
+            mode: stat.stx_mode,
+            is_linked: stat.stx_nlink > 1 && !fs::FileType::from_raw_mode(stat.stx_mode.into()).is_dir(),
         }
     }
 
@@ -35,7 +38,7 @@ impl Signature {
     }
 
     pub fn file_type(self) -> FileType {
-        match fs::FileType::from_raw_mode(self.mode) {
+        match fs::FileType::from_raw_mode(self.mode.into()) {
             fs::FileType::RegularFile => FileType::File,
             fs::FileType::Directory => FileType::Directory,
             fs::FileType::Symlink => FileType::Symlink,
@@ -44,7 +47,7 @@ impl Signature {
     }
 
     pub fn permissions(self) -> u32 {
-        self.mode & 0o7777
+        u32::from(self.mode) & 0o7777
     }
 
     pub fn facts(self, sha256: Option<String>) -> FileFacts {
@@ -70,6 +73,10 @@ pub struct Listing {
     folders: Vec<(usize, Listing)>,
     /// Whether a name that is not here is known not to exist.
     pub complete: bool,
+    /// Set if this only amends the listing that is known: these names have gone, and those not mentioned are as before.
+    pub gone: Option<Vec<Vec<u8>>>,
+    /// The number of entries at any depth.
+    pub total: usize,
 }
 
 /// One entry, with what is inside it if it is a folder.
@@ -84,6 +91,30 @@ impl Listing {
         Self { complete, ..Self::default() }
     }
 
+    /// An amendment that changes nothing.
+    pub fn unchanged() -> Self {
+        Self::amendment(Vec::new(), Vec::new())
+    }
+
+    /// Both must be sorted by name.
+    pub fn amendment(items: Vec<Item<Listing>>, gone: Vec<Vec<u8>>) -> Self {
+        Self { gone: Some(gone), ..Self::of(items, true) }
+    }
+
+    pub fn is_unchanged(&self) -> bool {
+        self.entries.is_empty() && self.gone.as_ref().is_some_and(Vec::is_empty)
+    }
+
+    /// Whether a complete listing of `items` would say nothing new.
+    pub fn is_same_as(&self, items: &[Item<Listing>]) -> bool {
+        let is_same = |(at, item): (usize, &Item<Listing>)| {
+            self.entries[at].signature == item.signature
+                && self.name(at) == item.name
+                && item.inside.as_ref().is_none_or(Listing::is_unchanged)
+        };
+        self.complete && self.entries.len() == items.len() && items.iter().enumerate().all(is_same)
+    }
+
     /// `items` must be sorted by name.
     pub fn of(items: Vec<Item<Listing>>, complete: bool) -> Self {
         let mut listing = Self::empty(complete);
@@ -94,6 +125,7 @@ impl Listing {
             let Ok(name_end) = u32::try_from(listing.names.len() + name.len()) else {
                 return Self { complete: false, ..listing };
             };
+            listing.total += 1 + inside.as_ref().map_or(0, |inside| inside.total);
             listing.folders.extend(inside.map(|inside| (listing.entries.len(), inside)));
             listing.names.extend(name);
             listing.entries.push(Entry { signature, name_end });
@@ -139,13 +171,15 @@ impl Listing {
         None
     }
 
-    /// Calls `each` with every path in this listing of `folder`, at any depth.
-    pub fn visit(&self, folder: &[u8], each: &mut impl FnMut(&[u8], Signature)) {
-        for item in self.items() {
-            let path = join(folder, item.name);
-            each(&path, item.signature);
-            if let Some(inside) = item.inside {
-                inside.visit(&path, each);
+    /// Calls `each` with every `wanted` path in this listing of `folder`, at any depth.
+    pub fn visit(&self, folder: &[u8], wanted: &impl Fn(Signature) -> bool, each: &mut impl FnMut(&[u8], Signature)) {
+        let mut folders = self.folders.iter().peekable();
+        for (at, Entry { signature, .. }) in self.entries.iter().enumerate() {
+            if wanted(*signature) {
+                each(&join(folder, self.name(at)), *signature);
+            }
+            if let Some((_, inside)) = folders.next_if(|(place, _)| *place == at) {
+                inside.visit(&join(folder, self.name(at)), wanted, each);
             }
         }
     }
@@ -154,6 +188,12 @@ impl Listing {
 pub fn join(folder: &[u8], name: &[u8]) -> Vec<u8> {
     let slash: &[u8] = if folder.is_empty() || folder.ends_with(b"/") { b"" } else { b"/" };
     [folder, slash, name].concat()
+}
+
+/// What follows `folder` in `path`, if that is the folder or lies below it.
+pub fn below<'a>(path: &'a [u8], folder: &[u8]) -> Option<&'a [u8]> {
+    let rest = path.strip_prefix(folder.strip_suffix(b"/").unwrap_or(folder));
+    rest.filter(|rest| rest.first().is_none_or(|byte| *byte == b'/'))
 }
 
 pub fn text(path: &[u8]) -> String {

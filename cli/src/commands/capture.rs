@@ -1,5 +1,5 @@
 use crate::output::{self, BOLD, DIM, Output, Status};
-use crate::signals;
+use crate::{bars, signals};
 use clap::builder::{OsStringValueParser, RangedU64ValueParser, TypedValueParser};
 use deskcap_actors::capture::{self, Controls, Options, Target};
 use deskcap_core::capture::{Capture, EndReason, Package};
@@ -39,7 +39,7 @@ pub struct Arguments {
     #[arg(long, value_name = "N", default_value_t = 3600, value_parser = clap::value_parser!(u64).range(1..))]
     max_duration_seconds: u64,
     /// The most paths that one walk records
-    #[arg(long, value_name = "N", default_value_t = 250_000, value_parser = RangedU64ValueParser::<usize>::new().range(1..))]
+    #[arg(long, value_name = "N", default_value_t = 10_000_000, value_parser = RangedU64ValueParser::<usize>::new().range(1..))]
     max_entries: usize,
     /// The largest file whose content is kept
     #[arg(long, value_name = "N", default_value_t = 64 << 20)]
@@ -47,6 +47,15 @@ pub struct Arguments {
     /// The most content that is kept in all
     #[arg(long, value_name = "N", default_value_t = 1 << 30)]
     max_content_bytes: u64,
+    /// Whether a checkpoint looks only at what inotify reports, or walks the whole home
+    #[arg(long, value_enum, default_value_t = Watch::On)]
+    watch: Watch,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Watch {
+    On,
+    Off,
 }
 
 /// An empty path, as from an unset shell variable, would name the current folder.
@@ -67,22 +76,24 @@ pub fn run(arguments: Arguments, output: &Output) -> Result<Status> {
         max_entries: arguments.max_entries,
         max_file_bytes: arguments.max_file_bytes,
         max_content_bytes: arguments.max_content_bytes,
+        watch: arguments.watch == Watch::On,
     };
     let captured = super::runtime()?.block_on(async {
         let (interrupt, lines) = (signals::interrupt()?, capture::lines_of(io::stdin()));
-        capture::run(options, Controls { lines, interrupt, progress: &output::progress }).await
+        capture::run(options, Controls { lines, interrupt, progress: &output::progress, meter: bars::meter }).await
     })?;
     output.result(&captured, |out| summarise(out, &captured, &arguments.output))?;
     Ok(if captured.session.end_reason == EndReason::Cancelled { Status::Interrupted } else { Status::Done })
 }
 
-fn summarise(out: &mut dyn Write, captured: &Capture, folder: &str) -> io::Result<()> {
+pub fn summarise(out: &mut dyn Write, captured: &Capture, folder: &str) -> io::Result<()> {
     let Capture { application, session, state, .. } = captured;
     let ending = match session.end_reason {
         EndReason::Stop => "it was stopped",
         EndReason::EndOfInput => "the input ended",
         EndReason::TimeLimit => "the time limit",
         EndReason::ApplicationExited => "it quit",
+        EndReason::Cancelled if session.recovered => "its last checkpoint",
         EndReason::Cancelled => "it was interrupted",
     };
     let (name, seconds) = (printable(application.display_name()), session.duration_ms as f64 / 1000.0);

@@ -6,8 +6,10 @@ mod diff;
 mod doctor;
 mod draft;
 mod export;
+mod manuals;
 mod plant_seed;
 mod readers;
+mod recover;
 mod reward;
 mod schema;
 mod state;
@@ -21,6 +23,8 @@ pub enum Command {
     /// Launch an application, and record its windows and what it does to your files
     #[command(alias = "capture-desktop-application")]
     Capture(capture::Arguments),
+    /// Finish a capture whose process died, and end what it left running
+    Recover(recover::Arguments),
     /// Show a capture's files: their roles, versions and changes
     #[command(alias = "inspect-desktop-application-state")]
     State(state::Arguments),
@@ -46,6 +50,8 @@ pub enum Command {
     Readers,
     /// Print the JSON Schema of a stored format
     Schema { stored: schema::Stored },
+    /// Write the man pages and the shell completions
+    Manuals(manuals::Arguments),
     /// Say what this machine lacks, and the command that mends it
     Doctor,
 }
@@ -54,6 +60,8 @@ impl Command {
     pub fn run(self, output: &Output) -> Result<Status> {
         match self {
             Self::Capture(arguments) => capture::run(arguments, output),
+            Self::Recover(arguments) => recover::run(arguments, output),
+            Self::Manuals(arguments) => manuals::run(arguments, output),
             Self::Doctor => doctor::run(output),
             Self::State(arguments) => state::run(arguments, output),
             Self::View(arguments) => view::run(arguments, output),

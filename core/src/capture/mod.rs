@@ -19,6 +19,8 @@ pub const FORMAT_VERSION: u32 = 1;
 pub const OPERATION: &str = "capture_desktop_application";
 pub const PREDICATE_TYPE: &str = "deskcap.desktop-application-capture";
 pub const RECORD_FILE: &str = "capture.json";
+/// Stands in the record's place until the capture is finished.
+pub const JOURNAL_FILE: &str = "journal.jsonl";
 pub const CONTENT_FOLDER: &str = "content";
 
 pub const BASELINE: &str = "baseline";
@@ -101,6 +103,9 @@ pub struct Session {
     pub open_files: Vec<String>,
     pub stderr: String,
     pub cleanup_verified: bool,
+    /// Whether `deskcap recover` wrote the record, after the capture had died.
+    #[serde(default)]
+    pub recovered: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -109,7 +114,7 @@ pub struct ExitStatus {
     pub signal: Option<i32>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Process {
     pub pid: i32,
     pub parent_pid: i32,
@@ -125,7 +130,7 @@ pub struct WindowClass {
     pub class: String,
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Window {
     pub id: u32,
     #[serde(flatten)]
@@ -184,6 +189,22 @@ pub struct Checkpoint {
     /// At the baseline, the folders under the content roots.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub folders: Vec<Folder>,
+    #[serde(default)]
+    pub method: Method,
+    /// Why this was a walk, although the capture was to watch.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub walk_reason: Option<String>,
+}
+
+/// How a checkpoint chose the paths to look at.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Method {
+    /// Every path.
+    #[default]
+    Walk,
+    /// The content roots, the files held open, and the paths that inotify named.
+    Watch,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -81,7 +81,8 @@ fn an_error() {
         write(desktop.home.join("new"), "has nowhere to go");
         capturing.send("doomed");
     });
-    assert_eq!((ran.status, ran.json()["error"]["code"].as_str(), is_written), (3, Some("io"), false), "{ran:?}");
+    assert_eq!((ran.status, ran.json()["error"]["code"].as_str(), is_written), (3, Some("io"), true), "{ran:?}");
+    assert!(ran.stderr.contains("deskcap recover"), "{ran:?}");
 }
 
 #[test]

@@ -1,12 +1,17 @@
 //! `deskcap capture` and `deskcap doctor`, on a real X server.
 
+mod crashes;
 mod doctor;
 mod endings;
 mod files;
 mod launching;
 mod mousepad;
 mod packages;
+mod piped;
+mod progress;
 mod repositories;
+mod supervision;
+mod watching;
 mod windows;
 
 use crate::support::desktop::{Capturing, Desktop};
@@ -28,6 +33,12 @@ fn capture_script(desktop: &Desktop, body: &str, arguments: &[&dyn AsRef<OsStr>]
     let mut capturing = desktop.capture(&[&[&"--executable" as &dyn AsRef<OsStr>, &"pen"], arguments].concat());
     capturing.wait_for_progress("launched");
     capturing
+}
+
+/// Installs an idle `pen`, and a dpkg for which it is in the package `pen-editor`.
+fn pretend_installed(desktop: &Desktop) {
+    desktop.script("pen", IDLE);
+    desktop.script("dpkg-query", "if [ $1 = -S ]; then echo \"pen-editor: $2\"; else echo pen-editor 1.0 all; fi");
 }
 
 /// The shell command of an X client that performs `steps`, which are separated by `; `.

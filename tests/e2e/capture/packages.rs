@@ -15,12 +15,6 @@ fn deb(capture: Capture) -> DebPackage {
     *package
 }
 
-/// A dpkg for which `pen` is in the package `pen-editor`.
-fn pretend_installed(desktop: &Desktop) {
-    desktop.script("pen", IDLE);
-    desktop.script("dpkg-query", "if [ $1 = -S ]; then echo \"pen-editor: $2\"; else echo pen-editor 1.0 all; fi");
-}
-
 #[test]
 fn an_owner_is_found_by_either_spelling_of_bin_and_through_alternatives() {
     let desktop = Desktop::start();

@@ -123,6 +123,11 @@ impl Desktop {
         self
     }
 
+    /// Ends the X server, which was the first to start.
+    pub fn end_display(&mut self) {
+        self.servers.pop();
+    }
+
     /// Sets a variable for the commands that are made from now on.
     pub fn set_variable(&mut self, name: &'static str, path: &Path) {
         self.variables.push((name, path.display().to_string()));

@@ -1,0 +1,138 @@
+//! Finishing a capture whose process died. It can itself be killed, and run again.
+
+use super::also;
+use super::journal::{Beginning, Ended, Entry};
+use super::ledger::Ledger;
+use crate::prober::{AptProber, Describe};
+use crate::retry::Failures;
+use crate::sampler::end_abandoned;
+use crate::store::{Content, ContentStore, Folder};
+use crate::supervisor::{Supervisor, blocking};
+use crate::{Interrupt, Stage, host};
+use deskcap_core::capture::{Capture, EndReason, JOURNAL_FILE, Limitation, RECORD_FILE};
+use deskcap_core::error::{Code, Error, Result};
+use deskcap_core::text::list_some;
+use deskcap_readers::capture_folder::{CaptureFolder, refuse_newer};
+use std::collections::{BTreeSet, HashSet};
+use std::io::{BufRead, BufReader};
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+/// Writes the record of every acknowledged checkpoint in `path`, and ends the processes that the capture left.
+/// The record of a finished capture is returned as it is.
+pub async fn recover(path: PathBuf, interrupt: Interrupt) -> Result<Capture> {
+    let (folder, ledger) = match blocking(move || open(&path)).await? {
+        Found::Finished(capture) => return Ok(*capture),
+        Found::Unfinished(folder, ledger) => (folder, *ledger),
+    };
+    let supervisor = Supervisor::start();
+    let outcome = finish(&supervisor, folder, ledger, interrupt).await;
+    supervisor.stop().await;
+    outcome
+}
+
+enum Found {
+    Finished(Box<Capture>),
+    Unfinished(Folder, Box<Ledger>),
+}
+
+fn open(path: &Path) -> Result<Found> {
+    match Folder::reopen(path)? {
+        Some(folder) if !path.join(RECORD_FILE).exists() => {
+            replay(&folder).map(|ledger| Found::Unfinished(folder, ledger.into()))
+        }
+        folder => {
+            let record = CaptureFolder::open(path)?.record;
+            folder.map_or(Ok(()), |folder| folder.retire_journal()).map_err(|error| untidy(path, error))?;
+            Ok(Found::Finished(record.into()))
+        }
+    }
+}
+
+fn untidy(path: &Path, error: std::io::Error) -> Error {
+    Error { code: Code::Io, ..Error::io(format_args!("tidy {}", path.display()), error) }
+}
+
+fn replay(folder: &Folder) -> Result<Ledger> {
+    let path = folder.path.join(JOURNAL_FILE);
+    let (mut journal, mut line, mut ledger) = (BufReader::new(&folder.journal), Vec::new(), None::<Ledger>);
+    let unreadable = |error| Error::io(format_args!("read {}", path.display()), error);
+    for number in 1.. {
+        line.clear();
+        journal.read_until(b'\n', &mut line).map_err(unreadable)?;
+        // A crash cuts the last line short. A power cut can also leave a hole of zeros in it.
+        if !line.ends_with(b"\n") || line.contains(&0) && journal.fill_buf().map_err(unreadable)?.is_empty() {
+            break;
+        }
+        let damaged = |error: serde_json::Error| {
+            let next_step =
+                "Restore the file. Or keep a copy of the folder, cut the file before that line, and run this again.";
+            Error::new(Code::NotACapture, format!("line {number} of {} is damaged: {error}", path.display()), next_step)
+        };
+        match &mut ledger {
+            Some(ledger) => serde_json::from_slice::<Vec<Entry>>(&line)
+                .map_err(damaged)?
+                .into_iter()
+                .for_each(|entry| ledger.enter(entry)),
+            None => {
+                refuse_newer(&line)?;
+                ledger = Some(Ledger::new(serde_json::from_slice(&line).map_err(damaged)?));
+            }
+        }
+    }
+    ledger.filter(|ledger| !ledger.checkpoints.is_empty()).ok_or_else(|| {
+        let message =
+            format!("the capture in {} died before its baseline, and had launched nothing", folder.path.display());
+        Error::new(Code::NotACapture, message, "Remove the folder, and capture again.")
+    })
+}
+
+async fn finish(supervisor: &Supervisor, folder: Folder, ledger: Ledger, interrupt: Interrupt) -> Result<Capture> {
+    let (folder, mut ledger, ending, content, missing) = blocking(move || -> Result<_> {
+        let Beginning { token, boot_id, budgets, .. } = &ledger.beginning;
+        let is_same_boot = boot_id.is_some() && *boot_id == host::boot_id();
+        let ending = end_abandoned(token, if is_same_boot { &ledger.observed.processes } else { &[] });
+        let retained = || ledger.checkpoints.iter().flat_map(|checkpoint| &checkpoint.retained);
+        let (mut content, wanted) = (Content::new(folder.content(), *budgets), retained().map(|file| &*file.sha256));
+        let tidied = folder.remove_temporaries().and_then(|()| content.adopt(&wanted.collect::<HashSet<_>>()));
+        tidied.map_err(|error| untidy(&folder.path, error))?;
+        let missing: BTreeSet<String> =
+            retained().filter(|file| !content.holds(&file.sha256)).map(|file| file.path.clone()).collect();
+        Ok((folder, ledger, ending, content, missing))
+    })
+    .await?;
+
+    let failures = Failures::since(Instant::now());
+    let described = match ledger.described.take() {
+        Some(described) => described,
+        None => {
+            let Beginning { identified, package_file, .. } = ledger.beginning.clone();
+            let prober = failures.hire::<AptProber>(supervisor, AptProber).await;
+            prober.describe(Describe { identified, package_file, abandon: interrupt.clone() }).await
+        }
+    };
+    interrupt.check()?;
+    let store = ContentStore::new(folder, content, |_, _| Stage::default());
+    let store = failures.hire::<ContentStore>(supervisor, store).await;
+    let mut probed = described.retain_keys(&store).await?;
+
+    let (last, cleanup) = (&ledger.checkpoints[ledger.checkpoints.len() - 1], ending.cleanup.clone());
+    let cut_short = Ended::new(EndReason::Cancelled, last.at_ms, ending);
+    let ended = match ledger.ended.take() {
+        Some(ended) => Ended { cleanup_fault: cut_short.cleanup_fault, ..ended },
+        None => {
+            let message =
+                format!("The capture died. Nothing is known of the time after the checkpoint {:?}.", last.name);
+            probed.limitations.push(Limitation::new("recovered", message));
+            cut_short
+        }
+    };
+    if !missing.is_empty() {
+        let message = format!("Content of these files was removed from the capture folder: {}.", list_some(missing));
+        probed.limitations.push(Limitation::new("content_missing", message));
+    }
+    let mut capture = ledger.into_capture(probed, ended);
+    capture.session.recovered = true;
+    let capture = store.publish(capture).await?;
+    cleanup.map(|()| capture).map_err(|error| also("the capture is written, but", error))
+}
