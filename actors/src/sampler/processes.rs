@@ -3,7 +3,7 @@
 use crate::tool;
 use deskcap_core::capture::Process;
 use procfs::process::Stat;
-use rustix::process::{Pid, WaitOptions, getpgrp, getpid, waitpid};
+use rustix::process::{Pid, WaitOptions, getpid, waitpid};
 use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::io;
@@ -14,6 +14,8 @@ pub struct ProcessTree {
     /// The launched process's pid, which is also its group's id.
     leader: i32,
     launched_at: u64,
+    /// 0 in a sandbox, if the group's leader is outside it.
+    own_group: i32,
     /// `NAME=value`, as it stands in an environment.
     pub token_entry: String,
     adopts_orphans: bool,
@@ -42,8 +44,9 @@ impl ProcessTree {
     pub fn new(leader: i32, token: &str, adopts_orphans: bool) -> Self {
         let (seen, live, passed_over, spared, activity) = Default::default();
         let launched_at = stat(leader).map_or(0, |stat| stat.starttime);
+        let own_group = stat(getpid().as_raw_pid()).map_or(0, |stat| stat.pgrp);
         let token_entry = format!("{RUN_TOKEN_VARIABLE}={token}");
-        Self { leader, launched_at, token_entry, adopts_orphans, seen, live, passed_over, spared, activity }
+        Self { leader, launched_at, own_group, token_entry, adopts_orphans, seen, live, passed_over, spared, activity }
     }
 
     /// The tree of a run whose launcher is no child of ours, from the processes that it was `seen` to have.
@@ -121,7 +124,7 @@ impl ProcessTree {
     fn is_adopted(&self, stat: &Stat) -> bool {
         self.adopts_orphans
             && stat.ppid == getpid().as_raw_pid()
-            && stat.pgrp != getpgrp().as_raw_pid()
+            && stat.pgrp != self.own_group
             && !tool::is_tool(stat.pid, stat.starttime)
     }
 

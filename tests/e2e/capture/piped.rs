@@ -37,7 +37,7 @@ impl Piped {
         loop {
             match self.lines.recv_timeout(Duration::from_secs(120)) {
                 Ok(line) if line.starts_with(start) => return Some(line),
-                Ok(_) => {}
+                Ok(line) => assert!(!line.contains("panicked"), "{line}"),
                 Err(RecvTimeoutError::Disconnected) => return None,
                 Err(RecvTimeoutError::Timeout) => panic!("gave up waiting for {start:?}"),
             }
