@@ -44,6 +44,15 @@ pub fn examine() -> Vec<Check> {
         check("gpgv", "verifying a vendor's repository", programs(&["gpgv"], "gpgv")),
         check("temporary_folder", "reading databases", temporary_folder()),
         check("user_namespaces", "a sandboxed local computer", user_namespaces(setting)),
+        check("bubblewrap", "a sandboxed local computer", programs(&["bwrap"], "bubblewrap")),
+        check(
+            "desktop",
+            "a sandboxed local computer",
+            programs(&["Xvfb", "openbox", "dbus-daemon"], "xvfb openbox dbus"),
+        ),
+        check("accessibility", "a computer's accessibility tree", service("org.a11y.Bus", "at-spi2-core")),
+        check("dconf", "saving GNOME settings on a computer", service("ca.desrt.dconf", "dconf-service")),
+        check("ffmpeg", "the witness's video", programs(&["ffmpeg"], "ffmpeg")),
     ]
 }
 
@@ -87,6 +96,15 @@ fn programs(names: &[&str], package: &str) -> Finding {
         found.ok_or_else(|| (format!("{name} is not on the PATH"), format!("sudo apt-get install {package}")))
     };
     Ok(names.iter().map(find).collect::<Result<Vec<_>, _>>()?.join(", "))
+}
+
+fn service(name: &str, package: &str) -> Finding {
+    let file = format!("/usr/share/dbus-1/services/{name}.service");
+    if host::exists(&file) {
+        Ok(file)
+    } else {
+        lacking(format!("there is no {file}"), format!("sudo apt-get install {package}"))
+    }
 }
 
 fn package_lists() -> Finding {

@@ -17,4 +17,4 @@ mod writer;
 
 pub use interrupt::Interrupt;
 pub use meter::{Meter, Stage};
-pub use writer::Export;
+pub use writer::{Export, vacant};

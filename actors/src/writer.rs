@@ -105,7 +105,7 @@ fn link(twins: &[Twin], root: &Path) -> std::io::Result<()> {
 }
 
 /// The physical path of a folder that is new or empty.
-fn vacant(folder: &Path) -> Result<String> {
+pub fn vacant(folder: &Path) -> Result<String> {
     let absolute = std::path::absolute(folder)
         .map_err(|_| Error::new(Code::Usage, "a folder's name is empty", "Name a folder."))?;
     let physical = host::physical(&to_text(&absolute));

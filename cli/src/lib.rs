@@ -5,8 +5,11 @@
 mod bars;
 mod change_text;
 mod commands;
+mod mcp;
 mod output;
+mod serve;
 mod signals;
+mod web;
 
 pub use deskcap_core::reader::{
     Claim, Companion, Descriptor, Driver, Edit, Reader, Rewritten, Shape, Source, ViewError,

@@ -1,1 +1,61 @@
-//! The private desktop.
+//! A private desktop that an agent drives. Nothing here is a stable interface.
+//!
+//! A [`backend`] starts one process in a sandbox or a container, the [`resident`], which runs the desktop. On the host,
+//! a [`Machine`] talks to it and grades what it reads, and a [`Computer`] is the actor that orders a machine's calls.
+
+mod actor;
+pub mod backend;
+pub mod build;
+mod bundle;
+pub mod driver;
+pub mod image;
+pub mod keys;
+mod link;
+mod machine;
+pub mod resident;
+pub mod settle;
+mod source;
+pub mod wire;
+
+pub use actor::{Call, Computer};
+pub use bundle::Bundle;
+pub use machine::{Graded, Machine, Readiness};
+pub use source::{DEFAULT_DISPLAY, Request, Source, Spec};
+
+use deskcap_core::error::{Code, Error, Result};
+
+/// The home on every computer.
+pub const HOME: &str = deskcap_exporters::manifest::SEED_HOME;
+const PATH: &str = "/usr/local/bin:/usr/bin:/bin:/usr/local/games:/usr/games";
+
+fn cancelled() -> Error {
+    Error::new(Code::Interrupted, "the call was cancelled", "Take a screenshot to see how far it came.")
+}
+
+/// Hex digits that nobody can guess, two for each byte.
+pub fn random_token<const BYTES: usize>() -> Result<String> {
+    let mut random = [0; BYTES];
+    rustix::rand::getrandom(&mut random[..], rustix::rand::GetRandomFlags::empty())
+        .map_err(|error| Error::io("make a token", error))?;
+    Ok(deskcap_core::text::hex(&random))
+}
+
+/// Now, as RFC 3339 in UTC.
+fn timestamp() -> String {
+    humantime::format_rfc3339_millis(std::time::SystemTime::now()).to_string()
+}
+
+/// A result of ours as JSON.
+pub fn json(value: impl serde::Serialize) -> Result<serde_json::Value> {
+    serde_json::to_value(value).map_err(|error| Error::internal(error.to_string()))
+}
+
+/// Writes a JSON file for people to read, by rename, so that it is never seen in part.
+pub fn write_json(path: &std::path::Path, value: &impl serde::Serialize) -> Result<()> {
+    let text = serde_json::to_string_pretty(value).map_err(|error| Error::internal(error.to_string()))?;
+    let staged = path.with_extension("json.part");
+    let _ = std::fs::remove_file(&staged);
+    std::fs::write(&staged, text + "\n")
+        .and_then(|()| std::fs::rename(&staged, path))
+        .map_err(|error| Error::io(format!("write {}", deskcap_core::paths::to_text(path)), error))
+}

@@ -1,9 +1,9 @@
 //! The error every deskcap library returns: a stable code, the cause, and the next step.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 /// Why an operation did not happen. The `snake_case` spelling of each variant is a promise to scripts.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Code {
@@ -44,6 +44,19 @@ pub enum Code {
     Consent,
     SeedSecret,
     SeedUnsearchable,
+    NotABundle,
+    InvalidArgument,
+    OutOfBounds,
+    StaleFrame,
+    /// No window has the keyboard.
+    TargetUnavailable,
+    Unsupported,
+    PermissionDenied,
+    UnknownComputer,
+    OutOfOrder,
+    /// The computer did not start, or has ended.
+    DeviceUnavailable,
+    Timeout,
     CleanupUnverified,
     Io,
     Internal,
@@ -58,7 +71,7 @@ pub enum Blame {
     Interrupted,
 }
 
-#[derive(Clone, Debug, Serialize, thiserror::Error)]
+#[derive(Clone, Debug, Serialize, Deserialize, thiserror::Error)]
 #[error("{message}")]
 pub struct Error {
     pub code: Code,
@@ -98,6 +111,7 @@ impl Error {
     pub fn blame(&self) -> Blame {
         match self.code {
             Code::CleanupUnverified | Code::Io | Code::Internal => Blame::Machine,
+            Code::DeviceUnavailable | Code::Timeout => Blame::Machine,
             Code::Interrupted => Blame::Interrupted,
             _ => Blame::Input,
         }

@@ -9,6 +9,8 @@ pub mod value;
 #[doc(hidden)]
 pub mod capture;
 #[doc(hidden)]
+pub mod demonstration;
+#[doc(hidden)]
 pub mod diff;
 #[doc(hidden)]
 pub mod draft;

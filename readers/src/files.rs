@@ -158,7 +158,11 @@ pub fn read_task(path: &Path) -> Result<deskcap_core::task::Task> {
         File::open(path).and_then(|mut file| read(&mut file, &mut bytes))
     };
     done.map_err(|error| Error::io(format!("read the task {}", to_text(path)), error))?;
-    let refuse =
-        |error| Error::new(Code::InvalidTask, format!("the task {} is {error}", to_text(path)), "Mend its JSON.");
-    deskcap_core::task::Task::parse(crate::parse_json(&bytes).map_err(refuse)?)
+    parse_task(&bytes, &to_text(path))
+}
+
+/// `origin` completes "the task …" in a refusal.
+pub fn parse_task(bytes: &[u8], origin: &str) -> Result<deskcap_core::task::Task> {
+    let refuse = |error| Error::new(Code::InvalidTask, format!("the task {origin} is {error}"), "Mend its JSON.");
+    deskcap_core::task::Task::parse(crate::parse_json(bytes).map_err(refuse)?)
 }

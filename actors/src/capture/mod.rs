@@ -9,6 +9,7 @@ mod recover;
 mod scope;
 mod session;
 
+pub use lookup::find;
 pub use recover::recover;
 
 use crate::prober::{AptProber, Describe};

@@ -6,7 +6,6 @@ use deskcap_core::error::{Code, Error, Result};
 use deskcap_core::paths::to_text;
 use deskcap_core::reading::Files;
 use deskcap_core::roles::Ownership;
-use deskcap_core::task::Task;
 use deskcap_core::text::{counted, list_some, printable, shorten};
 use deskcap_core::value::Value;
 use deskcap_exporters::Wording;
@@ -78,30 +77,10 @@ pub fn run(arguments: Arguments, output: &Output) -> Result<Status> {
                 "Run the draft without --task-out to see each change.",
             )
         })?;
-        write_task(path, task).map_err(|error| Error::io(format!("write {}", to_text(path)), error))?;
+        std::fs::write(path, task.file_text()).map_err(|error| Error::io(format!("write {}", to_text(path)), error))?;
     }
     output.result(&draft, |out| write_text(out, &draft, arguments.task_out.as_deref()))?;
     Ok(Status::Done)
-}
-
-/// Each field of a check on a line of its own, so that the file can be read and edited and bulk data stays one line.
-fn write_task(path: &Path, task: &Task) -> io::Result<()> {
-    let members = |holder: &Value, indent: &str| -> Vec<String> {
-        holder
-            .members()
-            .filter(|(key, _)| *key != "checks")
-            .map(|(key, value)| format!("{indent}{}: {value}", Value::from(key)))
-            .collect()
-    };
-    let checks: Vec<String> = task
-        .checks
-        .iter()
-        .map(|check| format!("    {{\n{}\n    }}", members(&check.source, "      ").join(",\n")))
-        .collect();
-    std::fs::write(
-        path,
-        format!("{{\n{},\n  \"checks\": [\n{}\n  ]\n}}\n", members(&task.source, "  ").join(",\n"), checks.join(",\n")),
-    )
 }
 
 fn write_file(out: &mut dyn Write, file: &FileReport) -> io::Result<()> {

@@ -7,11 +7,13 @@ mod doctor;
 mod draft;
 mod export;
 mod manuals;
+mod mcp;
 mod plant_seed;
 mod readers;
 mod recover;
 mod reward;
 mod schema;
+mod serve;
 mod state;
 mod view;
 
@@ -42,6 +44,13 @@ pub enum Command {
     /// Grade collected files, and write Harbor's reward; a Harbor task runs this in its verifier
     #[command(hide = true)]
     Reward(reward::Arguments),
+    /// Run one private desktop, and serve its screen, input, grader and reset over HTTP
+    Serve(serve::Arguments),
+    /// Serve the tools that build and witness an environment, over MCP on stdio
+    Mcp,
+    /// Run the desktop inside a computer, for the deskcap outside it
+    #[command(hide = true, name = deskcap_computer::backend::RESIDENT)]
+    Resident,
     /// Show one file as a typed view
     View(view::Arguments),
     /// Compare two files or two folders by their views
@@ -73,12 +82,27 @@ impl Command {
             Self::Draft(arguments) => draft::run(*arguments, output),
             Self::Schema { stored } => schema::run(stored, output),
             Self::Readers => readers::run(output),
+            Self::Serve(arguments) => serve::run(arguments),
+            Self::Mcp => mcp::run(),
+            Self::Resident => deskcap_computer::resident::run().map(|()| Status::Done),
         }
     }
 }
 
 /// The runtime for a command that has actors. Its stacks are large because views and folder trees are recursive.
 fn runtime() -> Result<tokio::runtime::Runtime> {
-    let mut builder = tokio::runtime::Builder::new_multi_thread();
+    finish(tokio::runtime::Builder::new_multi_thread())
+}
+
+/// Runs a front end of computers. On one thread, requests reach a computer's mailbox in the order in which they came.
+fn serving(front_end: impl Future<Output = Result<Status>>) -> Result<Status> {
+    let runtime = finish(tokio::runtime::Builder::new_current_thread())?;
+    let status = runtime.block_on(front_end);
+    // A read of stdin may never return.
+    runtime.shutdown_background();
+    status
+}
+
+fn finish(mut builder: tokio::runtime::Builder) -> Result<tokio::runtime::Runtime> {
     builder.enable_all().thread_stack_size(16 << 20).build().map_err(|error| Error::io("start the runtime", error))
 }

@@ -67,6 +67,24 @@ pub enum Kind {
     Unchanged { rules: Box<Rules>, expected: Box<Node> },
 }
 
+impl Task {
+    /// Each field of a check on a line of its own, so that the file can be read and edited and bulk data stays one line.
+    pub fn file_text(&self) -> String {
+        let members = |holder: &Value, indent: &str| {
+            let members = holder.members().filter(|(key, _)| *key != "checks");
+            members.map(|(key, value)| format!("{indent}{}: {value}", Value::from(key))).collect::<Vec<_>>().join(",\n")
+        };
+        let checks = self.checks.iter().map(|check| format!("    {{\n{}\n    }}", members(&check.source, "      ")));
+        let checks = checks.collect::<Vec<_>>().join(",\n");
+        format!("{{\n{},\n  \"checks\": [\n{checks}\n  ]\n}}\n", members(&self.source, "  "))
+    }
+
+    /// The same for any layout of the same file.
+    pub fn digest(&self) -> String {
+        crate::text::sha256(self.source.to_string().as_bytes())
+    }
+}
+
 impl Count {
     fn holds(self, found: usize) -> bool {
         let found = found as u64;

@@ -1,0 +1,23 @@
+use crate::mcp::Builder;
+use crate::output::Status;
+use deskcap_core::error::{Code, Error, Result};
+use rmcp::ServiceExt;
+
+pub fn run() -> Result<Status> {
+    super::serving(async {
+        let (builder, interrupt) = (Builder::default(), crate::signals::interrupt()?);
+        let serve = async {
+            let running = builder.clone().serve(rmcp::transport::io::stdio_pipes()).await.map_err(|error| {
+                let next_step = "Name `deskcap mcp` as a server's command in an MCP client, which speaks on its stdin.";
+                Error::new(Code::Usage, format!("no MCP client began a session: {error}"), next_step)
+            })?;
+            let _ = running.waiting().await;
+            Ok(Status::Done)
+        };
+        let status = tokio::select! {
+            served = serve => served,
+            () = interrupt.raised() => Ok(Status::Interrupted),
+        };
+        builder.close_all().await.and(status)
+    })
+}

@@ -1,0 +1,146 @@
+//! The plain HTTP routes: readiness, the display, commands, grading and reset.
+
+use super::Shared;
+use crate::web::{Refusal, parse_body};
+use axum::Json;
+use axum::body::Bytes;
+use axum::http::StatusCode;
+use deskcap_computer::driver::arguments::{MAX_NORM_SCALE, MAX_WAIT_MS, Space, within};
+use deskcap_computer::driver::{DisplayFacts, Object, Spaces};
+use deskcap_computer::wire::{Exec, Executed};
+use deskcap_computer::{Call, Graded, Machine, Readiness, settle};
+use deskcap_core::error::{Code, Error, Result};
+use deskcap_core::task::Verdict;
+use deskcap_readers::files::parse_task;
+use serde::Deserialize;
+use serde_json::{Value, json};
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+pub const MAX_EXEC_SECONDS: f64 = 3600.0;
+const REMEMBERED_COMMANDS: usize = 64;
+
+type Answer<T> = Result<Json<T>, Refusal>;
+
+async fn on<T: Send + 'static>(
+    served: &Shared,
+    work: impl FnOnce(&mut Machine) -> Result<T> + Send + 'static,
+) -> Answer<T> {
+    Ok(Json(served.desktop.computer.with(Call::default(), work).await?))
+}
+
+async fn readiness(served: &Shared) -> Readiness {
+    let looked = on(served, |machine| machine.look_ready()).await;
+    looked.map_or_else(|Refusal(error)| Readiness { ready: false, detail: error.message }, |Json(found)| found)
+}
+
+pub async fn ready(served: Shared) -> Json<Value> {
+    let Readiness { ready, detail } = readiness(&served).await;
+    Json(json!({"ready": ready, "checks": [{"name": "window", "ok": ready, "detail": detail}]}))
+}
+
+/// It needs no token, so it tells nothing but its status.
+pub async fn health(served: Shared) -> StatusCode {
+    if readiness(&served).await.ready { StatusCode::OK } else { StatusCode::SERVICE_UNAVAILABLE }
+}
+
+pub async fn display(served: Shared) -> Answer<DisplayFacts> {
+    on(&served, |machine| Ok(machine.display())).await
+}
+
+pub async fn spaces(served: Shared) -> Json<Spaces> {
+    Json(*served.desktop.spaces.lock())
+}
+
+pub async fn set_spaces(served: Shared, body: Bytes) -> Answer<Spaces> {
+    #[derive(Deserialize)]
+    #[serde(deny_unknown_fields)]
+    struct Asked {
+        default_space: Option<Space>,
+        default_norm_scale: Option<u32>,
+    }
+    let (asked, mut spaces) = (parse_body::<Asked>(&body)?, served.desktop.spaces.lock());
+    let scale = asked.default_norm_scale.unwrap_or(spaces.default_norm_scale);
+    spaces.default_norm_scale = within("default_norm_scale", scale, 1..=MAX_NORM_SCALE)?;
+    spaces.default_space = asked.default_space.unwrap_or(spaces.default_space);
+    Ok(Json(*spaces))
+}
+
+pub async fn exec(served: Shared, body: Bytes) -> Answer<Executed> {
+    #[derive(Deserialize)]
+    #[serde(deny_unknown_fields)]
+    struct Asked {
+        argv: Vec<String>,
+        request_id: Option<String>,
+        cwd: Option<String>,
+        env: Option<BTreeMap<String, String>>,
+        timeout_s: Option<f64>,
+    }
+    if !served.allows_exec {
+        let next_step = "Start deskcap serve with --allow-exec.";
+        return Err(Error::new(Code::PermissionDenied, "this computer runs no commands", next_step).into());
+    }
+    let Asked { argv, request_id, cwd, env, timeout_s } = parse_body(&body)?;
+    let timeout_ms = (within("timeout_s", timeout_s.unwrap_or(60.0), 0.0..=MAX_EXEC_SECONDS)? * 1000.0) as u64;
+    let shared = served.clone();
+    // Looked up in the computer's turn, so that a repeat of a command that still runs waits for its result.
+    on(&served, move |machine| {
+        if let Some((_, result)) = shared.executed.lock().iter().find(|(id, _)| Some(id) == request_id.as_ref()) {
+            return Ok(result.clone());
+        }
+        let result = machine.exec(Exec { argv, cwd, env: env.unwrap_or_default(), timeout_ms })?;
+        if let Some(id) = request_id {
+            let mut executed = shared.executed.lock();
+            executed.push_front((id, result.clone()));
+            executed.truncate(REMEMBERED_COMMANDS);
+        }
+        Ok(result)
+    })
+    .await
+}
+
+/// `reward` is null when the grade is undecided: a fault is never a score.
+pub async fn grade(served: Shared, body: Bytes) -> Answer<Value> {
+    #[derive(Deserialize)]
+    #[serde(deny_unknown_fields)]
+    struct Asked {
+        task: Option<String>,
+        /// As text, so that its numbers stay exact.
+        task_json: Option<String>,
+        settle_ms: Option<u32>,
+    }
+    let asked: Asked = parse_body(&body)?;
+    let quiet = asked.settle_ms.map(|ms| within("settle_ms", ms, 0..=MAX_WAIT_MS)).transpose()?;
+    let quiet = quiet.map_or(settle::QUIET, |ms| Duration::from_millis(ms.into()));
+    on(&served, move |machine| {
+        let task = match asked.task_json {
+            Some(text) => parse_task(text.as_bytes(), "that was sent")?,
+            None => machine.known_task(asked.task.as_deref())?,
+        };
+        let graded: Graded = machine.grade(&task, quiet)?;
+        let mut answer = deskcap_computer::json(&graded)?;
+        answer["reward"] = json!(
+            (graded.grade.result != Verdict::Undecided).then(|| u8::from(graded.grade.result == Verdict::Passed))
+        );
+        Ok(answer)
+    })
+    .await
+}
+
+pub async fn reset(served: Shared, body: Bytes) -> Answer<Readiness> {
+    #[derive(Deserialize)]
+    #[serde(deny_unknown_fields)]
+    struct Asked {
+        launch: Option<bool>,
+    }
+    let launch = parse_body::<Asked>(&body)?.launch.unwrap_or(true);
+    on(&served, move |machine| {
+        machine.logged("reset", Object::new(), |machine| machine.reset(launch))?;
+        Ok(machine.readiness.clone())
+    })
+    .await
+}
+
+pub async fn launch(served: Shared) -> Answer<Readiness> {
+    on(&served, |machine| machine.launch().map(|()| machine.readiness.clone())).await
+}

@@ -1,0 +1,67 @@
+//! One computer over HTTP, as an agentenv driver, with routes to grade and to reset it.
+
+mod card;
+mod control;
+mod data;
+
+use crate::mcp::Desktop;
+use crate::web::with_tokens;
+use axum::Router;
+use axum::routing::{get, post};
+use deskcap_computer::wire::Executed;
+use deskcap_computer::{Computer, Source};
+use parking_lot::Mutex;
+use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
+use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+/// Who may call what. A route whose token is `None` is open.
+pub struct Access {
+    pub token: Option<String>,
+    pub agent_token: Option<String>,
+    pub allows_exec: bool,
+}
+
+struct Served {
+    desktop: Desktop,
+    source: Source,
+    allows_exec: bool,
+    /// The latest commands, by their request's id.
+    executed: Mutex<VecDeque<(String, Executed)>>,
+}
+
+type Shared = axum::extract::State<Arc<Served>>;
+
+pub fn router(computer: Computer, source: Source, access: Access) -> Router {
+    let desktop = Desktop { computer, spaces: Arc::default() };
+    let served = Arc::new(Served {
+        desktop: desktop.clone(),
+        source,
+        allows_exec: access.allows_exec,
+        executed: Mutex::default(),
+    });
+
+    // Without sessions nothing expires under an agent that thinks for long. The server checks Host for all routes.
+    let config = StreamableHttpServerConfig::default().with_legacy_session_mode(false).with_json_response(true);
+    let sessions = Arc::new(NeverSessionManager::default());
+    let mcp = StreamableHttpService::new(move || Ok(desktop.clone()), sessions, config.disable_allowed_hosts());
+    let agent = Router::new().route_service("/mcp", mcp);
+    let control = Router::new()
+        .route("/.well-known/agent-env.json", get(card::card))
+        .route(card::DATA, post(data::call))
+        .route(card::READY, get(control::ready))
+        .route(card::DISPLAY, get(control::display))
+        .route(card::SPACES, get(control::spaces).post(control::set_spaces))
+        .route(card::EXEC, post(control::exec))
+        .route(card::GRADE, post(control::grade))
+        .route("/reset", post(control::reset))
+        .route("/launch", post(control::launch))
+        .with_state(served.clone());
+    let guarded = |router, own: &Option<String>| match own {
+        Some(own) => with_tokens(router, [own].into_iter().chain(&access.token).cloned().collect()),
+        None => router,
+    };
+    let open = Router::new().route("/health", get(control::health)).with_state(served);
+    guarded(agent, &access.agent_token).merge(guarded(control, &access.token)).merge(open)
+}

@@ -1,0 +1,95 @@
+//! A bundle, as a computer needs it: `deskcap.json` and the seed that it names. Nothing in a bundle is run on the host.
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use deskcap_core::error::{Code, Error, Result};
+use deskcap_core::paths::{self, to_text};
+use deskcap_core::reading::Files;
+use deskcap_core::task::Task;
+use deskcap_core::text::list_some;
+use deskcap_exporters::manifest::{self, Manifest};
+use deskcap_readers::files::{Folder, parse_task};
+use std::path::{Path, PathBuf};
+
+pub struct Bundle {
+    /// With links resolved.
+    pub folder: PathBuf,
+    pub manifest: Manifest,
+    pub tasks: Vec<Task>,
+    /// The content of each seed file, read once, so that every reset lays the same bytes.
+    pub(crate) seed: Vec<Vec<u8>>,
+}
+
+impl Bundle {
+    pub fn open(path: &Path) -> Result<Self> {
+        let (files, name) = (Folder::open(path)?, to_text(path));
+        let damaged = |problem: String| {
+            Error::new(Code::DamagedBundle, format!("the bundle {name} is damaged: {problem}"), "Export it again.")
+        };
+        let read = |file: &str| files.bytes(file).map_err(|error| damaged(format!("{file} is {error}")));
+        let bytes = read(manifest::FILE)?.ok_or_else(|| {
+            let message = format!("{name} is not a bundle: it holds no {}", manifest::FILE);
+            Error::new(Code::NotABundle, message, "Name the folder that `deskcap export` wrote.")
+        })?;
+        #[derive(serde::Deserialize)]
+        struct Versioned {
+            format_version: u32,
+        }
+        let unparsed = |error| damaged(format!("{}: {error}", manifest::FILE));
+        let Versioned { format_version } = serde_json::from_slice(&bytes).map_err(unparsed)?;
+        if format_version > manifest::FORMAT_VERSION {
+            let message = format!(
+                "the bundle has format {format_version}, and this deskcap reads up to {}",
+                manifest::FORMAT_VERSION
+            );
+            return Err(Error::new(Code::NewerFormat, message, "Install a newer deskcap."));
+        }
+        let manifest: Manifest = serde_json::from_slice(&bytes).map_err(unparsed)?;
+        let content = |file: &manifest::SeedFile| {
+            let stored = paths::join(&manifest.files_root, &file.file);
+            read(&stored)?.ok_or_else(|| damaged(format!("it lacks {stored}")))
+        };
+        Ok(Self {
+            folder: path.canonicalize().map_err(|error| Error::io(format!("open {name}"), error))?,
+            tasks: manifest
+                .tasks
+                .iter()
+                .map(|task| parse_task(task.get().as_bytes(), "of the bundle"))
+                .collect::<Result<_>>()?,
+            seed: manifest.seed.files.iter().map(content).collect::<Result<_>>()?,
+            manifest,
+        })
+    }
+
+    /// The task of that name, or without one, the only task.
+    pub fn task(&self, name: Option<&str>) -> Result<&Task> {
+        let names = list_some(self.tasks.iter().map(|task| &task.name));
+        let (message, next_step) = match (name, &self.tasks[..]) {
+            (None, [only]) => return Ok(only),
+            (_, []) => ("the bundle has no task".to_owned(), "Export it again with a task.".to_owned()),
+            (None, _) => ("the bundle has several tasks".to_owned(), format!("Name one of {names}.")),
+            (Some(name), tasks) => match tasks.iter().find(|task| task.name == name) {
+                Some(task) => return Ok(task),
+                None => (format!("the bundle has no task {name:?}"), format!("Name one of {names}.")),
+            },
+        };
+        Err(Error::new(Code::InvalidArgument, message, next_step))
+    }
+
+    /// Each withheld file, from the variable that carries it.
+    pub(crate) fn withheld_files(&self) -> Result<Vec<(String, Vec<u8>)>> {
+        let given = |file: &manifest::Withheld| {
+            // A stranger's bundle must not be able to ask for any variable of the host.
+            let own_prefix = format!("DESKCAP_{}_", self.manifest.name.replace('-', "_").to_uppercase());
+            let is_ours = file.variable.starts_with(&own_prefix) && file.variable != "DESKCAP_AGENT_TOKEN";
+            let value = std::env::var(&file.variable).ok().filter(|_| is_ours);
+            let bytes =
+                value.and_then(|value| BASE64_STANDARD.decode(value.split_whitespace().collect::<String>()).ok());
+            bytes.map(|bytes| (file.path.clone(), bytes)).ok_or_else(|| {
+                let message =
+                    format!("the bundle withholds ~/{}, and {} does not hold it in base64", file.path, file.variable);
+                Error::new(Code::Withhold, message, format!("Set it: export {}=$(base64 -w0 FILE)", file.variable))
+            })
+        };
+        self.manifest.withheld_files.iter().map(given).collect()
+    }
+}

@@ -1,0 +1,114 @@
+//! A computer's home, read and written through its resident, and graded here, where no agent can see the task.
+
+use super::{LONG_PATIENCE, Machine};
+use crate::settle;
+use crate::wire::Request;
+use deskcap_core::error::{Code, Error, Result};
+use deskcap_core::paths;
+use deskcap_core::reader::ViewError;
+use deskcap_core::reading::{Files, Formats, Reading, companion_suffixes};
+use deskcap_core::task::{Grade, Target, Task};
+use deskcap_core::text::list_some;
+use deskcap_readers::files::read_from;
+use serde::Serialize;
+use std::time::Duration;
+
+#[derive(Clone, Serialize)]
+pub struct Graded {
+    #[serde(flatten)]
+    pub grade: Grade,
+    /// False if the files were still changing at the bound.
+    pub settled: bool,
+}
+
+impl Machine {
+    /// Writes files by their paths from the home.
+    pub fn write(&self, files: Vec<(String, Vec<u8>)>) -> Result<()> {
+        if files.is_empty() {
+            return Ok(());
+        }
+        let (paths, contents) = files.into_iter().unzip();
+        self.exchange::<()>(Request::Write(paths), contents, LONG_PATIENCE).map(drop)
+    }
+
+    /// Adds files to the environment. A bundle takes them only where a reset would remove them again, and its
+    /// application is restarted around the write, since it would not see them otherwise.
+    pub fn add(&mut self, files: Vec<(String, Vec<u8>)>) -> Result<()> {
+        let Some(bundle) = self.spec.source.bundle() else { return self.write(files) };
+        let owned = &bundle.manifest.owned_paths;
+        let is_owned =
+            |path: &str| paths::is_plain_relative(path) && owned.iter().any(|own| paths::is_within(path, own));
+        if let Some((path, _)) = files.iter().find(|(path, _)| !is_owned(path)) {
+            let next_step = format!("Add files only under {}.", list_some(owned));
+            return Err(Error::new(Code::InvalidArgument, format!("{path:?} is outside the owned paths"), next_step));
+        }
+        self.ask::<()>(Request::Quit, LONG_PATIENCE)?;
+        let written = self.write(files);
+        self.launch().and(written)
+    }
+
+    /// Every regular file at or below `roots`. The empty path is the whole home.
+    pub fn list(&self, roots: &[String]) -> Result<Vec<String>> {
+        self.ask(Request::List(roots.to_vec()), LONG_PATIENCE)
+    }
+
+    /// The files that are the environment's state, without those that are withheld. With no bundle to name them, they
+    /// are all that is not hidden.
+    pub fn state_paths(&self) -> Result<Vec<String>> {
+        let Some(bundle) = self.spec.source.bundle() else {
+            return Ok(self.list(&[String::new()])?.into_iter().filter(|path| !paths::is_hidden(path)).collect());
+        };
+        let mut found = self.list(&bundle.manifest.owned_paths)?;
+        found.retain(|path| !bundle.manifest.withheld_files.iter().any(|file| file.path == *path));
+        Ok(found)
+    }
+
+    /// Waits until the owned paths and `roots` have held still for `quiet`. The time of the last input is known here,
+    /// so a save on a timer is also given five thirds of `quiet` from then.
+    pub fn settle(&self, mut roots: Vec<String>, quiet: Duration) -> Result<bool> {
+        self.call.report("waiting for the files to settle");
+        roots.extend(self.spec.source.bundle().into_iter().flat_map(|bundle| bundle.manifest.owned_paths.clone()));
+        let not_before = self.driver.last_input.map(|time| time + quiet * 5 / 3);
+        settle::wait(quiet, not_before, &self.call, || self.ask::<u64>(Request::Digest(roots.clone()), LONG_PATIENCE))
+    }
+
+    /// Grades the settled home. The application is not touched, and the task never enters the computer.
+    pub fn grade(&self, task: &Task, quiet: Duration) -> Result<Graded> {
+        let roots = task.checks.iter().flat_map(|check| match &check.target {
+            Target::File(path) => companion_suffixes().chain([""]).map(|suffix| format!("{path}{suffix}")).collect(),
+            Target::Pattern { pattern, .. } => vec![paths::parent(pattern).to_owned()],
+        });
+        let settled = self.settle(roots.collect(), quiet)?;
+        let grade = task.grade(self);
+        // A failed check outweighs an undecided one, so a computer that died meanwhile must not leave a verdict.
+        self.ask::<bool>(Request::Exists(String::new()), LONG_PATIENCE)?;
+        Ok(Graded { grade, settled })
+    }
+}
+
+fn unread(error: Error) -> ViewError {
+    ViewError::Unreadable(error.message)
+}
+
+/// The home as it is now.
+impl Files for Machine {
+    fn paths(&self) -> Vec<String> {
+        self.list(&[String::new()]).unwrap_or_default()
+    }
+
+    fn names_in(&self, folder: &str) -> Result<Vec<String>, ViewError> {
+        self.ask(Request::Names(folder.into()), LONG_PATIENCE).map_err(unread)
+    }
+
+    fn exists(&self, path: &str) -> Result<bool, ViewError> {
+        self.ask(Request::Exists(path.into()), LONG_PATIENCE).map_err(unread)
+    }
+
+    fn bytes(&self, path: &str) -> Result<Option<Vec<u8>>, ViewError> {
+        Ok(self.exchange::<()>(Request::Read(path.into()), Vec::new(), LONG_PATIENCE).map_err(unread)?.1.pop())
+    }
+
+    fn read(&self, path: &str, formats: Formats<'_>) -> Option<Reading> {
+        read_from(self, path, formats)
+    }
+}

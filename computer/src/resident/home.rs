@@ -1,0 +1,98 @@
+//! The computer's home, for the host to seed, add to and read. No link is followed out of it.
+
+use super::session::RUNTIME;
+use crate::HOME;
+use crate::wire::Blobs;
+use deskcap_core::error::{Code, Error, Result};
+use deskcap_core::paths::{self, from_text, to_text};
+use deskcap_core::reader::ViewError;
+use deskcap_core::reading::Files;
+use deskcap_exporters::manifest::Seed;
+use deskcap_readers::files::Folder;
+use std::fs;
+use std::io::Write;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+fn home() -> Result<Folder> {
+    Folder::open(Path::new(HOME))
+}
+
+fn unreadable(path: &str, error: ViewError) -> Error {
+    Error::new(Code::Io, format!("~/{path} is {error}"), "Reset the computer, or mend the file in it.")
+}
+
+pub fn plant(seed: serde_json::Value, contents: Blobs) -> Result<()> {
+    let mut seed: Seed = serde_json::from_value(seed).map_err(|error| Error::internal(error.to_string()))?;
+    let failed = |error| Error::io("stage the seed", error);
+    let staged = tempfile::tempdir_in(RUNTIME).map_err(failed)?;
+    for (number, (file, bytes)) in seed.files.iter_mut().zip(contents).enumerate() {
+        file.file = number.to_string();
+        fs::write(staged.path().join(&file.file), bytes).map_err(failed)?;
+    }
+    deskcap_exporters::plant(&seed, staged.path(), Path::new(HOME))
+}
+
+/// Writes nothing unless every path stays in the home.
+pub fn write(paths: &[String], contents: &[Vec<u8>]) -> Result<()> {
+    let targets = paths.iter().map(|path| target(path)).collect::<Result<Vec<_>>>()?;
+    targets.iter().zip(contents).try_for_each(|(target, bytes)| {
+        let folder = target.parent().unwrap_or(target);
+        let written = fs::create_dir_all(folder).and_then(|()| {
+            // By rename, which replaces a link and never shows half a file.
+            let mut staged =
+                tempfile::Builder::new().permissions(fs::Permissions::from_mode(0o644)).tempfile_in(folder)?;
+            staged.write_all(bytes)?;
+            staged.persist(target).map(drop).map_err(|failure| failure.error)
+        });
+        written.map_err(|error| Error::io(format!("write {}", to_text(target)), error))
+    })
+}
+
+fn target(path: &str) -> Result<PathBuf> {
+    let target = Path::new(HOME).join(from_text(path));
+    let nearest = target.ancestors().skip(1).find(|folder| folder.symlink_metadata().is_ok());
+    let is_inside = nearest.and_then(|folder| folder.canonicalize().ok()).is_some_and(|real| real.starts_with(HOME));
+    if paths::is_plain_relative(path) && is_inside {
+        return Ok(target);
+    }
+    let next_step = "Give a path from the home, such as Documents/notes.txt, with no .. and no link that leaves it.";
+    Err(Error::new(Code::InvalidArgument, format!("{path:?} does not stay in the home"), next_step))
+}
+
+/// The empty path stands for the whole home.
+pub fn list(roots: &[String]) -> Result<Vec<String>> {
+    let (home, mut found) = (home()?, Vec::new());
+    for root in roots {
+        let real = Path::new(HOME).join(from_text(root)).canonicalize().ok().filter(|real| real.starts_with(HOME));
+        match real.map(|real| Folder::open(&real)) {
+            Some(Ok(folder)) => found.extend(folder.paths().iter().map(|path| paths::join(root, path))),
+            _ => found.extend((home.exists(root) == Ok(true)).then(|| root.clone())),
+        }
+    }
+    found.sort();
+    found.dedup();
+    Ok(found)
+}
+
+pub fn digest(roots: &[String]) -> Result<u64> {
+    let (home, mut hasher) = (home()?, xxhash_rust::xxh3::Xxh3::new());
+    for path in list(roots)? {
+        super::proceed()?;
+        let content = home.bytes(&path).ok().flatten().map(|bytes| xxhash_rust::xxh3::xxh3_64(&bytes));
+        hasher.update(format!("{path:?} {content:?}").as_bytes());
+    }
+    Ok(hasher.digest())
+}
+
+pub fn names(folder: &str) -> Result<Vec<String>> {
+    home()?.names_in(folder).map_err(|error| unreadable(folder, error))
+}
+
+pub fn exists(path: &str) -> Result<bool> {
+    home()?.exists(path).map_err(|error| unreadable(path, error))
+}
+
+pub fn read(path: &str) -> Result<Option<Vec<u8>>> {
+    home()?.bytes(path).map_err(|error| unreadable(path, error))
+}

@@ -1,0 +1,194 @@
+//! The one deskcap process inside a computer. It runs the desktop and does what its host asks on stdin, and when stdin
+//! closes it ends, and everything in the computer with it.
+//!
+//! It sees only what the application sees, so no path that it is given can lead to a file of the host.
+
+mod accessibility;
+mod application;
+mod capturing;
+mod children;
+mod exec;
+mod home;
+mod keyboard;
+mod pointer;
+mod screen;
+mod session;
+mod windows;
+mod x;
+
+pub(crate) use children::Tail;
+pub use exec::MAX_OUTPUT_BYTES;
+
+use crate::wire::{self, Blobs, Display, Request, ToHost, ToResident};
+use deskcap_core::demonstration::Action;
+use deskcap_core::error::{Code, Error, Result};
+use parking_lot::Mutex;
+use serde::Serialize;
+use std::fs::File;
+use std::io::{self, BufReader, BufWriter};
+use std::os::fd::AsFd;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, mpsc};
+use std::time::{Duration, Instant};
+
+static CURRENT_CALL: AtomicU64 = AtomicU64::new(0);
+static CANCELLED_CALL: AtomicU64 = AtomicU64::new(0);
+
+/// Fails once the host has cancelled the call in hand.
+fn proceed() -> Result<()> {
+    let is_cancelled = CANCELLED_CALL.load(Ordering::Relaxed) >= CURRENT_CALL.load(Ordering::Relaxed);
+    if is_cancelled { Err(crate::cancelled()) } else { Ok(()) }
+}
+
+/// Asks `probe` until it gives a value, or `limit` has passed.
+fn poll<T>(limit: Duration, mut probe: impl FnMut() -> Result<Option<T>>) -> Result<Option<T>> {
+    let started = Instant::now();
+    loop {
+        let found = probe()?;
+        if found.is_some() || started.elapsed() >= limit {
+            return Ok(found);
+        }
+        proceed()?;
+        // Quick at first, and cheap in a long wait.
+        std::thread::sleep((started.elapsed() / 50).clamp(Duration::from_millis(1), Duration::from_millis(25)));
+    }
+}
+
+#[derive(Clone)]
+struct Outlet(Arc<Mutex<BufWriter<File>>>);
+
+impl Outlet {
+    fn send(&self, message: &ToHost, blobs: &[Vec<u8>]) {
+        if wire::write(&mut *self.0.lock(), message, blobs).is_err() {
+            children::end_all_and_exit();
+        }
+    }
+}
+
+/// Serves the host until it leaves.
+pub fn run() -> Result<()> {
+    children::adopt()?;
+    // Rust's own stdout would look for line ends in every image.
+    let stdout = io::stdout().as_fd().try_clone_to_owned().map_err(|error| Error::io("use stdout", error))?;
+    let outlet = Outlet(Arc::new(Mutex::new(BufWriter::new(stdout.into()))));
+    let (sender, calls) = mpsc::channel();
+    // A thread of its own, so that the host's end is noticed even while a call is stuck.
+    std::thread::spawn(move || {
+        let mut input = BufReader::new(io::stdin());
+        while let Ok((message, blobs)) = wire::read(&mut input) {
+            match message {
+                ToResident::Call(number, request) => drop(sender.send((number, *request, blobs))),
+                ToResident::Cancel(number) => CANCELLED_CALL.store(number, Ordering::Relaxed),
+            }
+        }
+        children::end_all_and_exit();
+    });
+    let mut desktop = None::<Desktop>;
+    for (number, request, blobs) in calls {
+        CURRENT_CALL.store(number, Ordering::Relaxed);
+        let answer = proceed().and_then(|()| match (&mut desktop, request) {
+            (None, Request::Boot(display)) => Desktop::boot(display).and_then(|booted| {
+                desktop = Some(booted);
+                plain(())
+            }),
+            (Some(desktop), request) => desktop.answer(request, blobs, &outlet),
+            (None, _) => Err(Error::internal("the computer has not booted")),
+        });
+        let (answer, blobs) = answer.map_or_else(|error| (Err(error), Vec::new()), |(value, blobs)| (Ok(value), blobs));
+        outlet.send(&ToHost::Answer(number, answer), &blobs);
+    }
+    Ok(())
+}
+
+type Answer = Result<(serde_json::Value, Blobs)>;
+
+fn with_blobs((value, blobs): (impl Serialize, Blobs)) -> Answer {
+    Ok((serde_json::to_value(value).map_err(|error| Error::internal(error.to_string()))?, blobs))
+}
+
+fn plain(value: impl Serialize) -> Answer {
+    with_blobs((value, Vec::new()))
+}
+
+struct Desktop {
+    session: session::Session,
+    screen: screen::Screen,
+    keyboard: keyboard::Keyboard,
+    watcher: Option<screen::Watcher>,
+    application: Option<application::Application>,
+    capture: Option<capturing::Capturing>,
+}
+
+impl Desktop {
+    fn boot(display: Display) -> Result<Self> {
+        let session = session::Session::start(display)?;
+        let screen = screen::Screen::attach(&session.x)?;
+        Ok(Self { session, screen, keyboard: Default::default(), watcher: None, application: None, capture: None })
+    }
+
+    fn answer(&mut self, request: Request, blobs: Blobs, outlet: &Outlet) -> Answer {
+        let (session, x) = (&self.session, &self.session.x);
+        let no_capture = || Error::new(Code::OutOfOrder, "no capture is under way", "Start a capture first.");
+        match request {
+            Request::Boot(_) => Err(Error::internal("the computer has booted already")),
+            Request::Plant(seed) => plain(home::plant(seed, blobs)?),
+            Request::Write(paths) => plain(home::write(&paths, &blobs)?),
+            Request::List(paths) => plain(home::list(&paths)?),
+            Request::Digest(paths) => plain(home::digest(&paths)?),
+            Request::Names(folder) => plain(home::names(&folder)?),
+            Request::Exists(path) => plain(home::exists(&path)?),
+            Request::Read(path) => with_blobs(((), home::read(&path)?.into_iter().collect())),
+            Request::Launch(launch) => {
+                self.application = Some(application::Application::launch(session, launch)?);
+                plain(())
+            }
+            Request::Quit => plain(self.application.take().map(application::Application::quit).transpose()?),
+            Request::AwaitWindow { class, timeout_ms } => {
+                let fate = || match (&self.capture, &self.application) {
+                    (Some(capture), _) => capture.fate(),
+                    (_, application) => Ok(application.as_ref().map(|own| own.fate()).unwrap_or_default()),
+                };
+                plain(application::await_window(x, class.as_deref(), Duration::from_millis(timeout_ms), fate)?)
+            }
+            Request::Screenshot(known) => with_blobs(self.screen.shot(x, known)?),
+            Request::Watch(watch) => {
+                self.watcher = None;
+                self.watcher = watch.map(|watch| screen::Watcher::start(session, watch, outlet.clone())).transpose()?;
+                plain(())
+            }
+            Request::AwaitStill { quiet_ms, timeout_ms } => {
+                plain(self.screen.await_still(x, Duration::from_millis(quiet_ms), Duration::from_millis(timeout_ms))?)
+            }
+            Request::Act(action) => plain(self.act(action)?),
+            Request::Point(pointing) => plain(pointer::point(x, pointing)?),
+            Request::Windows => plain(windows::list(x)?),
+            Request::Tree { max_nodes } => plain(accessibility::tree(&session.bus, max_nodes)?),
+            Request::Exec(exec) => plain(exec::run(session, exec)?),
+            Request::StartCapture { desktop_entry, arguments, state_paths } => {
+                self.capture = None;
+                self.capture = Some(capturing::Capturing::start(session, &desktop_entry, &arguments, &state_paths)?);
+                plain(())
+            }
+            Request::Checkpoint(name) => plain(self.capture.as_mut().ok_or_else(no_capture)?.checkpoint(&name)?),
+            Request::StopCapture => with_blobs(self.capture.as_mut().ok_or_else(no_capture)?.stop()?),
+        }
+    }
+
+    fn act(&mut self, action: Action) -> Result<()> {
+        let mut keys = self.keyboard.with(&self.session.x, &mut self.screen);
+        let x = &self.session.x;
+        match action {
+            Action::Type { text } => keys.type_text(&text),
+            Action::Key { keys: chord, repeat } => keys.press(&chord, repeat),
+            Action::Click { x: left, y, button, count, modifiers } => {
+                keys.holding(&modifiers, || pointer::click(x, [left, y], button, count))
+            }
+            Action::Drag { path, button, duration_ms, modifiers } => {
+                keys.holding(&modifiers, || pointer::drag(x, &path, button, duration_ms))
+            }
+            Action::Scroll { direction, x: left, y, amount, modifiers } => {
+                keys.holding(&modifiers, || pointer::scroll(x, [left, y], direction, amount))
+            }
+        }
+    }
+}

@@ -1,0 +1,131 @@
+//! The screen, read through shared memory.
+
+use super::session::Session;
+use super::x::{X, lost};
+use super::{Outlet, proceed};
+use crate::image::{Image, changed_area, is_caret};
+use crate::wire::{Area, Blobs, ToHost, Watch};
+use deskcap_core::error::Result;
+use std::fs::File;
+use std::os::unix::fs::FileExt;
+use std::sync::mpsc;
+use std::thread::JoinHandle;
+use std::time::{Duration, Instant};
+use x11rb::connection::Connection;
+use x11rb::protocol::shm::{ConnectionExt as _, Seg};
+use x11rb::protocol::xproto::ImageFormat;
+
+/// Blue, green, red and one unused.
+const PIXEL_BYTES: usize = 4;
+const STILL_INTERVAL: Duration = Duration::from_millis(20);
+
+pub struct Screen {
+    segment: Seg,
+    memory: File,
+    whole: Area,
+    pixels: Vec<u8>,
+}
+
+impl Screen {
+    pub fn attach(x: &X) -> Result<Self> {
+        let memory = File::from(rustix::fs::memfd_create("screen", rustix::fs::MemfdFlags::CLOEXEC).map_err(lost)?);
+        let whole = Area { x: 0, y: 0, width: x.size.0.into(), height: x.size.1.into() };
+        let length = (whole.width * whole.height) as usize * PIXEL_BYTES;
+        memory.set_len(length as u64).map_err(lost)?;
+        let segment = x.connection.generate_id().map_err(lost)?;
+        let attached = x.connection.shm_attach_fd(segment, memory.try_clone().map_err(lost)?, false);
+        attached.map_err(lost)?.check().map_err(lost)?;
+        Ok(Self { segment, memory, whole, pixels: vec![0; length] })
+    }
+
+    fn grab(&mut self, x: &X) -> Result<()> {
+        let (width, height, format) = (x.size.0, x.size.1, ImageFormat::Z_PIXMAP.into());
+        let asked = x.connection.shm_get_image(x.root, 0, 0, width, height, u32::MAX, format, self.segment, 0);
+        asked.map_err(lost)?.reply().map_err(lost)?;
+        self.memory.read_exact_at(&mut self.pixels, 0).map_err(lost)
+    }
+
+    /// Grabs the screen, and gives where it differs from the grab before, which `earlier` is left holding.
+    fn grab_change(&mut self, x: &X, earlier: &mut Vec<u8>) -> Result<Option<Area>> {
+        earlier.resize(self.pixels.len(), 0);
+        std::mem::swap(earlier, &mut self.pixels);
+        self.grab(x)?;
+        Ok(changed_area(earlier, &self.pixels, self.whole.width as usize, PIXEL_BYTES))
+    }
+
+    fn png(&self, area: Area) -> Result<Vec<u8>> {
+        let mut rgb = vec![0; (area.width * area.height) as usize * 3];
+        let rows =
+            self.pixels.as_chunks::<PIXEL_BYTES>().0.chunks_exact(self.whole.width as usize).skip(area.y as usize);
+        for (to, from) in rgb.as_chunks_mut::<3>().0.chunks_exact_mut(area.width as usize).zip(rows) {
+            for (to, [blue, green, red, _]) in to.iter_mut().zip(&from[area.x as usize..]) {
+                *to = [*red, *green, *blue];
+            }
+        }
+        Image { width: area.width, height: area.height, rgb }.png()
+    }
+
+    pub fn shot(&mut self, x: &X, known: Option<u64>) -> Result<(u64, Blobs)> {
+        self.grab(x)?;
+        let hash = xxhash_rust::xxh3::xxh3_64(&self.pixels);
+        Ok((hash, if known == Some(hash) { Vec::new() } else { vec![self.png(self.whole)?] }))
+    }
+
+    /// Whether nothing but a caret changed for `quiet`, within `limit`. An application that is still working on its
+    /// input is not still, however its window looks.
+    pub fn await_still(&mut self, x: &X, quiet: Duration, limit: Duration) -> Result<bool> {
+        let (started, mut earlier) = (Instant::now(), Vec::new());
+        x.catch_up_application(limit / 2)?;
+        self.grab(x)?;
+        let mut changed_at = Instant::now();
+        while changed_at.elapsed() < quiet {
+            if started.elapsed() >= limit {
+                return Ok(false);
+            }
+            proceed()?;
+            std::thread::sleep(STILL_INTERVAL);
+            if self.grab_change(x, &mut earlier)?.is_some_and(|change| !is_caret(change)) {
+                changed_at = Instant::now();
+            }
+        }
+        Ok(true)
+    }
+}
+
+/// Sends the host what changes on the screen, until it is dropped. It has a connection of its own, so that it goes on
+/// during a long call.
+pub struct Watcher {
+    stop: mpsc::Sender<()>,
+    thread: Option<JoinHandle<Result<()>>>,
+}
+
+impl Watcher {
+    pub fn start(session: &Session, watch: Watch, outlet: Outlet) -> Result<Self> {
+        let x = X::connect(&session.display)?;
+        let mut screen = Screen::attach(&x)?;
+        let (stop, stopped) = mpsc::channel();
+        let thread = std::thread::spawn(move || {
+            let (mut earlier, interval) = (Vec::new(), Duration::from_millis(watch.interval_ms));
+            screen.grab(&x)?;
+            outlet.send(&ToHost::Patch(screen.whole), &[screen.png(screen.whole)?]);
+            loop {
+                let is_last = stopped.recv_timeout(interval).is_ok();
+                if let Some(change) = screen.grab_change(&x, &mut earlier)? {
+                    let area = if watch.whole { screen.whole } else { change };
+                    outlet.send(&ToHost::Patch(area), &[screen.png(area)?]);
+                }
+                if is_last {
+                    return Ok(());
+                }
+            }
+        });
+        Ok(Self { stop, thread: Some(thread) })
+    }
+}
+
+impl Drop for Watcher {
+    fn drop(&mut self) {
+        let _ = self.stop.send(());
+        let _ = self.thread.take().map(JoinHandle::join);
+    }
+}

@@ -1,0 +1,125 @@
+//! The servers of a desktop: Xvfb, a session bus and Openbox, and the environment that leads to them.
+
+use super::children::{Process, Tail};
+use super::poll;
+use super::x::X;
+use crate::HOME;
+use crate::wire::Display;
+use deskcap_core::error::{Code, Error, Result};
+use std::ffi::OsStr;
+use std::fs::{self, DirBuilder};
+use std::io::{BufRead, BufReader};
+use std::os::unix::fs::DirBuilderExt;
+use std::process::{Command, Stdio};
+use std::time::Duration;
+
+/// The session's sockets and settings, and deskcap's own working files. The home holds none of them.
+pub const RUNTIME: &str = "/tmp/.desktop";
+const START_LIMIT: Duration = Duration::from_secs(60);
+
+pub struct Session {
+    pub x: X,
+    pub display: String,
+    pub bus: String,
+}
+
+impl Session {
+    pub fn start(size: Display) -> Result<Self> {
+        prepare().map_err(|error| Error::io(format!("prepare {RUNTIME}"), error))?;
+        // With -displayfd a stale lock cannot be in the way. An abstract socket would be open to the whole network
+        // namespace, and a key that repeats by itself would be typed twice on a busy machine.
+        let mut xvfb = server("Xvfb");
+        xvfb.args("-displayfd 1 -noreset -nolisten tcp -nolisten local -r -s 0 -dpi 96 -screen 0".split(' '));
+        xvfb.arg(format!("{}x{}x24", size.width, size.height))
+            .args([if size.gl { "+extension" } else { "-extension" }, "GLX"]);
+        let display = format!(":{}", Server::start(&mut xvfb, "xvfb")?.first_line()?);
+
+        let bus = format!("unix:path={RUNTIME}/bus");
+        // Services that the bus starts inherit its environment.
+        let mut daemon = command("dbus-daemon", &display, &bus);
+        daemon.args(["--session", "--nofork", "--print-address", &format!("--address={bus}")]);
+        let mut daemon = Server::start(&mut daemon, "dbus")?;
+        let x = X::connect(&display)?;
+        let mut openbox = server("openbox");
+        openbox.args(["--sm-disable", "--config-file", &format!("{RUNTIME}/openbox.xml")]).env("DISPLAY", &display);
+        let openbox = Server::start(&mut openbox, "openbox")?;
+        daemon.first_line()?;
+        let manages = || match openbox.process.exit() {
+            Some(_) => Err(openbox.failure()),
+            None => Ok(x.number(x.root, x.atoms._NET_SUPPORTING_WM_CHECK)?),
+        };
+        poll(START_LIMIT, manages)?.ok_or_else(|| openbox.failure())?;
+        Ok(Self { x, display, bus })
+    }
+
+    /// A program as the desktop's user would start it, with no input and no output.
+    pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
+        command(program, &self.display, &self.bus)
+    }
+}
+
+fn prepare() -> std::io::Result<()> {
+    DirBuilder::new().mode(0o700).create(RUNTIME)?;
+    fs::create_dir_all("/tmp/.X11-unix")?;
+    fs::write(format!("{RUNTIME}/openbox.xml"), include_str!("../../config/openbox.xml"))?;
+    ["gtk-3.0", "gtk-4.0"].iter().try_for_each(|toolkit| {
+        fs::create_dir_all(format!("{RUNTIME}/xdg/{toolkit}"))?;
+        fs::write(format!("{RUNTIME}/xdg/{toolkit}/settings.ini"), include_str!("../../config/gtk.ini"))
+    })
+}
+
+/// A server keeps its caches out of the home.
+fn server(program: impl AsRef<OsStr>) -> Command {
+    let mut command = Command::new(program);
+    command.env_clear().envs([("PATH", crate::PATH), ("LANG", "C.UTF-8"), ("HOME", RUNTIME)]).current_dir(HOME);
+    command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+    command
+}
+
+fn command(program: impl AsRef<OsStr>, display: &str, bus: &str) -> Command {
+    let mut command = server(program);
+    command.envs([
+        ("HOME", HOME),
+        ("USER", "user"),
+        ("LOGNAME", "user"),
+        ("SHELL", "/bin/sh"),
+        ("DISPLAY", display),
+        ("DBUS_SESSION_BUS_ADDRESS", bus),
+        ("XDG_RUNTIME_DIR", RUNTIME),
+        ("XDG_CONFIG_DIRS", &format!("{RUNTIME}/xdg:/etc/xdg")),
+        ("XDG_SESSION_TYPE", "x11"),
+        ("GIO_USE_VFS", "local"),
+        ("QT_LINUX_ACCESSIBILITY_ALWAYS_ON", "1"),
+    ]);
+    command
+}
+
+struct Server {
+    name: String,
+    process: Process,
+    stderr: Tail,
+}
+
+impl Server {
+    fn start(command: &mut Command, package: &str) -> Result<Self> {
+        let name = command.get_program().to_string_lossy().into_owned();
+        let mut process = Process::spawn(command.stdout(Stdio::piped()).stderr(Stdio::piped())).map_err(|error| {
+            let next_step = format!("Install it: sudo apt-get install {package}");
+            Error::new(Code::DeviceUnavailable, format!("could not start {name}: {error}"), next_step)
+        })?;
+        Ok(Self { name, stderr: Tail::of(process.child.stderr.take()), process })
+    }
+
+    /// The line by which it says that it is ready. Its stdout stays open, since what it starts may write there.
+    fn first_line(&mut self) -> Result<String> {
+        let (mut stdout, mut line) = (self.process.child.stdout.take().map(BufReader::new), String::new());
+        let read = stdout.as_mut().map(|stdout| stdout.read_line(&mut line));
+        Tail::of(stdout);
+        if matches!(read, Some(Ok(1..))) { Ok(line.trim().to_owned()) } else { Err(self.failure()) }
+    }
+
+    fn failure(&self) -> Error {
+        let message = format!("{} did not start: {}", self.name, self.stderr.last_words());
+        Error::new(Code::DeviceUnavailable, message, "Run `deskcap doctor`.")
+    }
+}

@@ -1,0 +1,97 @@
+//! What a computer is started from.
+
+use crate::backend::Choice;
+use crate::bundle::Bundle;
+use crate::wire::{Display, Launch};
+use deskcap_core::error::{Code, Error, Result};
+use std::ops::RangeInclusive;
+use std::sync::Arc;
+
+pub const DEFAULT_DISPLAY: Display = Display { width: 1280, height: 800, gl: false };
+const SIDES: RangeInclusive<u16> = 200..=8192;
+
+#[derive(Clone)]
+pub struct Spec {
+    pub source: Source,
+    pub display: Display,
+    pub backend: Choice,
+}
+
+#[derive(Clone)]
+pub enum Source {
+    /// A desktop with no application.
+    Empty,
+    Application(Request),
+    Bundle(Arc<Bundle>),
+}
+
+#[derive(Clone, Default)]
+pub struct Request {
+    pub desktop_entry: String,
+    pub arguments: Vec<String>,
+    /// Without one, any main window shows that the application is ready.
+    pub window_class: Option<String>,
+    /// How the application is installed, for a backend that installs it.
+    pub install: Option<crate::driver::Object>,
+    /// What the home starts with, by path from it.
+    pub files: Vec<(String, Vec<u8>)>,
+    /// Whether the application waits to be launched by a capture. Such a computer also sees where packages come from.
+    pub for_capture: bool,
+}
+
+impl Spec {
+    pub fn new(source: Source) -> Self {
+        Self { source, display: DEFAULT_DISPLAY, backend: Choice::default() }
+    }
+
+    pub(crate) fn check(&self) -> Result<()> {
+        let Display { width, height, .. } = self.display;
+        if SIDES.contains(&width) && SIDES.contains(&height) {
+            return Ok(());
+        }
+        let next_step = format!("Give sides from {} to {} pixels.", SIDES.start(), SIDES.end());
+        Err(Error::new(Code::InvalidArgument, format!("a screen cannot be {width}x{height}"), next_step))
+    }
+}
+
+impl Source {
+    pub fn name(&self) -> &str {
+        match self {
+            Self::Empty => "desktop",
+            Self::Application(request) => &request.desktop_entry,
+            Self::Bundle(bundle) => &bundle.manifest.name,
+        }
+    }
+
+    pub fn bundle(&self) -> Option<&Arc<Bundle>> {
+        if let Self::Bundle(bundle) = self { Some(bundle) } else { None }
+    }
+
+    pub fn is_for_capture(&self) -> bool {
+        matches!(self, Self::Application(Request { for_capture: true, .. }))
+    }
+
+    pub(crate) fn launch(&self) -> Option<Launch> {
+        match self {
+            Self::Empty => None,
+            Self::Application(request) => {
+                Some(Launch::DesktopEntry { id: request.desktop_entry.clone(), arguments: request.arguments.clone() })
+            }
+            Self::Bundle(bundle) => {
+                let launch = &bundle.manifest.launch;
+                Some(Launch::Command {
+                    command: launch.command.clone(),
+                    working_directory: launch.working_directory.clone(),
+                })
+            }
+        }
+    }
+
+    pub(crate) fn window_class(&self) -> Option<String> {
+        match self {
+            Self::Empty => None,
+            Self::Application(request) => request.window_class.clone(),
+            Self::Bundle(bundle) => Some(bundle.manifest.launch.window.class.clone()),
+        }
+    }
+}

@@ -1,0 +1,220 @@
+//! What the host and the resident of a computer say to each other. Both are the same build, so nothing here is stored
+//! or promised.
+//!
+//! A packet is a count, then that many parts, each after its length. The first part is JSON, and the rest are blobs.
+
+use deskcap_core::capture::ExitStatus;
+use deskcap_core::demonstration::{Action, Button};
+use deskcap_core::error::Result;
+use schemars::JsonSchema;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
+use std::io::{self, Read, Write};
+
+/// The most that one packet carries, and so the largest seed, upload or reading of files.
+pub const PACKET_BYTES: u64 = 2 << 30;
+
+pub type Blobs = Vec<Vec<u8>>;
+
+#[derive(Serialize, Deserialize)]
+pub enum ToResident {
+    Call(u64, Box<Request>),
+    /// Cuts short the call with this number, and any before it.
+    Cancel(u64),
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum ToHost {
+    Answer(u64, Result<serde_json::Value>),
+    /// What a watched screen now shows in this area; the blob is a PNG.
+    Patch(Area),
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Request {
+    Boot(Display),
+    /// A bundle's seed, as JSON. The blobs are its files, in order.
+    Plant(serde_json::Value),
+    /// Paths from the home, one for each blob.
+    Write(Vec<String>),
+    Launch(Launch),
+    /// Ends the launched application, and leaves the desktop.
+    Quit,
+    /// Answers [`Shown`].
+    AwaitWindow {
+        class: Option<String>,
+        timeout_ms: u64,
+    },
+    /// Answers the screen's hash, with a PNG unless the hash is this one.
+    Screenshot(Option<u64>),
+    /// Sends patches at most this often, or with `None`, no more.
+    Watch(Option<Watch>),
+    Act(Action),
+    Point(Pointing),
+    /// Answers whether the screen held still.
+    AwaitStill {
+        quiet_ms: u64,
+        timeout_ms: u64,
+    },
+    Windows,
+    Tree {
+        max_nodes: usize,
+    },
+    /// Answers every regular file at or below these paths.
+    List(Vec<String>),
+    /// Answers one hash of the names and bytes of those files.
+    Digest(Vec<String>),
+    Names(String),
+    Exists(String),
+    /// One blob, or none if the file is absent.
+    Read(String),
+    Exec(Exec),
+    StartCapture {
+        desktop_entry: String,
+        arguments: Vec<String>,
+        state_paths: Vec<String>,
+    },
+    /// Answers the line that acknowledges it.
+    Checkpoint(String),
+    /// Answers the paths in the capture's folder, one for each blob.
+    StopCapture,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Display {
+    pub width: u16,
+    pub height: u16,
+    /// Software OpenGL through GLX, which costs about 50 MB and a slower start.
+    pub gl: bool,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub enum Launch {
+    Command { command: Vec<String>, working_directory: String },
+    DesktopEntry { id: String, arguments: Vec<String> },
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Watch {
+    pub interval_ms: u64,
+    /// Whether each patch is the whole screen, or only what changed.
+    pub whole: bool,
+}
+
+/// Half an action, from a person's mouse.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub enum Pointing {
+    Move { x: u16, y: u16 },
+    Button { button: Button, down: bool },
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Area {
+    pub x: i32,
+    pub y: i32,
+    pub width: u32,
+    pub height: u32,
+}
+
+/// How far an application has come.
+#[derive(Serialize, Deserialize)]
+pub enum Shown {
+    Main,
+    /// Only a dialog, by its title, which probably waits for an answer.
+    Dialog(String),
+    Nothing {
+        stderr: String,
+    },
+    Exited {
+        status: ExitStatus,
+        stderr: String,
+    },
+}
+
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
+pub struct Window {
+    pub id: u32,
+    pub title: String,
+    pub class: String,
+    pub instance: String,
+    /// `normal`, `dialog`, `splash` and so on.
+    #[serde(rename = "type")]
+    pub window_type: String,
+    /// Neither a splash screen, a dialog nor a tool window.
+    pub main: bool,
+    pub focused: bool,
+    pub visible: bool,
+    /// In screen pixels, without the frame.
+    pub bounds: Area,
+}
+
+#[derive(Default, Serialize, Deserialize, JsonSchema)]
+pub struct Tree {
+    /// False when no application on the screen offers one; `reason` then says more.
+    pub available: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+    /// Whether the bound on nodes or on time left some out.
+    pub truncated: bool,
+    /// What is showing, depth first.
+    pub nodes: Vec<Node>,
+}
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct Node {
+    pub depth: usize,
+    pub role: String,
+    pub name: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub text: Option<String>,
+    pub states: Vec<String>,
+    /// In screen pixels.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub bounds: Option<Area>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Exec {
+    pub argv: Vec<String>,
+    pub cwd: Option<String>,
+    pub env: BTreeMap<String, String>,
+    pub timeout_ms: u64,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Executed {
+    /// Negative for a signal.
+    pub exit_code: i32,
+    pub stdout: String,
+    pub stderr: String,
+    pub truncated: bool,
+    pub timed_out: bool,
+}
+
+pub fn write(out: &mut impl Write, header: &impl Serialize, blobs: &[Vec<u8>]) -> io::Result<()> {
+    out.write_all(&(blobs.len() as u64 + 1).to_le_bytes())?;
+    for part in [&serde_json::to_vec(header)?].into_iter().chain(blobs) {
+        out.write_all(&(part.len() as u64).to_le_bytes())?;
+        out.write_all(part)?;
+    }
+    out.flush()
+}
+
+/// Memory grows only with what really arrives, whatever the lengths say.
+pub fn read<T: DeserializeOwned>(input: &mut impl Read) -> io::Result<(T, Blobs)> {
+    fn number(input: &mut impl Read) -> io::Result<u64> {
+        let mut bytes = [0; 8];
+        input.read_exact(&mut bytes).map(|()| u64::from_le_bytes(bytes))
+    }
+    fn part(input: &mut impl Read) -> io::Result<Vec<u8>> {
+        let length = number(input)?;
+        let mut bytes = Vec::with_capacity(length.min(1 << 20) as usize);
+        let count = input.take(length).read_to_end(&mut bytes)?;
+        if count as u64 == length { Ok(bytes) } else { Err(io::ErrorKind::UnexpectedEof.into()) }
+    }
+    let input = &mut input.take(PACKET_BYTES);
+    let count = number(input)?;
+    let header = serde_json::from_slice(&part(input)?)?;
+    Ok((header, (1..count).map(|_| part(input)).collect::<io::Result<_>>()?))
+}
