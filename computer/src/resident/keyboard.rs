@@ -93,7 +93,7 @@ impl Keys<'_> {
     fn await_focus(&self) -> Result<()> {
         let x = self.x;
         // With no window to give it to, the window manager keeps the focus itself.
-        let nobody = [Some(x11rb::NONE), Some(1), Some(x.root), x.number(x.root, x.atoms._NET_SUPPORTING_WM_CHECK)?];
+        let nobody = [Some(x11rb::NONE), Some(1), Some(x.root), x.window_manager()?];
         poll(FOCUS_PATIENCE, || Ok((!nobody.contains(&Some(x.focus()?))).then_some(())))?.ok_or_else(|| {
             let message = "no window has the keyboard's focus, so nothing was sent";
             Error::new(Code::TargetUnavailable, message, "Click in the window that should get the keys.")

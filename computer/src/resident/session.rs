@@ -42,11 +42,12 @@ impl Session {
         let x = X::connect(&display)?;
         let mut openbox = server("openbox");
         openbox.args(["--sm-disable", "--config-file", &format!("{RUNTIME}/openbox.xml")]).env("DISPLAY", &display);
-        let openbox = Server::start(&mut openbox, "openbox")?;
+        let mut openbox = Server::start(&mut openbox, "openbox")?;
+        Tail::of(openbox.process.child.stdout.take());
         daemon.first_line()?;
         let manages = || match openbox.process.exit() {
             Some(_) => Err(openbox.failure()),
-            None => Ok(x.number(x.root, x.atoms._NET_SUPPORTING_WM_CHECK)?),
+            None => x.window_manager(),
         };
         poll(START_LIMIT, manages)?.ok_or_else(|| openbox.failure())?;
         Ok(Self { x, display, bus })

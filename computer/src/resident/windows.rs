@@ -7,9 +7,7 @@ use x11rb::protocol::xproto::{AtomEnum, ConnectionExt as _, MapState};
 
 pub fn list(x: &X) -> Result<Vec<Window>> {
     let ids = x.numbers(x.root, x.atoms._NET_CLIENT_LIST)?;
-    // The list outlives its keeper, whose own window does not.
-    let keeper = x.number(x.root, x.atoms._NET_SUPPORTING_WM_CHECK)?.unwrap_or(x.root);
-    if x.number(keeper, x.atoms._NET_SUPPORTING_WM_CHECK)? != Some(keeper) {
+    if x.window_manager()?.is_none() {
         return Err(lost("its window manager has ended, so the windows are unknown"));
     }
     ids.into_iter().filter_map(|id| describe(x, id).transpose()).collect()

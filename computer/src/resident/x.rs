@@ -72,6 +72,12 @@ impl X {
         Ok(self.numbers(window, name)?.first().copied().filter(|number| *number != 0))
     }
 
+    /// The window manager's own window, if it is alive. What it wrote on the root outlives it, and that does not.
+    pub fn window_manager(&self) -> Result<Option<Window>> {
+        let Some(own) = self.number(self.root, self.atoms._NET_SUPPORTING_WM_CHECK)? else { return Ok(None) };
+        self.number(own, self.atoms._NET_SUPPORTING_WM_CHECK)
+    }
+
     /// One event through XTEST, which applications cannot tell from a real device's.
     pub fn fake(&self, kind: u8, detail: u8, [x, y]: [u16; 2]) -> Result<()> {
         self.connection.xtest_fake_input(kind, detail, 0, self.root, x as i16, y as i16, 0).map(drop).map_err(lost)
