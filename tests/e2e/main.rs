@@ -1,6 +1,7 @@
 //! End-to-end tests, through the `deskcap` binary. A tool that is missing fails a test; nothing is skipped.
 
 mod capture;
+mod computer;
 mod export;
 mod formats;
 mod state;

@@ -13,7 +13,7 @@ mod withheld;
 mod writing;
 
 use crate::support::made::*;
-use crate::support::{Ran, deskcap, project, run, tool, write};
+use crate::support::{Ran, deskcap, from_venv, project, run, tool, write};
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
 use std::fs;
@@ -84,15 +84,6 @@ impl Bundle {
         let scratch = tempfile::tempdir().unwrap();
         run(python("describe.py", scratch.path()).arg(&self.folder)).ok()
     }
-}
-
-/// A program of the Python environment that `scripts/test` makes. It gets none of the user's settings or keys.
-fn from_venv(program: &str, home: &Path) -> Command {
-    let mut command = Command::new(project("target/venv/bin").join(program));
-    command.env_clear().env("PATH", "/usr/bin:/bin").env("HOME", home).current_dir(home);
-    // Otherwise a library of agentenv's fetches a price list as it is imported.
-    command.env("LITELLM_LOCAL_MODEL_COST_MAP", "True").env("PYTHONDONTWRITEBYTECODE", "1");
-    command
 }
 
 fn python(script: &str, home: &Path) -> Command {

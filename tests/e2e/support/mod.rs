@@ -3,6 +3,8 @@
 pub mod apt;
 pub mod desktop;
 pub mod made;
+pub mod mcp;
+pub mod served;
 
 use serde_json::Value;
 use std::ffi::OsStr;
@@ -71,6 +73,15 @@ pub fn tool(command: &mut Command) -> String {
     let ran = run(command);
     assert_eq!(ran.status, 0, "{command:?}: {ran:?}");
     ran.stdout
+}
+
+/// A program of the Python environment that `scripts/test` makes. It gets none of the user's settings or keys.
+pub fn from_venv(program: &str, home: &Path) -> Command {
+    let mut command = Command::new(project("target/venv/bin").join(program));
+    command.env_clear().env("PATH", "/usr/bin:/bin").env("HOME", home).current_dir(home);
+    // Otherwise a library of agentenv's fetches a price list as it is imported.
+    command.env("LITELLM_LOCAL_MODEL_COST_MAP", "True").env("PYTHONDONTWRITEBYTECODE", "1");
+    command
 }
 
 /// Writes a file, and the folders above it.

@@ -1,0 +1,84 @@
+//! Grading a live computer, and its traps.
+
+use super::*;
+use crate::support::{from_venv, tool, wait_for};
+use rustix::process::{Pid, Signal, kill_process};
+
+#[test]
+fn a_save_on_a_timer_after_the_last_key_is_waited_for() {
+    let served = Exported::editor("timer").serve();
+    served.tool("wait_stable", json!({}));
+    served.type_text(WANTED);
+    let graded = served.post("/grade", json!({}));
+    assert_eq!((&graded["reward"], &graded["settled"]), (&json!(1), &json!(true)), "{graded}");
+
+    served.sh("while :; do date +%N >Documents/log; done &");
+    let graded = served.post("/grade", json!({"settle_ms": 1000}));
+    assert_eq!((&graded["reward"], &graded["settled"]), (&json!(1), &json!(false)), "{graded}");
+}
+
+#[test]
+fn doing_nothing_fails_and_grading_disturbs_nothing() {
+    let exported = Exported::mousepad();
+    let served = exported.serve();
+    assert_eq!(served.grade_now()["result"], "failed");
+    served.keys(&["Control", "End"]);
+    served.type_text(WANTED);
+    let look = || {
+        served.tool("wait_stable", json!({}));
+        (served.sh("find Documents -printf '%p %i %s %T@ %C@\\n'"), served.tool("windows", json!({})))
+    };
+    let before = look();
+    assert_eq!(served.grade_now()["reward"], 0, "what is not saved does not count");
+    assert_eq!(look(), before);
+    served.keys(&["Control", "s"]);
+    assert_eq!(served.post("/grade", json!({}))["reward"], 1, "the unsaved text was still there");
+}
+
+#[test]
+fn a_check_asks_what_its_task_says_and_coerces_nothing() {
+    let served = Served::start(&[]);
+    let grade = |check: Value| {
+        let task = json!({"version": 1, "name": "t", "prompt": "Do it.", "checks": [check]});
+        served.post("/grade", json!({"task_json": task.to_string(), "settle_ms": 0}))["reward"].take()
+    };
+    let equals =
+        |value: Value| json!({"id": "c", "kind": "value_equals", "file": "s.json", "pointer": "/size", "value": value});
+    served.add("s.json", "{}");
+    for missing in [json!(null), json!(0), json!(""), json!(false)] {
+        assert_eq!(grade(equals(missing)), 0);
+    }
+    served.add("s.json", "{\n \"other\": 1, \"size\": 4.0 }");
+    assert_eq!(grade(equals(json!(4))), 1, "neither the layout nor another key matters");
+}
+
+#[test]
+fn a_fault_of_the_harness_is_never_a_zero() {
+    let exported = Exported::mousepad();
+    let served = exported.serve();
+    served.sh("chmod 0 Documents/todo.txt");
+    let graded = served.grade_now();
+    assert_eq!((&graded["result"], &graded["reward"]), (&json!("undecided"), &Value::Null));
+
+    let processes = served.processes();
+    // The first is bubblewrap, and the second the resident.
+    kill_process(Pid::from_raw(processes[1].0 as i32).unwrap(), Signal::KILL).unwrap();
+    wait_for("the computer to end", || (!processes.iter().any(is_running)).then_some(()));
+    let (status, answer) = served.request("token", "POST", "/grade", &json!({}));
+    assert_eq!((status, &answer["error"]["code"]), (503, &json!("device_unavailable")));
+    assert_eq!(served.post("/reset", json!({}))["ready"], true);
+}
+
+#[test]
+fn a_bundles_own_verifier_grades_a_served_computer() {
+    let exported = Exported::mousepad();
+    let served = Served::start(&[&exported.folder(), &"--no-token"]);
+    served.append_and_save(WANTED);
+    let script =
+        "import asyncio, sys, verify; print([row['result'] for row in asyncio.run(verify.verify(sys.argv[1]))])";
+    let mut python = from_venv("python", &exported.0.path(""));
+    python
+        .args(["-c", script, &format!("{}/mcp", served.url())])
+        .current_dir(exported.folder().join("artifacts/add-line-check"));
+    assert_eq!(tool(&mut python), "[True]\n");
+}
