@@ -2,6 +2,7 @@
 
 mod capture;
 mod computer;
+mod compatibility;
 mod export;
 mod formats;
 mod state;

@@ -140,7 +140,8 @@ impl Plan {
             return Err(Error::new(Code::Runtime, message, format!("Add one with --runtime {only}=PATH.")));
         }
         let mut runtimes = Vec::new();
-        for (architecture, bytes) in binaries {
+        for (architecture, mut bytes) in binaries {
+            shipping.identity.blank_build_paths(&mut bytes);
             let file = runtime::file(&architecture);
             files.push(BundleFile::new(&file, bytes));
             runtimes.push(Runtime { architecture, file });

@@ -103,6 +103,17 @@ impl Identity {
         (text != original).then_some(text)
     }
 
+    /// Blanks the home in the source paths that a Rust program keeps for its panic messages. Nothing else moves.
+    pub fn blank_build_paths(&self, program: &mut [u8]) {
+        for (home, _) in &self.homes {
+            for tools in [".cargo", ".rustup"] {
+                for at in memmem::find_iter(program, &format!("{home}/{tools}/")).collect::<Vec<_>>() {
+                    program[at + 1..at + home.len()].fill(b'_');
+                }
+            }
+        }
+    }
+
     pub fn holds_home(&self, bytes: &[u8]) -> bool {
         self.homes.iter().any(|(home, _)| {
             memmem::find_iter(bytes, home)

@@ -49,7 +49,7 @@ fn writes_through_mmap_raise_no_event_and_are_seen_in_held_files_and_content_roo
 }
 
 #[test]
-fn a_home_in_memory_is_watched_and_a_new_mount_in_it_brings_a_walk() {
+fn in_a_sandbox_a_home_in_memory_is_watched_and_a_new_mount_in_it_brings_a_walk() {
     let desktop = Desktop::start();
     let root = desktop.root.display();
     let wait = |name| format!("while [ ! -e {root}/{name} ]; do sleep 0.05; done");
@@ -57,10 +57,13 @@ fn a_home_in_memory_is_watched_and_a_new_mount_in_it_brings_a_walk() {
     desktop.script(
         "pen",
         &format!(
-            "cd; {first}; mkdir d; touch {root}/made; {second}; mount -t tmpfs none d; touch {root}/mounted; {IDLE}"
+            "cd; (setsid sleep 600 &); {first}; mkdir d; touch {root}/made; {second}; mount -t tmpfs none d; touch {root}/mounted; {IDLE}"
         ),
     );
     let sandbox = [
+        "--unshare-pid",
+        "--proc",
+        "/proc",
         "--unshare-user",
         "--uid",
         "0",

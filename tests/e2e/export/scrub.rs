@@ -169,7 +169,8 @@ fn what_cannot_be_scrubbed_is_listed() {
 #[test]
 fn the_binary_is_searched_for_the_home_alone() {
     let (made, binary) = (Made::new(), format!("envs/pen/bin/deskcap-{}", architecture()));
-    for (text, listed) in [(HOST, json!([])), (HOME, json!([binary]))] {
+    let source_path = format!("{HOME}/.cargo/registry/src/lib.rs");
+    for (text, listed) in [(HOST, json!([])), (HOME, json!([binary])), (&source_path, json!([]))] {
         write(
             made.path("program"),
             made_by("gcc -xc -o out in", format!("char a[] = \"{text}\"; int main(void) {{}}")),

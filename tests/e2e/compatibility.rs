@@ -1,0 +1,136 @@
+//! What the first release wrote still opens whole, and the schemas describe both that and what is written today.
+
+use crate::support::desktop::Desktop;
+use crate::support::{deskcap, project, write};
+use deskcap_core::capture::Capture;
+use deskcap_exporters::manifest::Manifest;
+use serde_json::{Value, json};
+use std::fs;
+use std::path::{Path, PathBuf};
+
+fn old(relative: &str) -> PathBuf {
+    project("fixtures/format-1").join(relative)
+}
+
+fn read_json(path: &Path) -> Value {
+    serde_json::from_slice(&fs::read(path).unwrap()).unwrap()
+}
+
+/// Fails unless `now` has all that `then` had. It may have more fields.
+#[track_caller]
+fn assert_keeps(now: &Value, then: &Value, place: &str) {
+    match (now, then) {
+        (Value::Object(now), Value::Object(then)) => {
+            for (key, then) in then {
+                assert_keeps(
+                    now.get(key).unwrap_or_else(|| panic!("{place}/{key} is lost")),
+                    then,
+                    &format!("{place}/{key}"),
+                );
+            }
+        }
+        (Value::Array(now), Value::Array(then)) if now.len() == then.len() => {
+            now.iter()
+                .zip(then)
+                .enumerate()
+                .for_each(|(at, (now, then))| assert_keeps(now, then, &format!("{place}/{at}")));
+        }
+        _ => assert_eq!(now, then, "{place}"),
+    }
+}
+
+fn schema(stored: &str) -> Value {
+    deskcap(&[&"schema", &stored]).ok()
+}
+
+fn faults(schema: &Value, instance: &Value) -> Vec<String> {
+    let validator = jsonschema::validator_for(schema).unwrap();
+    validator.iter_errors(instance).map(|fault| format!("{}: {fault}", fault.instance_path())).collect()
+}
+
+/// `schema` without its tolerance for fields that it does not name.
+fn closed(mut schema: Value) -> Value {
+    if schema.get("properties").is_some() {
+        schema["additionalProperties"] = json!(false);
+    }
+    match schema {
+        Value::Object(fields) => fields.into_iter().map(|(key, inner)| (key, closed(inner))).collect(),
+        Value::Array(items) => items.into_iter().map(closed).collect(),
+        other => other,
+    }
+}
+
+#[test]
+fn the_old_capture_loses_no_field_and_gives_the_same_state() {
+    let stored = read_json(&old("capture/capture.json"));
+    assert_keeps(&json!(serde_json::from_value::<Capture>(stored.clone()).unwrap()), &stored, "");
+    assert_keeps(&deskcap(&[&"state", &old("capture")]).ok(), &read_json(&old("state-result.json")), "");
+}
+
+#[test]
+fn the_old_capture_and_task_are_exported_with_the_same_seed() {
+    let scratch = tempfile::tempdir().unwrap();
+    let bundle = scratch.path().join("bundle");
+    deskcap(&[&"export", &old("capture"), &bundle, &"--synthetic-seed", &"--task", &old("task.json")]).ok();
+    let [now, then] = [bundle, old("bundle")].map(|bundle| read_json(&bundle.join("deskcap.json")));
+    for field in ["name", "capture_sha256", "release", "install", "launch", "owned_paths", "seed", "tasks"] {
+        assert_keeps(&now[field], &then[field], field);
+    }
+}
+
+#[test]
+fn the_old_bundle_loses_no_field_and_its_seed_is_planted_and_graded() {
+    let text = fs::read_to_string(old("bundle/deskcap.json")).unwrap();
+    let manifest: Manifest = serde_json::from_str(&text).unwrap();
+    assert_keeps(&json!(manifest), &serde_json::from_str(&text).unwrap(), "");
+
+    let scratch = tempfile::tempdir().unwrap();
+    let home = scratch.path().join("home");
+    fs::create_dir(&home).unwrap();
+    deskcap(&[&"plant-seed", &old("bundle").join(&manifest.files_root).join("seed.json"), &"--home", &home]).ok();
+    let tasks = [old("task.json"), write(scratch.path().join("task.json"), manifest.tasks[0].get())];
+    let statuses = || tasks.each_ref().map(|task| deskcap(&[&"check", task, &"--home", &home]).status);
+    let (list, untouched) = (home.join("Documents/todo.txt"), statuses());
+    write(&list, fs::read_to_string(&list).unwrap() + "buy milk\n");
+    let done = statuses();
+    write(&list, "buy milk\n");
+    assert_eq!([untouched, done, statuses()], [[1, 1], [0, 0], [1, 1]]);
+}
+
+#[test]
+fn the_schemas_accept_the_old_files_and_refuse_broken_ones() {
+    for (stored, file, pointer) in [
+        ("capture", "capture/capture.json", "/state/checkpoints/1/retained/0/sha256"),
+        ("task", "task.json", "/name"),
+        ("bundle", "bundle/deskcap.json", "/seed/files/0/mode"),
+    ] {
+        let (schema, mut instance) = (schema(stored), read_json(&old(file)));
+        assert!(jsonschema::meta::is_valid(&schema));
+        assert_eq!(faults(&schema, &instance), [""; 0]);
+        // A misspelt key in a task must be loud. The other two may come from a later release.
+        instance["from_a_later_release"] = json!(true);
+        assert_eq!(faults(&schema, &instance).is_empty(), stored != "task");
+        *instance.pointer_mut(pointer).unwrap() = json!("broken!");
+        assert!(faults(&schema, &instance).iter().any(|fault| fault.starts_with(pointer)), "{stored}");
+    }
+}
+
+#[test]
+fn the_schemas_describe_what_is_written_today() {
+    let desktop = Desktop::start();
+    let document = write(desktop.home.join("Documents/todo.txt"), "water the plants\n");
+    let mut capturing = desktop.capture(&[&"--desktop-entry", &"org.xfce.mousepad", &"--argument", &document]);
+    capturing.wait_for_window();
+    write(&document, "water the plants\nbuy milk\n");
+    capturing.checkpoint("saved");
+    assert_eq!(faults(&closed(schema("capture")), &capturing.stop().ok()), [""; 0]);
+
+    let (task, bundle) = (desktop.root.join("task.json"), desktop.root.join("bundle"));
+    deskcap(&[&"draft", &capturing.folder, &"--prompt", &"Add \"buy milk\".", &"--task-out", &task]).ok();
+    assert_eq!(faults(&schema("task"), &read_json(&task)), [""; 0]);
+    for target in ["agentenv", "harbor"] {
+        let bundle = bundle.join(target);
+        deskcap(&[&"export", &capturing.folder, &bundle, &"--task", &task, &"--target", &target]).ok();
+        assert_eq!(faults(&schema("bundle"), &read_json(&bundle.join("deskcap.json"))), [""; 0]);
+    }
+}
