@@ -53,14 +53,19 @@ def make_home(home: Path, entries: int) -> list[Path]:
 
 
 @contextmanager
-def running(command: Command, environment: dict[str, str]) -> Iterator[str]:
-    """Runs a server, and gives the line by which it says that it is ready."""
-    with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as server:
-        try:
-            assert server.stdout
-            yield server.stdout.readline().decode().strip()
-        finally:
-            server.terminate()
+def running(command: Command, environment: dict[str, str], sign: Path) -> Iterator[str]:
+    """Runs a server until it has written a line to `sign`, its output file, and gives that line."""
+    with sign.open("w") as output:
+        server = subprocess.Popen(command, env=environment, cwd=sign.parent, stdout=output, stderr=subprocess.DEVNULL)
+    try:
+        while not sign.read_text().endswith("\n"):
+            if server.poll() is not None:
+                raise subprocess.CalledProcessError(server.returncode, command)
+            time.sleep(0.01)
+        yield sign.read_text().strip()
+    finally:
+        server.terminate()
+        server.wait()
 
 
 @contextmanager
@@ -68,9 +73,9 @@ def desktop(scratch: Path) -> Iterator[dict[str, str]]:
     """Xvfb and Openbox. Gives the environment of a program on them."""
     environment = {"PATH": "/usr/bin:/bin", "HOME": str(scratch), "NO_AT_BRIDGE": "1", "GSETTINGS_BACKEND": "memory"}
     environment["DBUS_SESSION_BUS_ADDRESS"] = "disabled:"
-    with running(["Xvfb", "-displayfd", "1", "-noreset", "-nolisten", "tcp"], environment) as number:
+    with running(["Xvfb", "-displayfd", "1", "-noreset", "-nolisten", "tcp"], environment, scratch / "display") as number:
         environment["DISPLAY"] = f":{number}"
-        with running(["sh", "-c", "exec openbox --startup 'sh -c \"echo >&3\"' 3>&1 >/dev/null"], environment):
+        with running(["openbox", "--startup", "sh -c 'echo > ready'"], environment, scratch / "ready"):
             yield environment
 
 
