@@ -88,13 +88,10 @@ class Capture:
         os.write(full, bytes(fcntl.fcntl(full, fcntl.F_GETPIPE_SZ)))
         command: Command = [DESKCAP, "capture", "--executable", "mousepad", "--output", output, *flags]
         environment = environment | {"HOME": str(home)}
-        began = time.perf_counter()
         self.process = subprocess.Popen(
             command, cwd=home, env=environment, stdin=subprocess.PIPE, stdout=full, stderr=subprocess.PIPE, text=True
         )
         os.close(full)
-        self.line("checkpoint baseline: ")
-        self.baseline = Span(time.perf_counter() - began, self.cpu_seconds())
         self.line("window opened")
 
     def line(self, start: str) -> str:

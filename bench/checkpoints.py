@@ -1,6 +1,5 @@
 """A capture on a home of 240,000 entries: checkpoints beside `git status`, walks beside `fd`, memory and idling."""
 
-import itertools
 import os
 import random
 import sys
@@ -47,6 +46,21 @@ def idling(capture: Capture) -> bool:
     return report(f"idle for {IDLE_SECONDS} s: {percent:.2f}% of a core; target 0.5%", percent < 0.5)
 
 
+def walks(environment: dict[str, str], small: Path, large: Path) -> list[Span]:
+    """A walk of each home, and fd on the large one. They take turns, so a busy spell falls on all alike."""
+    # An application that already has a window is refused, so the second capture needs a display of its own.
+    with tempfile.TemporaryDirectory() as scratch, desktop(Path(scratch)) as other:
+        places = [(other, small), (environment, large)]
+        captures = [Capture(where, home, Path(scratch, home.name), "--watch", "off") for where, home in places]
+        turns = [
+            [*(capture.checkpoint(f"turn-{turn}", "walked") for capture in captures), timed(FD, large)]
+            for turn in range(ROUNDS)
+        ]
+        for capture in captures:
+            capture.stop()
+    return [best(list(spans)) for spans in zip(*turns, strict=True)]
+
+
 def main(scratch: Path, environment: dict[str, str]) -> bool:
     small, large = scratch / "small", scratch / "large"
     make_home(small, ENTRIES // 10)
@@ -54,28 +68,17 @@ def main(scratch: Path, environment: dict[str, str]) -> bool:
     for words in (["init", "--quiet"], ["add", "--all"], ["commit", "--quiet", "--message", "all"], ["status"]):
         git(large, *words)
     os.sync()
-    outputs = (scratch / f"capture-{number}" for number in itertools.count())
 
-    watching = Capture(environment, large, next(outputs))
+    watching = Capture(environment, large, scratch / "large-capture")
     # Mousepad and apt are still busy at first, so the idling is measured last.
     verdicts = [ten_changes(watching, large, files), idling(watching)]
-    peak = watching.stop()
+    peak, small_peak = watching.stop(), Capture(environment, small, scratch / "small-capture").stop()
     verdicts.append(report(f"peak memory: {peak:.1f} MB; target 80 MB", peak < 80))
-    small_peak = Capture(environment, small, next(outputs)).stop()
 
-    walks: dict[Path, list[Span]] = {small: [], large: []}
-    theirs = []
-    for home, spans in walks.items():
-        walking = Capture(environment, home, next(outputs), "--watch", "off")
-        for turn in range(ROUNDS):
-            theirs.append((home, timed(FD, home)))
-            spans.append(walking.checkpoint(f"turn-{turn}", "walked"))
-        walking.stop()
-    fd = best([span for home, span in theirs if home == large])
-    verdicts.append(against("full walk", best(walks[large]), "fd", fd, 0.9, "0.9"))
-
-    slower, larger = best(walks[large]).wall / best(walks[small]).wall, peak / small_peak
-    figures = f"a walk takes {slower:.1f} times {best(walks[small])}, and memory is {larger:.1f} times {small_peak:.1f} MB"
+    small_walk, walk, fd = walks(environment, small, large)
+    verdicts.append(against("full walk", walk, "fd", fd, 0.9, "0.9"))
+    slower, busier, larger = walk.wall / small_walk.wall, walk.cpu / small_walk.cpu, peak / small_peak
+    figures = f"{slower:.1f} ({busier:.1f}) times the walk's {small_walk}, {larger:.1f} times {small_peak:.1f} MB"
     verdicts.append(report(f"ten times the entries: {figures}; target 11", max(slower, larger) <= 11))
     return all(verdicts)
 

@@ -1,8 +1,8 @@
 //! End-to-end tests, through the `deskcap` binary. A tool that is missing fails a test; nothing is skipped.
 
 mod capture;
-mod computer;
 mod compatibility;
+mod computer;
 mod export;
 mod formats;
 mod state;

@@ -131,7 +131,7 @@ impl<'a> Scan<'a> {
         if let Some(watcher) = folder.watcher {
             watcher.add(folder.handle, folder.path);
         }
-        let mut text = Vec::new();
+        let mut text = Vec::with_capacity(1000);
         let (names, mut complete) = self.read_names(folder, &mut text);
         let stats: Vec<_> = (names.par_iter().with_min_len(ENTRIES_PER_THREAD))
             .map(|(name, flags)| stat(folder.handle, &text[name.clone()], *flags))
@@ -169,7 +169,7 @@ impl<'a> Scan<'a> {
     #[inline(never)] // Its buffer must not stay on the stack while the subfolders are walked.
     fn read_names(&self, folder: Folder, text: &mut Vec<u8>) -> (Vec<(Range<usize>, AtFlags)>, bool) {
         let (skipped, most) = (self.skipped_in(folder), self.entries_left.load(Relaxed));
-        let (mut names, mut complete) = (Vec::new(), true);
+        let (mut names, mut complete) = (Vec::with_capacity(32), true);
         let mut buffer = [MaybeUninit::uninit(); 32 << 10];
         let mut entries = RawDir::new(folder.handle, &mut buffer);
         while names.len() <= most
