@@ -30,6 +30,11 @@ impl Call {
         Self { interrupts: vec![interrupt], progress: Arc::new(progress) }
     }
 
+    /// The same call, for work whose progress is not worth a line.
+    pub(crate) fn silent(&self) -> Self {
+        Self { interrupts: self.interrupts.clone(), progress: Arc::new(|_| {}) }
+    }
+
     pub fn report(&self, line: &str) {
         (self.progress)(line);
     }

@@ -8,6 +8,7 @@ use deskcap_core::task::Task;
 use deskcap_core::text::list_some;
 use deskcap_exporters::manifest::{self, Manifest};
 use deskcap_readers::files::{Folder, parse_task};
+use deskcap_readers::recording::Recording;
 use std::path::{Path, PathBuf};
 
 pub struct Bundle {
@@ -73,6 +74,22 @@ impl Bundle {
             },
         };
         Err(Error::new(Code::InvalidArgument, message, next_step))
+    }
+
+    /// The recorded steps that do a task. There is at least one.
+    pub fn recording(&self, task: &str) -> Result<Recording> {
+        let Some(folder) = self.manifest.demonstrations.get(task) else {
+            let next_step = "Demonstrate it in `deskcap studio` or through `deskcap mcp`, and export that capture. \
+                A capture on your own display records no keys.";
+            let message = format!("the task {task} has no recorded demonstration");
+            return Err(Error::new(Code::NoDemonstration, message, next_step));
+        };
+        let real = self.folder.join(folder).canonicalize().ok().filter(|real| real.starts_with(&self.folder));
+        let recording = real.map(|real| Recording::open(&real)).transpose()?.flatten();
+        recording.filter(|own| !own.demonstration.steps.is_empty()).ok_or_else(|| {
+            let message = format!("the bundle is damaged: {folder} does not hold the demonstration of {task}");
+            Error::new(Code::DamagedBundle, message, "Export it again.")
+        })
     }
 
     /// Each withheld file, from the variable that carries it.

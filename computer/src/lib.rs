@@ -7,19 +7,25 @@ mod actor;
 pub mod backend;
 pub mod build;
 mod bundle;
+mod calibrate;
 pub mod driver;
 pub mod image;
 pub mod keys;
 mod link;
 mod machine;
+pub mod prove;
+mod replay;
 pub mod resident;
+mod saved;
 pub mod settle;
 mod source;
 pub mod wire;
 
 pub use actor::{Call, Computer};
 pub use bundle::Bundle;
+pub use calibrate::calibrate;
 pub use machine::{Graded, Machine, Readiness};
+pub use prove::{Proof, prove};
 pub use source::{DEFAULT_DISPLAY, Request, Source, Spec};
 
 use deskcap_core::error::{Code, Error, Result};
@@ -53,9 +59,13 @@ pub fn json(value: impl serde::Serialize) -> Result<serde_json::Value> {
 /// Writes a JSON file for people to read, by rename, so that it is never seen in part.
 pub fn write_json(path: &std::path::Path, value: &impl serde::Serialize) -> Result<()> {
     let text = serde_json::to_string_pretty(value).map_err(|error| Error::internal(error.to_string()))?;
-    let staged = path.with_extension("json.part");
+    write_text(path, &(text + "\n"))
+}
+
+fn write_text(path: &std::path::Path, text: &str) -> Result<()> {
+    let staged = path.with_added_extension("part");
     let _ = std::fs::remove_file(&staged);
-    std::fs::write(&staged, text + "\n")
+    std::fs::write(&staged, text)
         .and_then(|()| std::fs::rename(&staged, path))
         .map_err(|error| Error::io(format!("write {}", deskcap_core::paths::to_text(path)), error))
 }

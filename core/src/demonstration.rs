@@ -101,11 +101,46 @@ impl Demonstration {
         }
     }
 
-    /// The steps from one checkpoint to another, without those between the two checkpoints of `withheld`.
-    pub fn between(&self, from: &str, to: &str, withheld: Option<(&str, &str)>) -> Vec<&Step> {
+    /// The part from one checkpoint to another, with no step and no screen from between the two of `withheld`.
+    pub fn excerpt(&self, from: &str, to: &str, withheld: Option<(&str, &str)>) -> Self {
         let span = |from, to| self.steps_before(from)..self.steps_before(to);
-        let withheld = withheld.map_or(0..0, |(from, to)| span(from, to));
-        span(from, to).filter(|at| !withheld.contains(at)).map(|at| &self.steps[at]).collect()
+        let (whole, hidden) = (span(from, to), withheld.map(|(from, to)| span(from, to)));
+        let is_hidden = |at: &usize| hidden.as_ref().is_some_and(|hidden| hidden.contains(at));
+        let touches_hidden = |at: &usize| is_hidden(at) || hidden.as_ref().is_some_and(|hidden| hidden.end == *at);
+        let kept: Vec<usize> = whole.clone().filter(|at| !is_hidden(at)).collect();
+        let began = kept.first().map_or(0, |at| self.steps[*at].at_ms);
+        let step = |at: &usize| Step { at_ms: self.steps[*at].at_ms.saturating_sub(began), ..self.steps[*at].clone() };
+
+        // Marks with no step between them are told apart by their order.
+        let order = |name: &str| match self.marks.iter().position(|mark| mark.name == name) {
+            None if name == crate::capture::BASELINE => 0,
+            found => found.unwrap_or(self.marks.len()) + 1,
+        };
+        let ends_inside = withheld.is_some_and(|(start, stop)| order(start) < order(to) && order(to) <= order(stop));
+        let last = self.marks.iter().find(|mark| mark.name == to && !ends_inside).and_then(|mark| mark.screen.clone());
+        let gaps = self.gaps.iter().filter(|gap| whole.start < **gap && **gap <= whole.end && !touches_hidden(gap));
+        Self {
+            format_version: FORMAT_VERSION,
+            width: self.width,
+            height: self.height,
+            steps: kept.iter().map(step).collect(),
+            marks: vec![Mark { name: to.into(), steps_before: kept.len(), screen: last }],
+            gaps: gaps.map(|gap| kept.partition_point(|at| at < gap)).collect(),
+        }
+    }
+
+    /// The screen before a step, counted from 0. After the last step, it is that of the mark there.
+    pub fn screen_before(&self, step: usize) -> Option<&str> {
+        match self.steps.get(step) {
+            Some(step) => step.screen.as_deref(),
+            None => self.marks.iter().rfind(|mark| mark.steps_before == step)?.screen.as_deref(),
+        }
+    }
+
+    /// Each stretch of typed text that one field or line would hold.
+    pub fn typed_lines(&self) -> impl Iterator<Item = &str> {
+        let texts = self.steps.iter().map(|step| if let Action::Type { text } = &step.action { text } else { "" });
+        texts.flat_map(|text| text.split(['\n', '\t'])).map(str::trim).filter(|line| !line.is_empty())
     }
 }
 
@@ -114,13 +149,17 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_sign_in_is_left_out_of_the_steps() {
-        let steps = (0..5).map(|at_ms| Step { action: Action::Type { text: String::new() }, at_ms, screen: None });
+    fn a_sign_in_is_left_out_of_the_steps_and_the_screens() {
+        let steps = (0..5).map(|at| Step { action: Action::Type { text: at.to_string() }, at_ms: at, screen: None });
         let marks = [("seed", 1), ("in", 2), ("out", 3), ("end", 4)];
-        let marks = marks.map(|(name, steps_before)| Mark { name: name.into(), steps_before, screen: None });
-        let shown = Demonstration { steps: steps.collect(), marks: marks.into(), ..Demonstration::default() };
-        let times = |steps: Vec<&Step>| steps.iter().map(|step| step.at_ms).collect::<Vec<_>>();
-        assert_eq!(times(shown.between("seed", "end", Some(("in", "out")))), [1, 3]);
-        assert_eq!(times(shown.between("baseline", "exit", None)), [0, 1, 2, 3, 4]);
+        let marks =
+            marks.map(|(name, steps_before)| Mark { name: name.into(), steps_before, screen: Some(name.into()) });
+        let shown =
+            Demonstration { steps: steps.collect(), marks: marks.into(), gaps: vec![3, 4], ..Default::default() };
+        let task = shown.excerpt("seed", "end", Some(("in", "out")));
+        assert_eq!(task.typed_lines().collect::<String>(), "13");
+        assert_eq!((task.screen_before(2), &task.gaps[..]), (Some("end"), &[2][..]));
+        assert_eq!(shown.excerpt("seed", "out", Some(("in", "end"))).screen_before(1), None);
+        assert_eq!(shown.excerpt("baseline", "exit", None).typed_lines().collect::<String>(), "01234");
     }
 }

@@ -58,6 +58,10 @@ pub enum Code {
     DeviceUnavailable,
     Timeout,
     CleanupUnverified,
+    NoDemonstration,
+    DamagedDemonstration,
+    /// A replay met a screen that was not the recorded one.
+    Diverged,
     Io,
     Internal,
     Interrupted,

@@ -2,7 +2,7 @@
 
 use crate::plan::{Plan, Target};
 use crate::privacy::{Identity, search};
-use crate::{Bundle, BundleFile, Twin, manifest, templates};
+use crate::{Bundle, BundleFile, Twin, demonstration, manifest, templates};
 use deskcap_core::error::{Error, Result};
 use deskcap_core::paths;
 use deskcap_readers::Input;
@@ -30,8 +30,14 @@ impl Heading {
 }
 
 pub fn bundle(plan: Plan, target: Target, rendered: Rendered) -> Result<Bundle> {
-    let Plan { manifest, files: own_files, consent, withheld_copies, identity, mut report, .. } = plan;
+    let Plan { mut manifest, files: own_files, solutions, consent, withheld_copies, identity, mut report, .. } = plan;
     let Rendered { mut files, twins } = rendered;
+    let tasks: Vec<Heading> = manifest.tasks.iter().map(|task| Heading::of(task)).collect::<Result<_>>()?;
+    for (task, recording) in tasks.iter().filter_map(|task| Some((task, solutions.get(&task.name)?))) {
+        let folder = demonstration::folder(target, &task.name);
+        files.extend(demonstration::files(task, recording)?.into_iter().map(|file| file.moved_into(&folder)));
+        manifest.demonstrations.insert(task.name.clone(), folder);
+    }
     let in_env = |file: &str| paths::join(&manifest.files_root, file);
     for list in [&mut report.scrubbed_files, &mut report.recompressed_files] {
         list.iter_mut().for_each(|file| *file = in_env(file));
@@ -48,7 +54,6 @@ pub fn bundle(plan: Plan, target: Target, rendered: Rendered) -> Result<Bundle> 
     let also = twins.iter().filter(|twin| unscrubbed.contains(&twin.original)).map(|twin| &twin.path);
     report.unscrubbed_files = unscrubbed.iter().chain(also).cloned().collect();
     report.unscrubbed_files.sort();
-    let tasks: Vec<Heading> = manifest.tasks.iter().map(|task| Heading::of(task)).collect::<Result<_>>()?;
     let context = json!({"bundle": manifest, "tasks": tasks, "report": report, "harbor": target == Target::Harbor});
     let readme = BundleFile::new("README.md", templates::render("README.md", &context)?);
     report.unscrubbed_files.extend(holds(&identity, &readme, &[]).then(|| readme.path.clone()));

@@ -2,6 +2,7 @@
 
 mod agentenv;
 mod assemble;
+mod demonstration;
 mod harbor;
 pub mod image;
 pub mod manifest;
@@ -11,8 +12,10 @@ mod privacy;
 mod runtime;
 mod templates;
 
+pub use demonstration::readme_with_proof;
 pub use harbor::{Collected, collect};
 pub use plan::{Options, Report, Target, Withholding, Wording, draft};
+pub use plan::{Rehearsal, draft_with};
 pub use plant::plant;
 
 use deskcap_core::error::{Error, Result};

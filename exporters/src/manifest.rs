@@ -5,6 +5,7 @@
 use deskcap_core::capture::{Folder, Limitation, Release, WindowClass};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
+use std::collections::BTreeMap;
 
 pub const FILE: &str = "deskcap.json";
 pub const FORMAT_VERSION: u32 = 1;
@@ -33,6 +34,9 @@ pub struct Manifest {
     pub withheld_files: Vec<Withheld>,
     /// Whole task files.
     pub tasks: Vec<Box<RawValue>>,
+    /// By a task's name, the folder of the bundle that holds its `demonstration.json`.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub demonstrations: BTreeMap<String, String>,
     pub limitations: Vec<Limitation>,
 }
 

@@ -30,6 +30,7 @@ const TEMPLATES: &[(&str, &str)] = &templates![
     "image/runtime.Dockerfile",
     "install-download.sh",
     "install-package.sh",
+    "proof.md",
     "verify.py"
 ];
 

@@ -1,6 +1,7 @@
 //! Loads a capture folder, and reads its files as they were at a checkpoint.
 
 use crate::files::{read_from, read_regular};
+use crate::recording::Recording;
 use deskcap_core::capture::{self, Capture, Content, History};
 use deskcap_core::error::{Code, Error, Result};
 use deskcap_core::paths::to_text;
@@ -119,6 +120,11 @@ impl CaptureFolder {
 
     pub fn at(&self, checkpoint: usize) -> Snapshot<'_> {
         Snapshot { capture: self, checkpoint }
+    }
+
+    /// The actions that were recorded, if the capture was made on a computer.
+    pub fn recording(&self) -> Result<Option<Recording>> {
+        Recording::open(&self.folder)
     }
 
     /// Retained bytes, checked against their digest.

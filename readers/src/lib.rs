@@ -11,6 +11,7 @@ mod seeding;
 pub mod capture_folder;
 pub mod compare;
 pub mod files;
+pub mod recording;
 pub mod state;
 
 pub use driver::{Input, no_companions};

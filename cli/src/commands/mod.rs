@@ -9,6 +9,7 @@ mod export;
 mod manuals;
 mod mcp;
 mod plant_seed;
+mod prove;
 mod readers;
 mod recover;
 mod reward;
@@ -38,6 +39,8 @@ pub enum Command {
     /// Write a bundle that runs the captured application as an environment
     #[command(alias = "export-desktop-application")]
     Export(Box<export::Arguments>),
+    /// Test a bundle's tasks in the real application: replays must pass, and wrong attempts fail
+    Prove(prove::Arguments),
     /// Lay a bundle's seed into a home; a bundle runs this on its own computer
     #[command(hide = true)]
     PlantSeed(plant_seed::Arguments),
@@ -76,6 +79,7 @@ impl Command {
             Self::View(arguments) => view::run(arguments, output),
             Self::Diff(arguments) => diff::run(arguments, output),
             Self::Export(arguments) => export::run(*arguments, output),
+            Self::Prove(arguments) => prove::run(arguments, output),
             Self::PlantSeed(arguments) => plant_seed::run(arguments, output),
             Self::Reward(arguments) => reward::run(arguments, output),
             Self::Check(arguments) => check::run(arguments, output),

@@ -12,7 +12,7 @@ use std::path::PathBuf;
 use std::sync::LazyLock;
 
 /// The actions of `act_on_build_computer` that are not the driver's.
-pub const OWN_ACTIONS: [&str; 4] = ["reset", "launch", "pause_recording", "resume_recording"];
+pub const OWN_ACTIONS: [&str; 5] = ["reset", "replay", "launch", "pause_recording", "resume_recording"];
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Start {
@@ -86,6 +86,8 @@ pub struct Nothing {}
 
 #[derive(Deserialize, JsonSchema)]
 pub struct OwnAction {
+    /// For replay: the task's name. Default: the bundle's only task.
+    pub task: Option<String>,
     pub screenshot: Option<bool>,
 }
 
@@ -220,12 +222,14 @@ fn act() -> Tool {
         quality. click: x, y, button, count, modifiers. drag: path, button, duration_ms, modifiers. scroll: direction, \
         x, y, amount, modifiers. type: text. key: keys, such as [\"ctrl+s\"], and repeat. wait: ms. wait_stable (until \
         the screen is still): quiet_ms, timeout_ms. windows. accessibility_tree: max_nodes. reset (a bundle's seed \
-        again). launch (the application, without a capture). pause_recording and resume_recording (around a sign-in). \
+        again). replay (a bundle's demonstration, from the seed): task. \
+        launch (the application, without a capture). pause_recording and resume_recording (around a sign-in). \
         Points are pixels of the latest frame.";
     let mut tool = Tool::new::<On<Nothing>, Acted>("act_on_build_computer", description);
     let actions: Vec<&str> = driver::TOOLS.iter().map(|tool| tool.name).chain(OWN_ACTIONS).collect();
     let mut properties = Object::from_iter([("action".to_owned(), json!({"type": "string", "enum": actions}))]);
-    let all = tool.arguments().chain(driver::TOOLS.iter().flat_map(Tool::arguments));
+    let own = Tool::new::<OwnAction, Object>("", "");
+    let all = tool.arguments().chain(own.arguments()).chain(driver::TOOLS.iter().flat_map(Tool::arguments));
     properties.extend(all.map(|(name, schema)| (name.clone(), schema.clone())));
     tool.input.insert("properties".into(), properties.into());
     tool.input.insert("required".into(), json!(["computer_id", "action"]));
@@ -252,7 +256,8 @@ pub static TOOLS: LazyLock<Vec<Tool>> = LazyLock::new(|| {
         holding(
             Tool::new::<On<StopCapture>, Object>(
                 "stop_build_capture",
-                "Ends the capture, and drafts a task from what changed between `seed` and `end`. Ask again with \
+                "Ends the capture, and drafts a task from what changed between `seed` and `end`. It replays \
+                 the actions on a fresh computer, to learn what varies by itself. Ask again with \
                  another prompt to draft again.",
             ),
             json!({"capture": text, "checkpoints": list, "draft": {"type": "object"}}),

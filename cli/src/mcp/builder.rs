@@ -130,9 +130,11 @@ fn act(machine: &mut Machine, action: &str, mut arguments: Object) -> Result<Rep
 }
 
 fn own_action(machine: &mut Machine, action: &'static str, arguments: Object) -> Result<Reply> {
-    let tools::OwnAction { screenshot } = Tool::new::<tools::OwnAction, Object>(action, "").parse(arguments.clone())?;
+    let tools::OwnAction { task, screenshot } =
+        Tool::new::<tools::OwnAction, Object>(action, "").parse(arguments.clone())?;
     let summary = machine.logged(action, arguments, |machine| match action {
         "reset" => machine.reset(true).map(|()| format!("Reset: {}.", machine.readiness.detail)),
+        "replay" => machine.replay_task(task.as_deref()),
         "launch" => machine.launch().map(|()| format!("Launched: {}.", machine.readiness.detail)),
         "pause_recording" => machine.pause_recording(true).map(|()| "Actions are not being recorded.".into()),
         _ => machine.pause_recording(false).map(|()| "Actions are being recorded.".into()),

@@ -162,12 +162,12 @@ impl Machine {
         }
     }
 
-    /// Stops the capture, and drafts a task from it. Asked again with other words, it drafts again.
+    /// Stops the capture, and drafts a task from it and from a replay. Asked again with other words, it drafts again.
     pub fn stop_and_draft(&mut self, mut options: Options, wording: Wording<'_>) -> Result<Stopped> {
         let folder = self.stop_capture()?.to_owned();
         self.default_span(&mut options);
         let capture = CaptureFolder::open(&folder)?;
-        let mut draft = deskcap_exporters::draft(&capture, &options, wording)?;
+        let mut draft = crate::calibrate(&folder, &options, wording, &self.spec, &self.call)?;
         draft.fit();
         let file = folder.join(TASK_FILE);
         if let Some(task) = &draft.task {

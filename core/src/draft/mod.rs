@@ -4,6 +4,7 @@
 mod analysis;
 mod checks;
 mod choice;
+mod contrast;
 mod edits;
 mod fairness;
 mod files;

@@ -5,14 +5,17 @@ mod install;
 mod launch;
 mod naming;
 mod owned;
+mod rehearsal;
 mod seed;
 mod shipped;
+mod solution;
 mod tasks;
 mod withhold;
 
 pub use download::{APPLICATION_FOLDERS, ENTRIES, Unpacked, is_web_url};
 pub use install::is_package_name;
-pub use tasks::{Wording, draft};
+pub use rehearsal::Rehearsal;
+pub use tasks::{Wording, draft, draft_with};
 pub use withhold::Withholding;
 
 use crate::manifest::{self, Manifest, Runtime, Withheld};
@@ -105,6 +108,7 @@ pub struct Plan {
     pub manifest: Manifest,
     /// The files that the manifest names, counted from its `files_root`.
     pub files: Vec<BundleFile>,
+    pub solutions: solution::Solutions,
     pub consent: Option<Vec<u8>>,
     pub withheld_copies: Vec<BundleFile>,
     pub identity: Identity,
@@ -131,6 +135,7 @@ impl Plan {
         let (withheld_files, withheld_copies) = withhold::settings(&shipping, seed_at, &name)?;
 
         let (tasks, validations) = tasks::validate(&shipping, &shipped, options)?;
+        let solutions = solution::plan(&shipping, &checkpoint_name(seed_at), &validations, options, &mut notes)?;
 
         let mut binaries =
             runtime::gather(&options.runtimes, base_image.as_deref().map_or(Base::AGENTENV, Base::of_image))?;
@@ -188,6 +193,7 @@ impl Plan {
             base_image,
             owned_paths: shipping.owned.clone(),
             synthetic_seed: options.synthetic_seed,
+            demonstrations: Default::default(),
             tasks,
             name,
             runtimes,
@@ -197,7 +203,7 @@ impl Plan {
             withheld_files,
             limitations,
         };
-        Ok(Self { manifest, files, consent, withheld_copies, identity: shipping.identity, report })
+        Ok(Self { manifest, files, solutions, consent, withheld_copies, identity: shipping.identity, report })
     }
 }
 

@@ -6,6 +6,7 @@ use super::shipped::{Shipped, Shipping};
 use deskcap_core::capture::Limitation;
 use deskcap_core::draft::{Checkpoints, Draft, Input};
 use deskcap_core::error::{Code, Error, Result};
+use deskcap_core::reading::Files;
 use deskcap_core::task::{Check, Grade, PLACEHOLDER_PROMPT, Task, Verdict};
 use deskcap_core::text::{list_some, nearest};
 use deskcap_core::value::Value;
@@ -36,6 +37,16 @@ fn near_checkpoint(name: &str) -> String {
 }
 
 pub fn draft(capture: &CaptureFolder, options: &Options, wording: Wording<'_>) -> Result<Draft> {
+    draft_with(capture, options, wording, None)
+}
+
+/// `again` is a second right state, reached from the seed as it is shipped.
+pub fn draft_with(
+    capture: &CaptureFolder,
+    options: &Options,
+    wording: Wording<'_>,
+    again: Option<&dyn Files>,
+) -> Result<Draft> {
     let record = &capture.record;
     let (seed_at, end_at) = record.span(options.seed_checkpoint.as_deref(), options.end_checkpoint.as_deref())?;
     let shipping = Shipping::new(capture, &options.withholding, false)?;
@@ -47,7 +58,7 @@ pub fn draft(capture: &CaptureFolder, options: &Options, wording: Wording<'_>) -
         .transpose()?;
     let input = Input {
         seed: &seed,
-        ends: vec![&end],
+        ends: [&end as &dyn Files].into_iter().chain(again).collect(),
         resaves: Vec::new(),
         wrongs: near.iter().map(|near| near as _).collect(),
         ownership: &capture.ownership,

@@ -1,0 +1,73 @@
+use super::serve::ComputerFlags;
+use crate::output::{self, BOLD, DIM, GREEN, Output, RED, Status, YELLOW};
+use deskcap_actors::supervisor::blocking;
+use deskcap_computer::prove::{Outcome, Proof, Verdict};
+use deskcap_computer::{Call, Source, prove};
+use deskcap_core::error::Result;
+use deskcap_core::text::{counted, printable};
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+#[derive(clap::Args)]
+#[command(after_help = "The proof is written to proof.json in the bundle, and its counts into the bundle's README.\n\
+    The screen has the size of the demonstration's, whatever --screen says.")]
+pub struct Arguments {
+    /// The folder that an export wrote, from a capture with a recorded demonstration
+    bundle: PathBuf,
+    /// Prove only this task [default: all]
+    #[arg(long, value_name = "NAME")]
+    task: Option<String>,
+    #[command(flatten)]
+    computer: ComputerFlags,
+}
+
+pub fn run(arguments: Arguments, output: &Output) -> Result<Status> {
+    let Arguments { bundle, task, computer } = arguments;
+    super::serving(async {
+        let call = Call::new(crate::signals::interrupt()?, output::progress);
+        let proof = blocking(move || prove(&bundle, task.as_deref(), &computer.spec(Source::Empty), &call)).await?;
+        output.result(&proof, |out| write_text(out, &proof))?;
+        Ok(match proof.verdict {
+            Verdict::Proven => Status::Done,
+            Verdict::Failed => Status::TaskFailed,
+            Verdict::Undecided => Status::Undecided,
+        })
+    })
+}
+
+fn write_text(out: &mut dyn Write, proof: &Proof) -> io::Result<()> {
+    for task in &proof.tasks {
+        writeln!(out)?;
+        for attempt in &task.attempts {
+            let (style, sign) = match attempt.outcome {
+                _ if attempt.as_expected => (GREEN, '✓'),
+                Outcome::Undecided => (YELLOW, '?'),
+                _ => (RED, '✗'),
+            };
+            let (description, result) = (printable(&attempt.description), attempt.result());
+            writeln!(out, "{style}{sign}{style:#} {description}: {DIM}{result}{DIM:#}")?;
+            let details = attempt.details.iter().filter(|_| !attempt.as_expected).cloned();
+            for line in details.chain(attempt.differences.iter().map(ToString::to_string)) {
+                writeln!(out, "    {}", printable(&line))?;
+            }
+        }
+        let (style, verdict) = match task.verdict {
+            Verdict::Proven => (GREEN, "proven"),
+            Verdict::Failed => (RED, "failed"),
+            Verdict::Undecided => (YELLOW, "undecided"),
+        };
+        let counts = &task.counts;
+        writeln!(
+            out,
+            "\n{BOLD}{}{BOLD:#}: {style}{verdict}{style:#} in {:.0} s. {} of {} passed, and {} of {} caught.",
+            printable(&task.task),
+            task.seconds,
+            counts.replays_passed,
+            counted(counts.replays, "replay"),
+            counts.wrong_caught,
+            counted(counts.wrong_attempts, "wrong attempt"),
+        )?;
+        task.reasons.iter().try_for_each(|reason| writeln!(out, "{}", printable(reason)))?;
+    }
+    Ok(())
+}

@@ -1,0 +1,71 @@
+//! A task's demonstration in a bundle: its steps, their screenshots and an ATIF trajectory; and its proof in the README.
+
+use crate::assemble::Heading;
+use crate::{BundleFile, Target, templates};
+use deskcap_core::demonstration::{self, Action, Demonstration};
+use deskcap_core::error::Result;
+use deskcap_readers::recording::Recording;
+use serde::Serialize;
+use serde_json::{Value, json};
+use std::collections::BTreeSet;
+
+const TRAJECTORY: &str = "trajectory.json";
+/// The lines of the README between which the proof stands. Captured text cannot make a whole line of either.
+const PROOF_MARKS: [&str; 2] = ["\n<!-- proof -->\n", "\n<!-- /proof -->\n"];
+
+/// A place that the target never copies to the agent's computer.
+pub fn folder(target: Target, task: &str) -> String {
+    match target {
+        Target::Agentenv => format!("demonstrations/{task}"),
+        Target::Harbor => format!("{task}/solution"),
+    }
+}
+
+pub fn files(task: &Heading, recording: &Recording) -> Result<Vec<BundleFile>> {
+    let shown = &recording.demonstration;
+    let screens: BTreeSet<&str> = (0..=shown.steps.len()).filter_map(|at| shown.screen_before(at)).collect();
+    let screens = screens.into_iter().map(|name| Ok(BundleFile::new(name, recording.screen(name)?)));
+    screens
+        .chain([BundleFile::json(demonstration::FILE, shown), BundleFile::json(TRAJECTORY, &trajectory(task, shown))])
+        .collect()
+}
+
+/// The desktop's MCP tool that makes this action, and its arguments.
+pub fn tool_call(mut action: Value) -> (String, Value) {
+    let name = action.as_object_mut().and_then(|members| members.shift_remove("action")).unwrap_or_default();
+    (format!("computer_{}", name.as_str().unwrap_or_default()), action)
+}
+
+fn trajectory(task: &Heading, shown: &Demonstration) -> Value {
+    let image = |at: usize| {
+        shown
+            .screen_before(at)
+            .map(|path| json!({"type": "image", "source": {"media_type": "image/png", "path": path}}))
+    };
+    let asked: Vec<Value> = [json!({"type": "text", "text": task.prompt})].into_iter().chain(image(0)).collect();
+    let acted = |(at, action): (usize, &Action)| {
+        let (id, (name, arguments)) = (format!("step-{}", at + 1), tool_call(json!(action)));
+        json!({
+            "step_id": at + 2,
+            "source": "agent",
+            "message": "",
+            "tool_calls": [{"tool_call_id": id, "function_name": name, "arguments": arguments}],
+            "observation": {"results": [{"source_call_id": id, "content": image(at + 1).map(|image| [image])}]},
+        })
+    };
+    let actions = shown.steps.iter().map(|step| &step.action).enumerate().map(acted);
+    json!({
+        "schema_version": "ATIF-v1.8",
+        "agent": {"name": "deskcap-demonstration", "version": env!("CARGO_PKG_VERSION")},
+        "steps": Vec::from_iter([json!({"step_id": 1, "source": "user", "message": asked})].into_iter().chain(actions)),
+        "extra": {"task": task.name, "screen": {"width": shown.width, "height": shown.height}},
+    })
+}
+
+/// A bundle's README, with the counts of `proof` in place of what it said of a proof before.
+pub fn readme_with_proof(readme: &str, proof: &impl Serialize) -> Result<String> {
+    let [open, close] = PROOF_MARKS;
+    let around = readme.split_once(open).and_then(|(before, rest)| Some((before, rest.split_once(close)?.1)));
+    let (before, after) = around.unwrap_or((readme, ""));
+    Ok(format!("{before}{open}{}{close}{after}", templates::render("proof.md", proof)?.trim_end()))
+}
