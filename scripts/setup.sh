@@ -12,7 +12,7 @@ TEST_PACKAGES=(
     gpg gpgv gpg-agent apt-utils dpkg-dev bubblewrap openssl xz-utils
     python3 python3-venv shellcheck bsdutils gpgconf
     strace
-    at-spi2-core featherpad ffmpeg python3-tk xclip x11-xkb-utils xkb-data
+    keyutils at-spi2-core featherpad ffmpeg python3-tk xclip x11-xkb-utils xkb-data
 )
 AGENTENV=(agentenv-framework==0.9.1364 'agentenv-framework-protocol[computer]==0.1.379')
 # The last two are for agentenv's reference driver, a benchmark's peer.

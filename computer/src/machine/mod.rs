@@ -34,7 +34,7 @@ pub struct Machine {
     pub readiness: Readiness,
 }
 
-#[derive(Clone, Default, Serialize, JsonSchema)]
+#[derive(Clone, Serialize, JsonSchema)]
 pub struct Readiness {
     /// Whether the application's main window is open. A splash screen or a dialog is not one.
     pub ready: bool,
@@ -51,7 +51,7 @@ impl Machine {
             link: None,
             viewer: SharedViewer::default(),
             watch: None,
-            readiness: Readiness::default(),
+            readiness: Readiness::unlaunched(),
             spec,
             call,
         };
@@ -145,7 +145,7 @@ impl Machine {
         }
         self.shut_down()?;
         self.driver.forget_frames();
-        self.readiness = Readiness { ready: false, detail: "the application is not launched".into() };
+        self.readiness = Readiness::unlaunched();
         self.boot()?;
         if launch { self.launch() } else { Ok(()) }
     }
@@ -192,6 +192,12 @@ impl Machine {
 impl Drop for Machine {
     fn drop(&mut self) {
         let _ = self.shut_down();
+    }
+}
+
+impl Readiness {
+    fn unlaunched() -> Self {
+        Self { ready: false, detail: "the application is not launched".into() }
     }
 }
 

@@ -15,8 +15,20 @@ type Exit = Arc<OnceLock<ExitStatus>>;
 static AWAITED: Mutex<Vec<(Pid, Exit)>> = Mutex::new(Vec::new());
 static SPAWNED: Condvar = Condvar::new();
 
+/// Namespaces leave a process the descriptors and the session keyring of whoever started deskcap. No child gets them.
+#[expect(unsafe_code, reason = "rustix has neither system call")]
+fn disinherit() {
+    // SAFETY: Neither call touches this process's memory or closes a descriptor; the keyring's name may be null.
+    // A container's filter may refuse either, and its runtime has then done the same already.
+    unsafe {
+        libc::syscall(libc::SYS_close_range, 3_u32, u32::MAX, libc::CLOSE_RANGE_CLOEXEC);
+        libc::syscall(libc::SYS_keyctl, libc::KEYCTL_JOIN_SESSION_KEYRING, std::ptr::null::<libc::c_char>());
+    }
+}
+
 /// Makes this process the parent of every orphan, and puts it out of reach of a debugger that runs as the same user.
 pub fn adopt() -> Result<()> {
+    disinherit();
     sys::set_child_subreaper(Some(sys::getpid()))
         .and_then(|()| sys::set_dumpable_behavior(DumpableBehavior::NotDumpable))
         .map_err(|error| Error::io("become the computer's first process", error))?;

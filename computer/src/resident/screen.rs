@@ -75,7 +75,9 @@ impl Screen {
     /// input is not still, however its window looks.
     pub fn await_still(&mut self, x: &X, quiet: Duration, limit: Duration) -> Result<bool> {
         let (started, mut earlier) = (Instant::now(), Vec::new());
-        x.catch_up_application(limit / 2)?;
+        if x.catch_up_application(limit)? == Some(false) {
+            return Ok(false);
+        }
         self.grab(x)?;
         let mut changed_at = Instant::now();
         while changed_at.elapsed() < quiet {

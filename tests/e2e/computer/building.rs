@@ -53,6 +53,7 @@ fn a_step_out_of_turn_or_a_wrong_argument_is_refused_before_anything_is_sent() {
     mcp.call("act_on_build_computer", json!({"computer_id": "c9", "action": "wait"}), Some("unknown_computer"));
     let mut computer = mcp.computer(mousepad_request());
     assert_eq!(computer.act("windows", json!({}))["windows"], json!([]), "the application is not open yet");
+    assert_eq!(computer.started["ready"], false);
     for (code, arguments) in [
         ("invalid_argument", json!({"action": "wait", "text": "x"})),
         ("invalid_argument", json!({"action": "fly"})),

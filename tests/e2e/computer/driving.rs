@@ -161,7 +161,7 @@ fn the_wait_tells_a_still_screen_from_a_moving_one() {
     served.add("moving.py", script);
     served.sh("python3 moving.py &");
     served.window(|_| true);
-    assert_eq!(served.tool("wait_stable", json!({"quiet_ms": 3000, "timeout_ms": 3000}))["stable"], false);
+    assert_eq!(served.tool("wait_stable", json!({"quiet_ms": 2000, "timeout_ms": 4000}))["stable"], false);
 }
 
 #[test]

@@ -70,6 +70,15 @@ fn nothing_of_the_host_is_in_reach() {
 }
 
 #[test]
+fn neither_a_descriptor_nor_a_key_of_the_caller_is_inherited() {
+    let (folder, mut command) = (tempfile::tempdir().unwrap(), Command::new("keyctl"));
+    let script = r#"keyctl add user marker secret @s >&2 && exec "$0" serve --allow-exec 40<"$1""#;
+    command.args(["session", "-", "bash", "-c", script, DESKCAP]).arg(write(folder.path().join("open"), MARKER));
+    let served = Served::spawn(&mut command);
+    assert_eq!(served.sh("keyctl rlist @s; ls /proc/self/fd | xargs"), "\n0 1 2 3\n");
+}
+
+#[test]
 fn no_link_leads_the_host_out_of_the_home() {
     let exported = Exported::mousepad();
     let outside = write(exported.0.path("outside/todo.txt"), format!("{WANTED}\n"));

@@ -25,7 +25,7 @@ fn nothing_leaks_through_a_reset() {
          touch /tmp/left /dev/shm/left; setxkbmap de; setsid sleep 1000 & ipcmk -S 1; xprop -root -f LEFT 8s -set LEFT x;
          xdotool keydown Shift key Caps_Lock mousedown 1"
     ));
-    assert_eq!(served.sh(&leaks).lines().count(), fresh.lines().count() + 7, "each leak was made");
+    assert_eq!(served.sh(&leaks).lines().count(), fresh.lines().count() + 6, "each leak was made");
     let frame = served.tool("screenshot", json!({}))["frame_id"].take();
     let before = served.processes();
 
