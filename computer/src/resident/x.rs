@@ -111,7 +111,7 @@ impl X {
         };
         self.forget_events()?;
         // GTK answers to those who listen for the first, and Qt for the second.
-listen(EventMask::SUBSTRUCTURE_NOTIFY | EventMask::STRUCTURE_NOTIFY)?;
+        listen(EventMask::SUBSTRUCTURE_NOTIFY | EventMask::STRUCTURE_NOTIFY)?;
         // The fourth word tells this ping's answer from a late one.
         let serial = self.connection.generate_id().map_err(lost)?;
         let words = [atoms._NET_WM_PING, x11rb::CURRENT_TIME, window, serial, 0];
