@@ -3,7 +3,7 @@
 use super::build_tools::{self as tools, OWN_ACTIONS, On, TOOLS, TaskGiven};
 use super::{answer, attend, identity, listed};
 use deskcap_actors::supervisor::blocking;
-use deskcap_computer::driver::arguments::Screenshot;
+use deskcap_computer::driver::arguments::{Screenshot, invalid};
 use deskcap_computer::driver::{Object, Reply, Tool};
 use deskcap_computer::wire::Display;
 use deskcap_computer::{Bundle, Call, Computer, DEFAULT_DISPLAY, Machine, Request, Source, Spec, json, keys, settle};
@@ -39,10 +39,6 @@ pub struct Builder {
     computers: Arc<Mutex<Vec<(Computer, &'static str)>>>,
     /// Read-locked by each start, so that the end of the server can wait for them.
     starts: Arc<tokio::sync::RwLock<()>>,
-}
-
-fn invalid(message: impl Into<String>, next_step: impl Into<String>) -> Error {
-    Error::new(Code::InvalidArgument, message, next_step)
 }
 
 fn plain(result: impl serde::Serialize) -> Result<Reply> {

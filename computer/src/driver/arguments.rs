@@ -18,13 +18,17 @@ pub const MAX_WAIT_MS: u32 = 300_000;
 pub const MAX_TREE_NODES: usize = 20_000;
 pub const MAX_NORM_SCALE: u32 = 1_000_000;
 
+pub fn invalid(message: impl Into<String>, next_step: impl Into<String>) -> Error {
+    Error::new(Code::InvalidArgument, message, next_step)
+}
+
 /// `value`, if it is in `range`.
 pub fn within<T: PartialOrd + Display>(name: &str, value: T, range: RangeInclusive<T>) -> Result<T> {
     if range.contains(&value) {
         return Ok(value);
     }
     let next_step = format!("Keep it from {} to {}.", range.start(), range.end());
-    Err(Error::new(Code::InvalidArgument, format!("{name} cannot be {value}"), next_step))
+    Err(invalid(format!("{name} cannot be {value}"), next_step))
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize, JsonSchema)]

@@ -32,7 +32,11 @@ fn while_every_core_is_busy(work: impl FnOnce()) {
     std::thread::scope(|scope| {
         let _done = Done(&is_done);
         for _ in 0..std::thread::available_parallelism().unwrap().get() {
-            scope.spawn(|| while !is_done.load(Ordering::Relaxed) {});
+            scope.spawn(|| {
+                while !is_done.load(Ordering::Relaxed) {
+                    std::hint::spin_loop()
+                }
+            });
         }
         work();
     });
