@@ -1,6 +1,7 @@
 //! What the first release wrote still opens whole, and the schemas describe both that and what is written today.
 
 use crate::support::desktop::Desktop;
+use crate::support::served::Served;
 use crate::support::{deskcap, project, write};
 use deskcap_core::capture::Capture;
 use deskcap_exporters::manifest::Manifest;
@@ -95,6 +96,19 @@ fn the_old_bundle_loses_no_field_and_its_seed_is_planted_and_graded() {
     let done = statuses();
     write(&list, "buy milk\n");
     assert_eq!([untouched, done, statuses()], [[1, 1], [0, 0], [1, 1]]);
+}
+
+#[test]
+fn the_old_bundle_is_served_and_its_task_can_be_done() {
+    let served = Served::start(&[&old("bundle")]);
+    served.window(|title| title.contains("todo.txt"));
+    assert_eq!(served.grade_now()["reward"], 0);
+    served.keys(&["Control", "End"]);
+    served.type_text("buy milk");
+    served.window(|title| title.starts_with('*'));
+    served.keys(&["Control", "s"]);
+    served.window(|title| !title.starts_with('*'));
+    assert_eq!(served.post("/grade", json!({}))["reward"], 1);
 }
 
 #[test]

@@ -4,12 +4,14 @@
 //! last line, which nobody was told of. A field may be added with a default, as in the record.
 
 use super::ledger::Ledger;
+use super::news::News;
 use super::recorder::Taken;
 use crate::prober::{Described, Probed};
 use crate::retry::{Failures, Retrying};
-use crate::sampler::{Ending, Observed};
-use crate::store::{Append, Budgets, ContentStore};
-use deskcap_core::capture::{EndReason, ExitStatus, Host, Limitation, Process, State, Window};
+use crate::sampler::Ending;
+use crate::store::{Append, Budgets, ContentStore, Folder};
+use crate::supervisor::blocking;
+use deskcap_core::capture::{EndReason, ExitStatus, Host, Limitation, Process, State};
 use deskcap_core::error::{Error, Result};
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
@@ -40,17 +42,6 @@ pub enum Entry {
     Ended(Ended),
 }
 
-/// What the sampler has seen since the entry before. Processes and windows come with their places in the record.
-#[derive(Serialize, Deserialize)]
-pub struct News {
-    pub processes: Vec<(usize, Process)>,
-    pub windows: Vec<(usize, Window)>,
-    pub open_files: Vec<String>,
-    pub stderr: Option<String>,
-    pub blind_samples: usize,
-    pub display_lost_ms: Option<u64>,
-}
-
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Ended {
     pub reason: EndReason,
@@ -66,41 +57,38 @@ impl Ended {
     }
 }
 
-/// Writes entries, and keeps their sum. A record is made from that sum whether or not the capture died.
+/// It keeps no entry in memory, so that a long capture costs no more of that than a short one.
 #[derive(Clone)]
 pub struct Journal {
+    folder: Arc<Folder>,
     store: Retrying<ContentStore>,
     failures: Failures,
     written: Arc<Mutex<Written>>,
 }
 
+#[derive(Default)]
 struct Written {
     length: u64,
-    ledger: Ledger,
+    failures: Vec<Limitation>,
 }
 
 impl Journal {
-    pub fn new(beginning: Beginning, store: Retrying<ContentStore>, failures: Failures) -> Self {
-        Self { store, failures, written: Arc::new(Mutex::new(Written { length: 0, ledger: Ledger::new(beginning) })) }
+    pub fn new(folder: Arc<Folder>, store: Retrying<ContentStore>, failures: Failures) -> Self {
+        Self { folder, store, failures, written: Arc::default() }
     }
 
-    pub async fn begin(&self) -> Result<()> {
-        let mut written = self.written.lock().await;
-        written.length = self.append(0, &written.ledger.beginning).await?;
+    pub async fn begin(&self, beginning: &Beginning) -> Result<()> {
+        self.written.lock().await.length = self.append(0, beginning).await?;
         Ok(())
-    }
-
-    pub async fn news(&self, observed: &Observed) -> Entry {
-        Entry::Seen(self.written.lock().await.ledger.news(observed))
     }
 
     /// Returns once all of `entries` are on the disk. A crash leaves all or none.
     pub async fn write(&self, entries: impl IntoIterator<Item = Entry>) -> Result<()> {
         let mut written = self.written.lock().await;
-        let failed = Some(self.failures.limitations()).filter(|failed| *failed != written.ledger.failures);
-        let entries: Vec<Entry> = entries.into_iter().chain(failed.map(Entry::Failed)).collect();
-        written.length = self.append(written.length, &entries).await?;
-        entries.into_iter().for_each(|entry| written.ledger.enter(entry));
+        let failures = self.failures.limitations();
+        let failed = (failures != written.failures).then(|| Entry::Failed(failures.clone()));
+        let entries: Vec<Entry> = entries.into_iter().chain(failed).collect();
+        *written = Written { length: self.append(written.length, &entries).await?, failures };
         Ok(())
     }
 
@@ -112,10 +100,10 @@ impl Journal {
         self.store.ask(Append(offset, Arc::new(line))).await.map(|()| end)
     }
 
-    /// Takes the sum out of the journal, with the failures up to now.
-    pub async fn close(self) -> Ledger {
-        let ledger = &mut self.written.lock().await.ledger;
-        ledger.enter(Entry::Failed(self.failures.limitations()));
-        std::mem::replace(ledger, Ledger::new(ledger.beginning.clone()))
+    /// All that was written, with the failures up to now.
+    pub async fn close(self) -> Result<Ledger> {
+        let mut ledger = blocking(move || Ledger::replay(&self.folder)).await?;
+        ledger.failures = self.failures.limitations();
+        Ok(ledger)
     }
 }

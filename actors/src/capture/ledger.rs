@@ -1,11 +1,16 @@
-//! The sum of a journal's entries, and the record that it makes.
+//! The sum of a journal's entries, and the record that it makes. That is the way to a record, whether or not the
+//! capture died.
 
 use super::findings;
-use super::journal::{Beginning, Ended, Entry, News};
+use super::journal::{Beginning, Ended, Entry};
 use crate::prober::{Described, Probed};
 use crate::sampler::Observed;
-use deskcap_core::capture::{self as record, Capture, Checkpoint, Limitation, Session};
+use crate::store::Folder;
+use deskcap_core::capture::{self as record, Capture, Checkpoint, JOURNAL_FILE, Limitation, Session};
+use deskcap_core::error::{Code, Error, Result};
+use deskcap_readers::capture_folder::refuse_newer;
 use std::collections::BTreeSet;
+use std::io::{BufRead, BufReader};
 
 pub struct Ledger {
     pub beginning: Beginning,
@@ -17,53 +22,54 @@ pub struct Ledger {
     pub ended: Option<Ended>,
 }
 
-fn differing<T: Clone + PartialEq>(known: &[T], now: &[T]) -> Vec<(usize, T)> {
-    now.iter().enumerate().filter(|(at, one)| known.get(*at) != Some(one)).map(|(at, one)| (at, one.clone())).collect()
-}
-
-fn put<T>(known: &mut Vec<T>, news: Vec<(usize, T)>) {
-    for (at, one) in news {
-        match known.get_mut(at) {
-            Some(place) => *place = one,
-            None => known.push(one),
-        }
-    }
-}
-
 impl Ledger {
-    pub fn new(beginning: Beginning) -> Self {
+    fn new(beginning: Beginning) -> Self {
         let (checkpoints, mount_points, observed, failures, described, ended) = Default::default();
         Self { beginning, checkpoints, mount_points, observed, failures, described, ended }
     }
 
-    pub fn news(&self, now: &Observed) -> News {
-        let known = &self.observed;
-        News {
-            processes: differing(&known.processes, &now.processes),
-            windows: differing(&known.windows, &now.windows),
-            open_files: now.held.open.difference(&known.held.open).cloned().collect(),
-            stderr: (now.stderr != known.stderr).then(|| now.stderr.clone()),
-            blind_samples: now.blind_samples,
-            display_lost_ms: now.display_lost_ms,
+    pub fn replay(folder: &Folder) -> Result<Self> {
+        let path = folder.path.join(JOURNAL_FILE);
+        let (mut journal, mut line, mut ledger) = (BufReader::new(&folder.journal), Vec::new(), None::<Self>);
+        let unreadable = |error| Error::io(format_args!("read {}", path.display()), error);
+        for number in 1.. {
+            line.clear();
+            journal.read_until(b'\n', &mut line).map_err(unreadable)?;
+            // A crash cuts the last line short. A power cut can also leave a hole of zeros in it.
+            if !line.ends_with(b"\n") || line.contains(&0) && journal.fill_buf().map_err(unreadable)?.is_empty() {
+                break;
+            }
+            let damaged = |error: serde_json::Error| {
+                let next_step = "Restore the file. Or keep a copy of the folder, cut the file before that line, and run this again.";
+                Error::new(
+                    Code::NotACapture,
+                    format!("line {number} of {} is damaged: {error}", path.display()),
+                    next_step,
+                )
+            };
+            match &mut ledger {
+                Some(ledger) => serde_json::from_slice::<Vec<Entry>>(&line)
+                    .map_err(damaged)?
+                    .into_iter()
+                    .for_each(|entry| ledger.enter(entry)),
+                None => {
+                    refuse_newer(&line)?;
+                    ledger = Some(Self::new(serde_json::from_slice(&line).map_err(damaged)?));
+                }
+            }
         }
+        ledger.filter(|ledger| !ledger.checkpoints.is_empty()).ok_or_else(|| {
+            let message =
+                format!("the capture in {} died before its baseline, and had launched nothing", folder.path.display());
+            Error::new(Code::NotACapture, message, "Remove the folder, and capture again.")
+        })
     }
 
-    pub fn enter(&mut self, entry: Entry) {
+    fn enter(&mut self, entry: Entry) {
         match entry {
-            Entry::Seen(news) => {
-                let known = &mut self.observed;
-                put(&mut known.processes, news.processes);
-                put(&mut known.windows, news.windows);
-                known.held.open.extend(news.open_files);
-                if let Some(stderr) = news.stderr {
-                    known.stderr = stderr;
-                }
-                (known.blind_samples, known.display_lost_ms) = (news.blind_samples, news.display_lost_ms);
-            }
-            Entry::Taken(mut taken) => {
+            Entry::Seen(news) => news.add_to(&mut self.observed),
+            Entry::Taken(taken) => {
                 self.mount_points.extend(taken.mount_points);
-                taken.checkpoint.changes.shrink_to_fit();
-                taken.checkpoint.retained.shrink_to_fit();
                 self.checkpoints.push(taken.checkpoint);
             }
             Entry::Failed(failures) => self.failures = failures,

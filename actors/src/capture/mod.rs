@@ -4,6 +4,7 @@ mod findings;
 mod journal;
 mod ledger;
 mod lookup;
+mod news;
 mod recorder;
 mod recover;
 mod scope;
@@ -27,6 +28,7 @@ use journal::{Beginning, Ended, Entry, Journal};
 use recorder::Recorder;
 use session::Session;
 use std::io::{BufRead, BufReader, Read};
+use std::sync::Arc;
 use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
 use tokio::sync::mpsc;
 
@@ -177,23 +179,22 @@ async fn prepare<'a>(supervisor: &Supervisor, options: Options, controls: Contro
             identified,
             state,
         };
-        Ok((beginning, walker, Folder::create(&from_text(&output))?))
+        Ok((beginning, walker, Arc::new(Folder::create(&from_text(&output))?)))
     })
     .await?;
     let content = Content::new(folder.content(), beginning.budgets);
-    let store = failures.hire::<ContentStore>(supervisor, ContentStore::new(folder, content, meter)).await;
+    let store = failures.hire::<ContentStore>(supervisor, ContentStore::new(folder.clone(), content, meter)).await;
     let walker = failures.hire::<Walker>(supervisor, walker).await;
     let recorder = Recorder::new(walker, store.clone(), beginning.state.state_directories.clone());
-    let (journal, (announced, names, held)) =
-        (Journal::new(beginning.clone(), store.clone(), failures), Default::default());
-    let session = Session { sampler, recorder, journal, controls, window_opened, started, announced, names, held };
+    let (journal, (announced, names, observed)) = (Journal::new(folder, store.clone(), failures), Default::default());
+    let session = Session { sampler, recorder, journal, controls, window_opened, started, announced, names, observed };
     Ok((Job { beginning, launcher, max_duration, prober, store, cleanup: Ok(()) }, session))
 }
 
 impl Job {
     async fn launch(&self, session: &mut Session<'_>) -> Result<()> {
         let Beginning { token, state, identified, .. } = self.beginning.clone();
-        session.journal.begin().await?;
+        session.journal.begin(&self.beginning).await?;
         session.baseline().await?;
         session.controls.interrupt.check()?;
         let launch =
@@ -250,7 +251,7 @@ impl Job {
         }
         // The keys come last, so that the budgets go to the same files however long apt took.
         let probed = described.retain_keys(&self.store).await?;
-        let mut capture = journal.close().await.into_capture(probed, ended);
+        let mut capture = journal.close().await?.into_capture(probed, ended);
         capture.session.cleanup_verified = self.cleanup.is_ok();
         self.store.publish(capture).await
     }

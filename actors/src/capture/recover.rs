@@ -1,7 +1,7 @@
 //! Finishing a capture whose process died. It can itself be killed, and run again.
 
 use super::also;
-use super::journal::{Beginning, Ended, Entry};
+use super::journal::{Beginning, Ended};
 use super::ledger::Ledger;
 use crate::prober::{AptProber, Describe};
 use crate::retry::Failures;
@@ -9,12 +9,11 @@ use crate::sampler::end_abandoned;
 use crate::store::{Content, ContentStore, Folder};
 use crate::supervisor::{Supervisor, blocking};
 use crate::{Interrupt, Stage, host};
-use deskcap_core::capture::{Capture, EndReason, JOURNAL_FILE, Limitation, RECORD_FILE};
+use deskcap_core::capture::{Capture, EndReason, Limitation, RECORD_FILE};
 use deskcap_core::error::{Code, Error, Result};
 use deskcap_core::text::list_some;
-use deskcap_readers::capture_folder::{CaptureFolder, refuse_newer};
+use deskcap_readers::capture_folder::CaptureFolder;
 use std::collections::{BTreeSet, HashSet};
-use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
@@ -39,7 +38,7 @@ enum Found {
 fn open(path: &Path) -> Result<Found> {
     match Folder::reopen(path)? {
         Some(folder) if !path.join(RECORD_FILE).exists() => {
-            replay(&folder).map(|ledger| Found::Unfinished(folder, ledger.into()))
+            Ledger::replay(&folder).map(|ledger| Found::Unfinished(folder, ledger.into()))
         }
         folder => {
             let record = CaptureFolder::open(path)?.record;
@@ -51,40 +50,6 @@ fn open(path: &Path) -> Result<Found> {
 
 fn untidy(path: &Path, error: std::io::Error) -> Error {
     Error { code: Code::Io, ..Error::io(format_args!("tidy {}", path.display()), error) }
-}
-
-fn replay(folder: &Folder) -> Result<Ledger> {
-    let path = folder.path.join(JOURNAL_FILE);
-    let (mut journal, mut line, mut ledger) = (BufReader::new(&folder.journal), Vec::new(), None::<Ledger>);
-    let unreadable = |error| Error::io(format_args!("read {}", path.display()), error);
-    for number in 1.. {
-        line.clear();
-        journal.read_until(b'\n', &mut line).map_err(unreadable)?;
-        // A crash cuts the last line short. A power cut can also leave a hole of zeros in it.
-        if !line.ends_with(b"\n") || line.contains(&0) && journal.fill_buf().map_err(unreadable)?.is_empty() {
-            break;
-        }
-        let damaged = |error: serde_json::Error| {
-            let next_step =
-                "Restore the file. Or keep a copy of the folder, cut the file before that line, and run this again.";
-            Error::new(Code::NotACapture, format!("line {number} of {} is damaged: {error}", path.display()), next_step)
-        };
-        match &mut ledger {
-            Some(ledger) => serde_json::from_slice::<Vec<Entry>>(&line)
-                .map_err(damaged)?
-                .into_iter()
-                .for_each(|entry| ledger.enter(entry)),
-            None => {
-                refuse_newer(&line)?;
-                ledger = Some(Ledger::new(serde_json::from_slice(&line).map_err(damaged)?));
-            }
-        }
-    }
-    ledger.filter(|ledger| !ledger.checkpoints.is_empty()).ok_or_else(|| {
-        let message =
-            format!("the capture in {} died before its baseline, and had launched nothing", folder.path.display());
-        Error::new(Code::NotACapture, message, "Remove the folder, and capture again.")
-    })
 }
 
 async fn finish(supervisor: &Supervisor, folder: Folder, ledger: Ledger, interrupt: Interrupt) -> Result<Capture> {
@@ -112,7 +77,7 @@ async fn finish(supervisor: &Supervisor, folder: Folder, ledger: Ledger, interru
         }
     };
     interrupt.check()?;
-    let store = ContentStore::new(folder, content, |_, _| Stage::default());
+    let store = ContentStore::new(folder.into(), content, |_, _| Stage::default());
     let store = failures.hire::<ContentStore>(supervisor, store).await;
     let mut probed = described.retain_keys(&store).await?;
 

@@ -3,9 +3,10 @@
 use super::Controls;
 use super::findings::checkpoint_line;
 use super::journal::{Entry, Journal};
+use super::news::News;
 use super::recorder::{Recorder, Taken};
 use crate::retry::Retrying;
-use crate::sampler::{End, Ending, Held, Observe, Sample, Sampler, TakeSample, end_abandoned};
+use crate::sampler::{End, Ending, Observe, Observed, Sample, Sampler, TakeSample, end_abandoned};
 use crate::supervisor::blocking;
 use deskcap_core::capture::protocol::{Request, interpret};
 use deskcap_core::capture::{EndReason, STOP, TIME_LIMIT, Window};
@@ -27,7 +28,8 @@ pub struct Session<'a> {
     pub announced: Option<bool>,
     /// Of the checkpoints so far.
     pub names: Vec<String>,
-    pub held: Held,
+    /// As of the last entry in the journal.
+    pub observed: Observed,
 }
 
 impl Session<'_> {
@@ -105,16 +107,16 @@ impl Session<'_> {
 
     pub async fn checkpoint(&mut self, name: &str) -> Result<()> {
         let (at_ms, news) = (self.elapsed_ms(), self.observe().await);
-        let taken = self.recorder.checkpoint(name, at_ms, &self.held).await?;
+        let taken = self.recorder.checkpoint(name, at_ms, &self.observed.held).await?;
         self.acknowledge(news, taken).await
     }
 
-    /// What the journal lacks of all that the sampler has seen.
+    /// What the journal lacks of all that the sampler has seen. The caller must write it.
     pub async fn observe(&mut self) -> Option<Entry> {
         let observed = self.sampler.ask(Observe(self.started)).await.ok()?;
-        let news = self.journal.news(&observed).await;
-        self.held = observed.held;
-        Some(news)
+        let news = News::between(&self.observed, &observed);
+        self.observed = observed;
+        Some(Entry::Seen(news))
     }
 
     /// The line is printed only once the checkpoint would survive a crash.

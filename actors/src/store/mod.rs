@@ -54,8 +54,8 @@ struct Publish(Arc<Capture>);
 pub struct Discard;
 
 impl ContentStore {
-    pub fn new(folder: Folder, content: Content, meter: Meter) -> Self {
-        Self { folder: Arc::new(folder), content: Arc::new(Mutex::new(content)), meter }
+    pub fn new(folder: Arc<Folder>, content: Content, meter: Meter) -> Self {
+        Self { folder, content: Arc::new(Mutex::new(content)), meter }
     }
 
     /// Runs `work` off the runtime. `action` completes "could not … FOLDER".
