@@ -9,6 +9,7 @@ mod meter;
 mod prober;
 mod retry;
 mod sampler;
+pub mod screenshot;
 mod store;
 pub mod supervisor;
 mod tool;

@@ -7,8 +7,11 @@ mod change_text;
 mod commands;
 mod mcp;
 mod output;
+mod plain_words;
+mod report;
 mod serve;
 mod signals;
+mod studio;
 mod web;
 
 pub use deskcap_core::reader::{

@@ -16,6 +16,8 @@ pub struct Bundle {
     pub folder: PathBuf,
     pub manifest: Manifest,
     pub tasks: Vec<Task>,
+    /// The export's copy of the withheld files, to use in place of their variables.
+    pub withheld_copy: Option<PathBuf>,
     /// The content of each seed file, read once, so that every reset lays the same bytes.
     pub(crate) seed: Vec<Vec<u8>>,
 }
@@ -57,6 +59,7 @@ impl Bundle {
                 .map(|task| parse_task(task.get().as_bytes(), "of the bundle"))
                 .collect::<Result<_>>()?,
             seed: manifest.seed.files.iter().map(content).collect::<Result<_>>()?,
+            withheld_copy: None,
             manifest,
         })
     }
@@ -94,7 +97,11 @@ impl Bundle {
 
     /// Each withheld file, from the variable that carries it.
     pub(crate) fn withheld_files(&self) -> Result<Vec<(String, Vec<u8>)>> {
+        let copy = self.withheld_copy.as_deref().map(Folder::open).transpose()?;
         let given = |file: &manifest::Withheld| {
+            if let Some(Ok(Some(bytes))) = copy.as_ref().map(|copy| copy.bytes(&file.path)) {
+                return Ok((file.path.clone(), bytes));
+            }
             // A stranger's bundle must not be able to ask for any variable of the host.
             let own_prefix = format!("DESKCAP_{}_", self.manifest.name.replace('-', "_").to_uppercase());
             let is_ours = file.variable.starts_with(&own_prefix) && file.variable != "DESKCAP_AGENT_TOKEN";

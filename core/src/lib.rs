@@ -16,7 +16,7 @@ pub mod diff;
 pub mod draft;
 #[doc(hidden)]
 pub mod error;
-mod outline;
+pub mod outline;
 mod pairing;
 #[doc(hidden)]
 pub mod paths;

@@ -16,6 +16,7 @@ pub use demonstration::readme_with_proof;
 pub use harbor::{Collected, collect};
 pub use plan::{Options, Report, Target, Withholding, Wording, draft};
 pub use plan::{Rehearsal, draft_with};
+pub use plan::{Shipment, withheld_files};
 pub use plant::plant;
 
 use deskcap_core::error::{Error, Result};

@@ -6,5 +6,6 @@ mod computer;
 mod export;
 mod formats;
 mod state;
+mod studio;
 mod support;
 mod tasks;

@@ -58,6 +58,8 @@ pub struct Options {
     pub max_content_bytes: u64,
     /// Whether inotify may narrow the checkpoints.
     pub watch: bool,
+    /// Whether each checkpoint keeps a picture of the application's window.
+    pub screenshots: bool,
 }
 
 /// How a front end steers a capture and hears from it.
@@ -152,6 +154,7 @@ async fn prepare<'a>(supervisor: &Supervisor, options: Options, controls: Contro
     sampler.ask(CheckNotRunning).await?;
     controls.interrupt.check()?;
 
+    let pictures = options.screenshots.then(|| from_text(&options.output));
     let (max_duration, meter) = (options.max_duration, controls.meter);
     let (beginning, walker, folder) = blocking(move || -> Result<_> {
         let state = scope::decide(&mut identified.application, &host, &options, &here, &mut identified.limitations);
@@ -187,7 +190,8 @@ async fn prepare<'a>(supervisor: &Supervisor, options: Options, controls: Contro
     let walker = failures.hire::<Walker>(supervisor, walker).await;
     let recorder = Recorder::new(walker, store.clone(), beginning.state.state_directories.clone());
     let (journal, (announced, names, observed)) = (Journal::new(folder, store.clone(), failures), Default::default());
-    let session = Session { sampler, recorder, journal, controls, window_opened, started, announced, names, observed };
+    let session =
+        Session { sampler, recorder, journal, controls, window_opened, started, announced, names, observed, pictures };
     Ok((Job { beginning, launcher, max_duration, prober, store, cleanup: Ok(()) }, session))
 }
 

@@ -16,6 +16,7 @@ use std::time::{Duration, Instant};
 use tokio::sync::Notify;
 
 const SAMPLE_INTERVAL: Duration = Duration::from_millis(500);
+const SCREENSHOT_LIMIT: Duration = Duration::from_secs(10);
 
 pub struct Session<'a> {
     pub sampler: Retrying<Sampler>,
@@ -30,6 +31,8 @@ pub struct Session<'a> {
     pub names: Vec<String>,
     /// As of the last entry in the journal.
     pub observed: Observed,
+    /// The capture's folder, if screenshots are kept in it.
+    pub pictures: Option<std::path::PathBuf>,
 }
 
 impl Session<'_> {
@@ -107,8 +110,20 @@ impl Session<'_> {
 
     pub async fn checkpoint(&mut self, name: &str) -> Result<()> {
         let (at_ms, news) = (self.elapsed_ms(), self.observe().await);
+        self.take_screenshot().await;
         let taken = self.recorder.checkpoint(name, at_ms, &self.observed.held).await?;
         self.acknowledge(news, taken).await
+    }
+
+    /// The capture goes on without a picture that fails.
+    async fn take_screenshot(&self) {
+        let Some(folder) = self.pictures.clone() else { return };
+        let (at, windows) = (self.names.len(), self.observed.windows.clone());
+        let taking =
+            tokio::time::timeout(SCREENSHOT_LIMIT, blocking(move || crate::screenshot::keep(&folder, at, &windows)));
+        if let Err(cause) = taking.await.unwrap_or_else(|late| Err(late.into())) {
+            (self.controls.progress)(&format!("no screenshot was taken: {cause}"));
+        }
     }
 
     /// What the journal lacks of all that the sampler has seen. The caller must write it.

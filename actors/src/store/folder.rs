@@ -57,8 +57,13 @@ impl Folder {
         }
         fs::set_permissions(path, Permissions::from_mode(0o700)).map_err(unusable)?;
         let mut options = File::options();
-        let journal =
-            options.read(true).write(true).create_new(true).mode(0o600).open(path.join(JOURNAL_FILE)).map_err(unusable)?;
+        let journal = options
+            .read(true)
+            .write(true)
+            .create_new(true)
+            .mode(0o600)
+            .open(path.join(JOURNAL_FILE))
+            .map_err(unusable)?;
         // A file system without locks only lacks the warning against recovering too early.
         let _ = journal.lock();
         let folder = Self { path: path.to_owned(), created, journal };

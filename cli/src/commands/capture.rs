@@ -50,6 +50,9 @@ pub struct Arguments {
     /// Whether a checkpoint looks only at what inotify reports, or walks the whole home
     #[arg(long, value_enum, default_value_t = Watch::On)]
     watch: Watch,
+    /// Keep a picture of the application's window at each checkpoint, for `deskcap report`; no export holds them
+    #[arg(long)]
+    screenshots: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -77,6 +80,7 @@ pub fn run(arguments: Arguments, output: &Output) -> Result<Status> {
         max_file_bytes: arguments.max_file_bytes,
         max_content_bytes: arguments.max_content_bytes,
         watch: arguments.watch == Watch::On,
+        screenshots: arguments.screenshots,
     };
     let captured = super::runtime()?.block_on(async {
         let (interrupt, lines) = (signals::interrupt()?, capture::lines_of(io::stdin()));

@@ -12,10 +12,12 @@ mod plant_seed;
 mod prove;
 mod readers;
 mod recover;
+mod report;
 mod reward;
 mod schema;
 mod serve;
 mod state;
+mod studio;
 mod view;
 
 use crate::output::{Output, Status};
@@ -23,6 +25,8 @@ use deskcap_core::error::{Error, Result};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
+    /// Demonstrate a task once in your browser, and get a proven bundle
+    Studio(studio::Arguments),
     /// Launch an application, and record its windows and what it does to your files
     #[command(alias = "capture-desktop-application")]
     Capture(capture::Arguments),
@@ -31,6 +35,8 @@ pub enum Command {
     /// Show a capture's files: their roles, versions and changes
     #[command(alias = "inspect-desktop-application-state")]
     State(state::Arguments),
+    /// Write one HTML page about a capture: its timeline and changes, and a task and its proof
+    Report(Box<report::Arguments>),
     /// Draft a task from a capture, or from copies of a home directory
     #[command(alias = "describe-desktop-application-task")]
     Draft(Box<draft::Arguments>),
@@ -71,11 +77,13 @@ pub enum Command {
 impl Command {
     pub fn run(self, output: &Output) -> Result<Status> {
         match self {
+            Self::Studio(arguments) => studio::run(arguments, output),
             Self::Capture(arguments) => capture::run(arguments, output),
             Self::Recover(arguments) => recover::run(arguments, output),
             Self::Manuals(arguments) => manuals::run(arguments, output),
             Self::Doctor => doctor::run(output),
             Self::State(arguments) => state::run(arguments, output),
+            Self::Report(arguments) => report::run(*arguments, output),
             Self::View(arguments) => view::run(arguments, output),
             Self::Diff(arguments) => diff::run(arguments, output),
             Self::Export(arguments) => export::run(*arguments, output),

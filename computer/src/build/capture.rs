@@ -73,7 +73,7 @@ impl Machine {
         fs::create_dir_all(&folder)
             .and_then(|()| fs::set_permissions(&folder, fs::Permissions::from_mode(0o700)))
             .map_err(failed)?;
-        self.ask::<()>(Request::Quit, LONG_PATIENCE)?;
+        self.quit()?;
         self.ask::<()>(Request::StartCapture { desktop_entry, arguments, state_paths }, LONG_PATIENCE)?;
         self.build.recorder = Some(Recorder::new(folder.clone(), self.spec.display));
         self.build.capture =

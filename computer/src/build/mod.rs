@@ -3,10 +3,12 @@
 
 mod capture;
 mod film;
+mod gestures;
 mod recorder;
 mod witness;
 
 pub use capture::{Counts, Stopped};
+pub use gestures::Gesture;
 pub use witness::{Filed, Stage};
 
 use crate::Machine;
@@ -24,6 +26,7 @@ pub(crate) struct State {
     capture: Option<capture::Capture>,
     recorder: Option<recorder::Recorder>,
     recorded_actions: usize,
+    hands: gestures::Hands,
     witness: Option<witness::Witness>,
     consents: Vec<Consent>,
     /// Each export: where it went, the digests of its tasks, and its report.

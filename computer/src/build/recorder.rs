@@ -51,9 +51,24 @@ impl Machine {
         Ok(())
     }
 
+    pub(super) fn is_recording(&self) -> bool {
+        self.build.recorder.is_some() && !self.build.is_paused()
+    }
+
+    /// Of the capture that is under way.
+    pub fn recorded_steps(&self) -> &[Step] {
+        self.build.recorder.as_ref().map_or(&[], |recorder| &recorder.demonstration.steps)
+    }
+
+    /// `None` unless the demonstration is recording.
+    pub(super) fn last_recorded_action(&mut self) -> Option<&mut Action> {
+        let recorder = self.build.recorder.as_mut().filter(|recorder| !recorder.is_paused)?;
+        recorder.demonstration.steps.last_mut().map(|step| &mut step.action)
+    }
+
     /// The screen's file in the demonstration; `None` unless that is recording.
     fn recorded_screen(&mut self) -> Result<Option<String>> {
-        if self.build.recorder.is_none() || self.build.is_paused() {
+        if !self.is_recording() {
             return Ok(None);
         }
         let png = self.screen()?;

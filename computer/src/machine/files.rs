@@ -42,7 +42,7 @@ impl Machine {
             let next_step = format!("Add files only under {}.", list_some(owned));
             return Err(Error::new(Code::InvalidArgument, format!("{path:?} is outside the owned paths"), next_step));
         }
-        self.ask::<()>(Request::Quit, LONG_PATIENCE)?;
+        self.quit()?;
         let written = self.write(files);
         self.launch().and(written)
     }

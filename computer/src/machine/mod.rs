@@ -100,6 +100,11 @@ impl Machine {
         self.await_window()
     }
 
+    /// Ends the launched application, and leaves the desktop.
+    pub fn quit(&self) -> Result<()> {
+        self.ask(Request::Quit, LONG_PATIENCE)
+    }
+
     pub(crate) fn await_window(&mut self) -> Result<()> {
         let name = self.spec.source.name().to_owned();
         self.call.report(&format!("waiting for the window of {name}"));

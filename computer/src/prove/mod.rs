@@ -25,14 +25,18 @@ const STACK_BYTES: usize = 16 << 20;
 /// Proves the task `name` of the bundle in `folder`, or all its tasks, on fresh computers like `spec`'s. The proof is
 /// also written into the bundle. It blocks.
 pub fn prove(folder: &Path, name: Option<&str>, spec: &Spec, call: &Call) -> Result<Proof> {
-    let bundle = Arc::new(Bundle::open(folder)?);
+    prove_opened(Bundle::open(folder)?, name, spec, call)
+}
+
+pub fn prove_opened(bundle: Bundle, name: Option<&str>, spec: &Spec, call: &Call) -> Result<Proof> {
+    let bundle = Arc::new(bundle);
     let tasks = match (name, &bundle.tasks[..]) {
         (None, all @ [_, ..]) => all.iter().collect(),
         _ => vec![bundle.task(name)?],
     };
     let recordings = tasks.iter().map(|task| bundle.recording(&task.name)).collect::<Result<Vec<_>>>()?;
     tempfile::tempfile_in(&bundle.folder)
-        .map_err(|error| Error::io(format!("write the proof into {}", to_text(folder)), error))?;
+        .map_err(|error| Error::io(format!("write the proof into {}", to_text(&bundle.folder)), error))?;
     let mut proof = Proof::of(&bundle, Vec::new());
     for (task, recording) in tasks.into_iter().zip(&recordings) {
         let spec = replay::spec_for(spec, Source::Bundle(bundle.clone()), &recording.demonstration);

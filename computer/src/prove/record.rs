@@ -118,6 +118,14 @@ impl std::fmt::Display for Difference {
     }
 }
 
+fn damaged(path: &Path, problem: impl std::fmt::Display) -> Error {
+    Error::new(
+        Code::DamagedBundle,
+        format!("{} cannot be read: {problem}", to_text(path)),
+        "Run `deskcap prove` again.",
+    )
+}
+
 impl Proof {
     pub(super) fn of(bundle: &Bundle, tasks: Vec<TaskProof>) -> Self {
         let verdict = tasks.iter().map(|task| task.verdict).max().unwrap_or(Verdict::Undecided);
@@ -126,17 +134,18 @@ impl Proof {
 
     /// The proof in a bundle's folder, if it has one.
     pub fn read(folder: &Path) -> Result<Option<Self>> {
-        let damaged = |problem: &dyn std::fmt::Display| {
-            let message = format!("{} cannot be read: {problem}", to_text(folder.join(FILE)));
-            Error::new(Code::DamagedBundle, message, "Run `deskcap prove` again.")
-        };
-        let Some(bytes) = Folder::open(folder)?.bytes(FILE).map_err(|error| damaged(&error))? else { return Ok(None) };
-        let file: serde_json::Value = serde_json::from_slice(&bytes).map_err(|error| damaged(&error))?;
+        let path = folder.join(FILE);
+        let bytes = Folder::open(folder)?.bytes(FILE).map_err(|error| damaged(&path, error))?;
+        bytes.map(|bytes| Self::parse(&bytes, &path)).transpose()
+    }
+
+    pub fn parse(bytes: &[u8], path: &Path) -> Result<Self> {
+        let file: serde_json::Value = serde_json::from_slice(bytes).map_err(|error| damaged(path, error))?;
         if file["format_version"].as_u64() > Some(FORMAT_VERSION.into()) {
             let message = format!("{FILE} has a newer format than this deskcap reads");
             return Err(Error::new(Code::NewerFormat, message, "Install a newer deskcap."));
         }
-        serde_json::from_value(file).map(Some).map_err(|error| damaged(&error))
+        serde_json::from_value(file).map_err(|error| damaged(path, error))
     }
 
     /// Writes it into the bundle, beside what was proven earlier of the bundle's other tasks as they are now.

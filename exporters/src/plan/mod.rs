@@ -7,6 +7,7 @@ mod naming;
 mod owned;
 mod rehearsal;
 mod seed;
+mod shipment;
 mod shipped;
 mod solution;
 mod tasks;
@@ -15,6 +16,7 @@ mod withhold;
 pub use download::{APPLICATION_FOLDERS, ENTRIES, Unpacked, is_web_url};
 pub use install::is_package_name;
 pub use rehearsal::Rehearsal;
+pub use shipment::{Shipment, withheld_files};
 pub use tasks::{Wording, draft, draft_with};
 pub use withhold::Withholding;
 

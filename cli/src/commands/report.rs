@@ -1,0 +1,42 @@
+use super::export::Span;
+use crate::output::{BOLD, Output, Status};
+use deskcap_core::error::Result;
+use deskcap_core::paths::to_text;
+use deskcap_core::text::printable;
+use deskcap_readers::files::read_task;
+use serde_json::json;
+use std::path::PathBuf;
+
+#[derive(clap::Args)]
+#[command(
+    after_help = "The page shows what the capture's files held, and any screenshots. Read it before you share it."
+)]
+pub struct Arguments {
+    /// The folder that `deskcap capture` wrote
+    capture: PathBuf,
+    /// Show this task too
+    #[arg(long, value_name = "FILE")]
+    task: Option<PathBuf>,
+    /// Show this proof too: the proof.json that `deskcap prove` wrote
+    #[arg(long, value_name = "FILE")]
+    proof: Option<PathBuf>,
+    /// The page to write
+    #[arg(long, value_name = "FILE", default_value = "report.html")]
+    output: PathBuf,
+    #[command(flatten)]
+    span: Span,
+}
+
+pub fn run(arguments: Arguments, output: &Output) -> Result<Status> {
+    let task = arguments.task.as_deref().map(read_task).transpose()?;
+    let report = crate::report::Report {
+        capture: &arguments.capture,
+        options: &arguments.span.options(),
+        task: task.as_ref(),
+        proof: arguments.proof.as_deref(),
+    };
+    report.write(&arguments.output)?;
+    let page = to_text(&arguments.output);
+    output.result(&json!({ "report": page }), |out| writeln!(out, "Wrote {BOLD}{}{BOLD:#}.", printable(&page)))?;
+    Ok(Status::Done)
+}

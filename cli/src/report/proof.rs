@@ -1,0 +1,99 @@
+//! A task's proof, worded for the report and the studio.
+
+use crate::plain_words::capitalised;
+use deskcap_computer::prove::{Attempt, Outcome, Proof, TaskProof, Verdict};
+use deskcap_core::error::{Code, Error, Result};
+use deskcap_core::paths::to_text;
+use deskcap_core::task::Task;
+use deskcap_core::text::printable;
+use serde::Serialize;
+use std::path::Path;
+
+#[derive(Serialize)]
+pub struct Shown {
+    task: String,
+    pub is_proven: bool,
+    reasons: Vec<String>,
+    scores: [Score; 4],
+    attempts: Vec<Tried>,
+}
+
+#[derive(Serialize)]
+struct Score {
+    figure: String,
+    label: &'static str,
+    is_met: bool,
+}
+
+#[derive(Serialize)]
+struct Tried {
+    what: String,
+    outcome: &'static str,
+    /// A class of the theme.
+    tone: &'static str,
+    details: Vec<String>,
+}
+
+/// The proofs in a `proof.json`, or in a bundle's. With a task, only the one that is of that very task.
+pub(super) fn read(path: &Path, task: Option<&Task>) -> Result<Vec<Shown>> {
+    let file = if path.is_dir() { path.join(deskcap_computer::prove::FILE) } else { path.to_owned() };
+    let bytes = std::fs::read(&file).map_err(|error| Error::io(format!("read {}", to_text(&file)), error))?;
+    let proof = Proof::parse(&bytes, &file)?;
+    let fits = |own: &&TaskProof| task.is_none_or(|task| task.digest() == own.task_sha256);
+    let shown: Vec<Shown> = proof.tasks.iter().filter(fits).map(Shown::from).collect();
+    match task.filter(|_| shown.is_empty()) {
+        None => Ok(shown),
+        Some(task) => Err(Error::new(
+            Code::InvalidArgument,
+            format!("{} is no proof of the task {} as it is now", to_text(&file), task.name),
+            "Export the task again, and run `deskcap prove` on that bundle.",
+        )),
+    }
+}
+
+impl From<&TaskProof> for Shown {
+    fn from(proof: &TaskProof) -> Self {
+        let counts = &proof.counts;
+        let share = |part: usize, whole: usize, label| Score {
+            figure: if whole == 0 { "None".into() } else { format!("{part} of {whole}") },
+            label,
+            is_met: part == whole && whole > 0,
+        };
+        let answer = |is_met, label| Score { figure: if is_met { "Yes" } else { "No" }.into(), label, is_met };
+        Self {
+            task: printable(&proof.task),
+            is_proven: proof.verdict == Verdict::Proven,
+            reasons: proof.reasons.iter().map(|reason| printable(reason)).collect(),
+            scores: [
+                share(counts.replays_passed, counts.replays, "replays passed"),
+                share(counts.wrong_caught, counts.wrong_attempts, "wrong attempts caught"),
+                answer(counts.nothing_fails, "doing nothing fails"),
+                answer(counts.reset_restores, "a reset restores the seed"),
+            ],
+            attempts: proof.attempts.iter().map(tried).collect(),
+        }
+    }
+}
+
+fn tried(attempt: &Attempt) -> Tried {
+    let (outcome, tone) = match (attempt.outcome, attempt.as_expected) {
+        (Outcome::Passed, true) => ("Passed", "good"),
+        (Outcome::Passed, false) => ("Missed", "bad"),
+        (Outcome::Failed, true) => ("Caught", "good"),
+        (Outcome::Failed, false) => ("Failed", "bad"),
+        (Outcome::SameContent, _) => ("Harmless", ""),
+        (Outcome::Diverged, _) => ("Diverged", "bad"),
+        (Outcome::Restored, _) => ("Restored", "good"),
+        (Outcome::NotRestored, _) => ("Not restored", "bad"),
+        (Outcome::Undecided, _) => ("Undecided", "warn"),
+    };
+    let same = (attempt.outcome == Outcome::SameContent).then(|| "It passed, and saved the same content.".to_owned());
+    let details = attempt.details.iter().filter(|_| !attempt.as_expected).cloned();
+    let details = same.into_iter().chain(details).chain(attempt.differences.iter().map(ToString::to_string));
+    Tried {
+        what: printable(&capitalised(&attempt.description)),
+        outcome,
+        tone,
+        details: details.map(|line| printable(&line)).collect(),
+    }
+}

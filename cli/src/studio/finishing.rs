@@ -1,0 +1,192 @@
+//! The steps after the demonstration: the draft, its review, and the export with its proof and report.
+
+use super::protocol::{Outcome, Phase};
+use super::review::Review;
+use super::session::{Ending, Session, out_of_turn};
+use crate::report::Report;
+use deskcap_actors::Export;
+use deskcap_actors::supervisor::blocking;
+use deskcap_computer::prove::prove_opened;
+use deskcap_computer::{Bundle, calibrate};
+use deskcap_core::capture::RECORD_FILE;
+use deskcap_core::error::{Code, Error, Result};
+use deskcap_core::paths::to_text;
+use deskcap_core::task::Task;
+use deskcap_core::text::{printable, slug};
+use deskcap_exporters::{Options, Shipment, Target, Wording};
+use deskcap_readers::capture_folder::CaptureFolder;
+use std::path::{Path, PathBuf};
+
+const TASK_FILE: &str = "task.json";
+const REPORT_FILE: &str = "report.html";
+
+fn shell_word(path: &Path) -> String {
+    let text = path.to_string_lossy();
+    shlex::try_quote(&text).unwrap_or(text.clone()).into_owned()
+}
+
+impl Session {
+    /// The first of `stem`, `stem-2` and so on that is not in the folder yet, so that nothing earlier is lost.
+    pub(super) fn unused(&self, stem: &str) -> PathBuf {
+        let names = (1..).map(|number| if number == 1 { stem.to_owned() } else { format!("{stem}-{number}") });
+        names.map(|name| self.settings.folder.join(name)).find(|place| !place.exists()).unwrap_or_default()
+    }
+
+    /// Makes the review anew, or changes it, with the files as an export would ship them.
+    async fn revise(
+        &self,
+        work: impl FnOnce(&CaptureFolder, &Shipment<'_>, &Options) -> Result<Review> + Send + 'static,
+    ) -> Result<()> {
+        let (folder, options) = (self.take.capture.clone(), self.take.options.clone());
+        let revise = move || {
+            let capture = CaptureFolder::open(&folder)?;
+            work(&capture, &Shipment::new(&capture, &options)?, &options)
+        };
+        let review = blocking(revise).await?;
+        self.show(|view| view.review = Some(review));
+        Ok(())
+    }
+
+    /// What changed, as far as can be told before there is a prompt.
+    pub(super) async fn survey(&self) -> Result<()> {
+        self.revise(|capture, shipment, options| {
+            let wording = Wording { prompt: None, name: None, guards: false };
+            Ok(Review::new(deskcap_exporters::draft(capture, options, wording)?, shipment))
+        })
+        .await
+    }
+
+    pub(super) async fn draft(&mut self, prompt: String, name: String) -> Result<()> {
+        let (prompt, name) = (prompt.trim().to_owned(), slug(&name, 64));
+        if prompt.is_empty() {
+            return Err(Error::new(Code::InvalidArgument, "the prompt is empty", "Write what the agent is to do."));
+        }
+        self.show(|view| (view.prompt, view.name) = (prompt.clone(), name.clone()));
+        let (folder, spec, call) = (self.take.capture.clone(), self.settings.spec.clone(), self.call());
+        self.revise(move |_, shipment, options| {
+            let wording =
+                Wording { prompt: Some(&prompt), name: Some(&*name).filter(|name| !name.is_empty()), guards: true };
+            let draft = calibrate(&folder, options, wording, &spec, &call)?;
+            if draft.task.is_none() {
+                let message = "nothing that a check could hold differs between the seed and the end";
+                return Err(Error::new(
+                    Code::NoChange,
+                    message,
+                    "Start over, and save your work before you mark the end.",
+                ));
+            }
+            let mut review = Review::new(draft, shipment);
+            review.validate(shipment, options);
+            Ok(review)
+        })
+        .await?;
+        self.show(|view| view.phase = Phase::Review);
+        self.keep_task().map(drop)
+    }
+
+    pub(super) async fn switch(&self, id: usize, is_on: bool) -> Result<()> {
+        let mut review = self.read(|view| view.review.clone()).ok_or_else(out_of_turn)?;
+        self.revise(move |_, shipment, options| {
+            review.switch(id, is_on, shipment)?;
+            review.validate(shipment, options);
+            Ok(review)
+        })
+        .await?;
+        self.show(|view| view.error = None);
+        // While the switches make no task, the file keeps the last one that they did.
+        if self.read(|view| view.review.iter().all(|own| own.objection.is_none())) {
+            self.keep_task().map(drop)
+        } else {
+            Ok(())
+        }
+    }
+
+    fn keep_task(&self) -> Result<Task> {
+        let task = self.read(|view| view.review.as_ref().map(Review::task)).ok_or_else(out_of_turn)??;
+        let file = self.settings.folder.join(TASK_FILE);
+        std::fs::write(&file, task.file_text())
+            .map_err(|error| Error::io(format!("write {}", to_text(&file)), error))?;
+        Ok(task)
+    }
+
+    pub(super) async fn export(&mut self, harbor: bool) -> Result<()> {
+        self.read(|view| view.review.as_ref().and_then(|review| review.objection.clone())).map_or(Ok(()), Err)?;
+        let (task, call, bundle) = (self.keep_task()?, self.call(), self.unused("bundle"));
+        let target = if harbor { Target::Harbor } else { Target::Agentenv };
+        let options = Options { target, tasks: vec![task.clone()], ..self.take.options.clone() };
+        let withheld_copy = options.withholding.window.is_some().then(|| self.unused("sign-in"));
+        call.report("writing the bundle");
+        let (capture, interrupt) = (self.take.capture.clone(), self.interrupt.clone());
+        let export = Export {
+            capture: capture.clone(),
+            destination: bundle.clone(),
+            withheld_copy: withheld_copy.clone(),
+            options: options.clone(),
+            interrupt,
+        };
+        let exported = export.run().await?;
+
+        let (spec, report) = (self.settings.spec.clone(), self.settings.folder.join(REPORT_FILE));
+        let finish = move || {
+            let mut opened = Bundle::open(&bundle)?;
+            opened.withheld_copy = withheld_copy.clone();
+            let proof = prove_opened(opened, None, &spec, &call);
+            let proof_file = proof.is_ok().then_some(&*bundle);
+            Report { capture: &capture, options: &options, task: Some(&task), proof: proof_file }.write(&report)?;
+            let setting = |file: &deskcap_exporters::manifest::Withheld| {
+                let copy = withheld_copy.clone().unwrap_or_default().join(&file.path);
+                format!("export {}=$(base64 -w0 {})\n", file.variable, shell_word(&copy))
+            };
+            let settings: String = exported.withheld_files.iter().map(setting).collect();
+            let unscrubbed = exported.unscrubbed_files.iter().map(|file| format!("{file} still names this machine."));
+            let notes = unscrubbed.chain(exported.limitations.iter().map(|note| note.message.clone()));
+            Ok::<_, Error>(Outcome {
+                command: format!("{settings}deskcap serve {}", shell_word(&bundle)),
+                bundle: to_text(&bundle),
+                report: to_text(&report),
+                proof: proof.as_ref().ok().and_then(|proof| proof.tasks.first()).map(Into::into),
+                obstacle: proof.err(),
+                notes: notes.map(|note| printable(&note)).collect(),
+            })
+        };
+        let outcome = blocking(finish).await?;
+        self.show(|view| (view.phase, view.outcome) = (Phase::Done, Some(outcome)));
+        Ok(())
+    }
+
+    /// Where the work is, and the command that goes on from it.
+    pub(super) fn ending(&self) -> Ending {
+        let (capture, options) = (&self.take.capture, &self.take.options);
+        let mut flags = String::new();
+        let (from, to) = options.withholding.window.clone().unzip();
+        for (flag, name) in [
+            ("seed-checkpoint", &options.seed_checkpoint),
+            ("end-checkpoint", &options.end_checkpoint),
+            ("withhold-from", &from),
+            ("withhold-to", &to),
+        ] {
+            flags.extend(name.as_ref().map(|name| format!(" --{flag} {name}")));
+        }
+        let (word, task) = (shell_word(capture), shell_word(&self.settings.folder.join(TASK_FILE)));
+        self.read(|view| {
+            let proof = view.outcome.as_ref().and_then(|outcome| outcome.proof.as_ref());
+            let is_proven = proof.is_some_and(|proof| proof.is_proven);
+            let kept = format!("The demonstration is kept in {}. To go on:", to_text(capture));
+            let lines = match &view.outcome {
+                Some(Outcome { bundle, report, .. }) => vec![
+                    format!("The bundle, {}proven: {bundle}", if is_proven { "" } else { "not " }),
+                    format!("Its report: {report}"),
+                ],
+                None if view.phase == Phase::Review => {
+                    let bundle = shell_word(&self.unused("bundle"));
+                    vec![kept, format!("  deskcap export {word} {bundle} --task {task} --synthetic-seed{flags}")]
+                }
+                None if !capture.as_os_str().is_empty() && capture.join(RECORD_FILE).exists() => {
+                    vec![kept, format!("  deskcap draft {word} --prompt TEXT --task-out {task}{flags}")]
+                }
+                None => vec!["Nothing had been demonstrated.".into()],
+            };
+            Ending { lines, is_proven }
+        })
+    }
+}

@@ -1,0 +1,64 @@
+//! Turns a change that the draft left as noise into a check.
+
+use deskcap_core::error::{Code, Error, Result};
+use deskcap_core::outline::Rules;
+use deskcap_core::pointer::Pointer;
+use deskcap_core::reading::{Files, Formats};
+use deskcap_core::task::{Check, Verdict, grade_checks};
+use deskcap_core::value::Value;
+
+#[derive(Clone)]
+pub struct Noise {
+    pub path: String,
+    pub format: Option<&'static str>,
+    /// Empty for the whole file.
+    pub pointer: String,
+    pub is_removal: bool,
+}
+
+type Fields = Vec<(&'static str, Value)>;
+
+impl Noise {
+    /// The narrowest check that fails on the seed and passes at the end.
+    pub fn check(&self, id: &str, seed: &dyn Files, end: &dyn Files) -> Result<Check> {
+        let formats = self.format.map_or(Formats::All, Formats::Forced);
+        let (before, after) = (seed.read(&self.path, formats), end.read(&self.path, formats));
+        let [old, new] =
+            [&before, &after].map(|reading| reading.as_ref().and_then(|own| own.view.clone()).unwrap_or_default());
+        let pointer = Pointer::parse(&self.pointer).ok().filter(|_| !self.pointer.is_empty());
+        let changed = if self.is_removal { &old } else { &new };
+        let value = pointer.and_then(|pointer| pointer.resolve(changed).ok().flatten().cloned());
+        let at = || ("pointer", self.pointer.as_str().into());
+        let narrow: Option<Fields> = value.map(|value| {
+            if self.pointer.starts_with("/lines/") {
+                let count = new.field("lines").items().iter().filter(|line| **line == value).count();
+                vec![("kind", "line_count".into()), ("exact", value), ("equals", count.into())]
+            } else if self.is_removal {
+                vec![("kind", "value_absent".into()), at()]
+            } else {
+                vec![("kind", "value_equals".into()), at(), ("value", value)]
+            }
+        });
+        let whole = || match &after {
+            Some(reading) => {
+                vec![("kind", "unchanged".into()), ("expect", Rules::default().outline(reading).to_value())]
+            }
+            None => vec![("kind", "file_absent".into())],
+        };
+        let format = self.format.or(after.as_ref().and_then(|reading| reading.document_format.or(reading.format)));
+        let parsed = |own: Fields| {
+            let common = [("id", id.into()), ("file", self.path.as_str().into())];
+            let fields = common.into_iter().chain(format.map(|format| ("format", format.into()))).chain(own);
+            Check::parse(&Value::object(fields), 0).ok()
+        };
+        let gives =
+            |check: &Check, files, verdict| grade_checks([check], files).iter().all(|own| own.result == verdict);
+        let mut candidates = narrow.into_iter().chain(std::iter::once_with(whole)).filter_map(parsed);
+        candidates.find(|check| gives(check, seed, Verdict::Failed) && gives(check, end, Verdict::Passed)).ok_or_else(
+            || {
+                let message = format!("no check can tell this change of {} from the seed", self.path);
+                Error::new(Code::TaskNotValid, message, "Leave it off. The guards and the other checks still apply.")
+            },
+        )
+    }
+}

@@ -1,0 +1,190 @@
+// The page shows the view that the session sends, and sends back orders. It keeps no state of its own.
+
+import { ask, byId, make, redraw, sentences } from "./dom.js";
+import { drawOutcome } from "./outcome.js";
+import { drawReview, drawSurvey } from "./review.js";
+import * as screen from "./screen.js";
+
+const PHASES = ["setup", "record", "prompt", "review", "done"];
+const RECONNECT_MS = 1000;
+
+let socket;
+let view;
+let uploadError = null;
+
+function order(name, fields) {
+  if (socket.readyState === WebSocket.OPEN) socket.send(JSON.stringify({ order: name, ...fields }));
+}
+
+const gesture = (name, fields) => order("input", { gesture: name, ...fields });
+
+function connect() {
+  socket = new WebSocket(new URL("socket", location.href).href.replace(/^http/, "ws"));
+  socket.binaryType = "arraybuffer";
+  socket.onmessage = ({ data }) => (typeof data === "string" ? draw(JSON.parse(data)) : screen.paint(data));
+  socket.onclose = () => {
+    const kept = view ? `Whatever was demonstrated is kept in ${view.folder}.` : "";
+    drawBusy({ title: "The studio has ended, or is out of reach", progress: kept }, true);
+    setTimeout(connect, RECONNECT_MS);
+  };
+}
+
+function drawBusy(busy, isGone = false) {
+  byId("busy").hidden = !busy;
+  byId("busy").classList.toggle("gone", isGone);
+  byId("busy-title").textContent = busy?.title ?? "";
+  byId("busy-progress").textContent = busy?.progress ?? "";
+  byId("panel").inert = byId("start-over").disabled = Boolean(busy);
+}
+
+function drawError() {
+  const error = uploadError ?? view.error;
+  byId("error").hidden = !error;
+  byId("error").firstChild.textContent = error ? sentences(error) : "";
+}
+
+function drawSetup({ files, opened, has_window }) {
+  const row = (path) => {
+    const remove = Object.assign(make("button.quiet", "×"), { title: `Remove ${path}`, ariaLabel: `Remove ${path}` });
+    remove.onclick = async () => {
+      const question = { title: "Remove this file?", words: `${path} is deleted from the computer's home.`, yes: "Remove" };
+      if (await ask(question)) order("remove", { path });
+    };
+    return make("li", make("code", path), remove);
+  };
+  redraw(byId("files"), files, () => files.map(row));
+  redraw(byId("open"), files, () => [new Option("No file", ""), ...files.map((path) => new Option(path, path))]);
+  byId("open").value = opened ?? "";
+  byId("files").hidden = byId("open-field").hidden = !files.length;
+  byId("closed").hidden = has_window;
+}
+
+function drawRecording({ steps, sign_in, seems_unsaved, has_window }) {
+  if (redraw(byId("steps"), steps, () => steps.map((step) => make("li", step)))) {
+    byId("steps").lastChild?.scrollIntoView({ block: "nearest" });
+  }
+  const isPaused = sign_in === "paused";
+  byId("no-steps").hidden = steps.length > 0;
+  byId("paused").hidden = byId("resume").hidden = !isPaused;
+  byId("pause").hidden = sign_in !== "none";
+  byId("mark-end").hidden = isPaused;
+  byId("mark-end").disabled = !steps.length;
+  byId("unsaved").hidden = !seems_unsaved;
+  byId("quit").hidden = has_window;
+}
+
+function drawPrompt({ prompt, name, take }, isNew) {
+  drawSurvey(view);
+  if (!isNew) return;
+  byId("end-screen").src = `end.png?take=${take}`;
+  byId("prompt").value ||= prompt;
+  byId("name").value ||= name;
+}
+
+function drawBar() {
+  const recording = view.sign_in === "paused" ? ["Paused", "warn"] : ["Recording", "bad live"];
+  const [words, tone] = view.phase === "record" ? recording : ["Not recording", ""];
+  Object.assign(byId("status"), { textContent: words, className: `tag ${tone}` });
+  byId("keyboard-hint").textContent = document.activeElement === byId("keys")
+    ? `Your keys go to ${view.application}. ${screen.PASTE_KEYS} pastes from your own clipboard.`
+    : "Click the screen to use your keyboard there.";
+}
+
+function draw(next) {
+  const [isNew, wasBusy] = [view?.phase !== next.phase, Boolean(view?.busy)];
+  view = next;
+  document.title = `${view.application} · deskcap studio`;
+  document.body.dataset.phase = view.phase;
+  for (const part of document.querySelectorAll("[data-in]")) part.hidden = !part.dataset.in.split(" ").includes(view.phase);
+  for (const part of document.querySelectorAll("[data-application]")) part.textContent = view.application;
+  [...byId("phases").children].forEach((item, at) => {
+    item.classList.toggle("done", at < PHASES.indexOf(view.phase));
+    item.ariaCurrent = PHASES[at] === view.phase ? "step" : null;
+  });
+  screen.resize(view.width, view.height);
+  drawBusy(view.busy);
+  drawError();
+  drawBar();
+  ({ setup: drawSetup, record: drawRecording, prompt: drawPrompt, review: () => drawReview(view, order), done: drawOutcome })[view.phase](view, isNew);
+  if ((isNew || wasBusy) && !view.busy) view.phase === "prompt" ? byId("prompt").focus() : screen.focus();
+}
+
+async function upload(files) {
+  const folder = byId("folder").value.trim().replace(/^~?\/+|^~$|\/+$/g, "");
+  uploadError = null;
+  for (const file of files) {
+    byId("choose").textContent = `Uploading ${file.name}…`;
+    byId("mark-seed").disabled = true;
+    const path = folder ? `${folder}/${file.name}` : file.name;
+    try {
+      const answer = await fetch(`upload?${new URLSearchParams({ path })}`, { method: "POST", body: file });
+      if (answer.ok) continue;
+      const { error } = await answer.json();
+      uploadError = { message: error.message, next_step: error.hint };
+    } catch {
+      uploadError = { message: `${file.name} could not be uploaded`, next_step: "Choose files, not folders, of up to 64 MiB each." };
+    }
+  }
+  byId("choose").textContent = "Upload files";
+  byId("mark-seed").disabled = false;
+  drawError();
+}
+
+async function sendAsked(question, send) {
+  const answer = await ask(question);
+  if (answer) send(answer);
+  screen.focus();
+}
+
+const CLICKS = {
+  choose: () => byId("upload").click(),
+  relaunch: () => order("relaunch"),
+  "mark-seed": () => order("mark_seed"),
+  pause: () => order("pause"),
+  resume: () => order("resume"),
+  "mark-end": () => order("mark_end", { even_unsaved: false }),
+  "end-anyway": () => order("mark_end", { even_unsaved: true }),
+  draft: () => order("draft", { prompt: byId("prompt").value, name: byId("name").value }),
+  export: () => order("export", { harbor: byId("target").value === "harbor" }),
+  "edit-prompt": () => order("back"),
+  back: () => order("back"),
+  dismiss: () => {
+    uploadError = null;
+    order("dismiss");
+  },
+  paste: () => sendAsked(
+    { title: "Paste text", words: "It is typed into the application, at its cursor.", yes: "Type it", field: "textarea" },
+    (text) => gesture("text", { text }),
+  ),
+  shortcut: () => sendAsked(
+    { title: "Send a shortcut", words: "For those that your browser keeps to itself, such as Ctrl+N, Ctrl+T and Ctrl+W.", yes: "Send", field: "input" },
+    (chord) => gesture("key", { keys: [chord] }),
+  ),
+  "start-over": () => sendAsked(
+    { title: "Start over?", words: "You go back to setting up, with the seed's files. This demonstration stays on disk.", yes: "Start over" },
+    () => order("start_over"),
+  ),
+};
+for (const [id, action] of Object.entries(CLICKS)) byId(id).onclick = action;
+
+byId("open").onchange = ({ target }) => order("open", { path: target.value || null });
+byId("upload").onchange = ({ target }) => upload([...target.files]).then(() => (target.value = ""));
+byId("prompt").onkeydown = (event) => {
+  if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) CLICKS.draft();
+};
+byId("keys").onfocus = byId("keys").onblur = () => view && drawBar();
+for (const name of ["dragover", "dragleave", "drop"]) {
+  addEventListener(name, (event) => {
+    if (!event.dataTransfer.types.includes("Files")) return;
+    event.preventDefault();
+    byId("drop").classList.toggle("over", name === "dragover");
+    if (name === "drop" && view.phase === "setup") upload([...event.dataTransfer.files]);
+  });
+}
+// Ctrl+W, meant for the application, would close the tab.
+addEventListener("beforeunload", (event) => {
+  if (document.activeElement === byId("keys") && socket.readyState === WebSocket.OPEN) event.preventDefault();
+});
+
+screen.attach(gesture);
+connect();

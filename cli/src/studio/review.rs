@@ -1,0 +1,158 @@
+//! A draft as switches: each check, guard and piece of noise, and the task that those which are on make.
+
+use super::noise::Noise;
+use crate::change_text::{Line, readable_pointer};
+use crate::plain_words::{self, capitalised};
+use deskcap_core::draft::{Draft, FileReport, Sort, ValueReport};
+use deskcap_core::error::{Code, Error, Result};
+use deskcap_core::task::{Check, Target, Task, Verdict, grade_checks};
+use deskcap_core::text::printable;
+use deskcap_core::value::Value;
+use deskcap_exporters::{Options, Shipment};
+use serde::Serialize;
+
+const CALIBRATED: &str = "calibrated";
+
+#[derive(Clone, Serialize)]
+pub struct Review {
+    edits: Vec<Edited>,
+    switches: Vec<Switch>,
+    notes: Vec<String>,
+    is_calibrated: bool,
+    /// Why the switches, as they stand, make no valid task.
+    pub objection: Option<Error>,
+    #[serde(skip)]
+    drafted: Option<Task>,
+}
+
+#[derive(Clone, Serialize)]
+struct Edited {
+    path: String,
+    change: &'static str,
+    lines: Vec<Line>,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+enum Part {
+    Check,
+    Guard,
+    Noise,
+}
+
+#[derive(Clone, Serialize)]
+struct Switch {
+    part: Part,
+    is_on: bool,
+    path: String,
+    /// What a check wants, or why noise is noise.
+    words: String,
+    line: Option<Line>,
+    /// For noise, made when it is first switched on.
+    #[serde(skip)]
+    check: Option<Check>,
+    #[serde(skip)]
+    noise: Option<Noise>,
+}
+
+fn line(file: &FileReport, value: &ValueReport) -> Line {
+    let place = printable(&readable_pointer(&value.pointer));
+    if place.is_empty() {
+        let whole = Value::from(file.change);
+        let is_text = |content: &&Value| content.as_str().is_some() || content.get("lines").is_some();
+        let content = value.after.as_ref().filter(is_text).map(|content| content.get("lines").unwrap_or(content));
+        return Line::new(value.change, "the whole file".into(), None, content.or(Some(&whole)));
+    }
+    Line::new(value.change, place, value.before.as_ref(), value.after.as_ref())
+}
+
+fn noise_switches(file: &FileReport) -> Vec<Switch> {
+    let switch = |reason: &str, value: Option<&ValueReport>| Switch {
+        part: Part::Noise,
+        is_on: false,
+        path: printable(&file.path),
+        words: printable(&capitalised(reason.split_once(": ").map_or(reason, |(_, words)| words))),
+        line: value.filter(|value| !value.pointer.is_empty()).map(|value| line(file, value)),
+        check: None,
+        noise: Some(Noise {
+            path: file.path.clone(),
+            format: file.format,
+            pointer: value.map(|value| value.pointer.clone()).unwrap_or_default(),
+            is_removal: value.is_some_and(|value| value.change == Sort::Removed),
+        }),
+    };
+    let listed = file.values.iter().filter_map(|value| Some(switch(value.noise.as_ref()?, Some(value))));
+    let unlisted = (file.value_count > file.values.len()).then_some("there are more differences than are listed here");
+    let whole = file.noise.as_deref().filter(|_| file.values.is_empty()).or(unlisted);
+    listed.chain(whole.map(|reason| switch(reason, None))).collect()
+}
+
+impl Review {
+    pub fn new(draft: Draft, shipment: &Shipment<'_>) -> Self {
+        let edited = |file: &FileReport| Edited {
+            path: printable(&file.path),
+            change: file.change,
+            lines: file.values.iter().filter(|value| value.noise.is_none()).map(|value| line(file, value)).collect(),
+        };
+        // A guard that fails on the seed is all that holds an edit, and so is shown as a check.
+        let is_edited = |check: &Check| match &check.target {
+            Target::File(path) => draft.files.iter().any(|file| file.path == *path),
+            Target::Pattern { .. } => true,
+        };
+        let holds_edit = |check: &Check| {
+            is_edited(check) && grade_checks([check], shipment.seed()).iter().any(|own| own.result == Verdict::Failed)
+        };
+        let switch = |check: &Check| {
+            let (part, words) = match check.is_guard() {
+                true if holds_edit(check) => (Part::Check, "The file is as you left it".into()),
+                true if is_edited(check) => (Part::Guard, plain_words::check(check)),
+                true => (Part::Guard, "The file is unchanged".into()),
+                false => (Part::Check, plain_words::check(check)),
+            };
+            let path = printable(check.target.spelling());
+            Switch { part, is_on: true, path, words, line: None, check: Some(check.clone()), noise: None }
+        };
+        let checks = draft.task.iter().flat_map(|task| &task.checks).map(switch);
+        let survivors = draft.self_test.survivors.iter().map(|missed| format!("The checks would miss this: {missed}"));
+        let notes = draft.notes.iter().filter(|note| note.code != CALIBRATED);
+        let notes = notes.map(|note| note.message.clone()).chain(survivors);
+        Self {
+            edits: draft.files.iter().filter(|file| file.noise.is_none()).map(edited).collect(),
+            switches: checks.chain(draft.files.iter().flat_map(noise_switches)).collect(),
+            notes: notes.map(|note| printable(&note)).collect(),
+            is_calibrated: draft.notes.iter().any(|note| note.code == CALIBRATED),
+            objection: None,
+            drafted: draft.task,
+        }
+    }
+
+    pub fn switch(&mut self, id: usize, is_on: bool, shipment: &Shipment<'_>) -> Result<()> {
+        let switch = self.switches.get_mut(id).ok_or_else(super::session::out_of_turn)?;
+        if let (true, None, Some(noise)) = (is_on, &switch.check, &switch.noise) {
+            switch.check = Some(noise.check(&format!("switched-on-{id}"), shipment.seed(), shipment.end())?);
+        }
+        switch.is_on = is_on;
+        Ok(())
+    }
+
+    fn chosen(&self) -> impl Iterator<Item = &Check> {
+        self.switches.iter().filter(|switch| switch.is_on).filter_map(|switch| switch.check.as_ref())
+    }
+
+    pub fn task(&self) -> Result<Task> {
+        let drafted = self.drafted.as_ref().ok_or_else(super::session::out_of_turn)?;
+        Task::parse(drafted.source.with("checks", Value::array(self.chosen().map(|check| check.source.clone()))))
+    }
+
+    /// Grades the seed and the end with what is switched on, as the export will.
+    pub fn validate(&mut self, shipment: &Shipment<'_>, options: &Options) {
+        let validated = || {
+            if grade_checks(self.chosen(), shipment.seed()).iter().all(|own| own.result == Verdict::Passed) {
+                let message = "an agent that does nothing would pass, since all that is switched on holds at the seed";
+                return Err(Error::new(Code::TaskNotValid, message, "Switch on a check of your edit."));
+            }
+            shipment.validate(&Options { tasks: vec![self.task()?], ..options.clone() })
+        };
+        self.objection = validated().err();
+    }
+}

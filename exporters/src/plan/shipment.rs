@@ -1,0 +1,39 @@
+//! What an export would ship, for a front end that lets a person look before it does.
+
+use super::shipped::{Shipped, Shipping};
+use super::{Options, Withholding, tasks};
+use deskcap_core::error::Result;
+use deskcap_core::reading::Files;
+use deskcap_readers::capture_folder::CaptureFolder;
+use std::collections::BTreeSet;
+
+pub struct Shipment<'a> {
+    shipping: Shipping<'a>,
+    seed: Shipped,
+    end: Shipped,
+}
+
+impl<'a> Shipment<'a> {
+    pub fn new(capture: &'a CaptureFolder, options: &Options) -> Result<Self> {
+        let (seed, end) = capture.record.span(options.seed_checkpoint.as_deref(), options.end_checkpoint.as_deref())?;
+        let shipping = Shipping::new(capture, &options.withholding, options.seed_withheld)?;
+        Ok(Self { seed: shipping.at(seed)?, end: shipping.at(end)?, shipping })
+    }
+
+    pub fn seed(&self) -> &dyn Files {
+        &self.seed
+    }
+
+    pub fn end(&self) -> &dyn Files {
+        &self.end
+    }
+
+    /// Refuses what the export would refuse of the options' tasks.
+    pub fn validate(&self, options: &Options) -> Result<()> {
+        tasks::validate(&self.shipping, &self.seed, options).map(drop)
+    }
+}
+
+pub fn withheld_files(capture: &CaptureFolder, withholding: &Withholding) -> Result<BTreeSet<String>> {
+    Ok(Shipping::new(capture, withholding, false)?.withheld)
+}
