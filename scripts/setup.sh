@@ -3,7 +3,7 @@
 # Each function installs only what is missing, and says so first.
 
 DEMO_PACKAGES=(
-    ca-certificates curl gcc libc6-dev
+    ca-certificates curl gcc libc6-dev bubblewrap python3
     xvfb openbox mousepad xdotool dbus dconf-service dconf-gsettings-backend fonts-dejavu-core
 )
 TEST_PACKAGES=(
@@ -75,6 +75,16 @@ need_rust() {
         say "Installing Rust $wanted with rustup"
         rustup toolchain install "$wanted" --profile minimal --component rustfmt,clippy
     fi
+}
+
+# Sets DESKCAP to a binary's absolute path: the one that it names already, or a debug build.
+need_deskcap() {
+    if [[ -z ${DESKCAP:-} ]]; then
+        need_rust
+        say "Building deskcap"
+        cargo build --locked --package deskcap
+    fi
+    DESKCAP=$(realpath "${DESKCAP:-${CARGO_TARGET_DIR:-target}/debug/deskcap}")
 }
 
 need_venv() {

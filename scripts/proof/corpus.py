@@ -1,0 +1,116 @@
+"""Takes cases of the corpus from their seed and steps to a proof, and prints a table.
+
+corpus.py --packages [CASE...]
+corpus.py DESKCAP FOLDER [CASE...]
+"""
+
+import json
+import shutil
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+from demonstrate import Json, Refused, demonstrate
+
+CORPUS = Path(__file__).parents[2] / "fixtures/corpus"
+COLUMNS = ["Case", "Application", "Format", "Replays passed", "Wrong attempts caught", "Same content"]
+COLUMNS += ["Corpus attempts judged right", "Seconds", "Verdict"]
+
+
+def read_case(name: str) -> Json:
+    return dict(json.loads((CORPUS / name / "case.json").read_text()))
+
+
+def seed_files(name: str) -> list[Json]:
+    """The seed, with its text files moved from the corpus's home to a computer's."""
+    seed, files = CORPUS / name / "seed", []
+    for file in sorted(filter(Path.is_file, seed.rglob("*"))):
+        content, path = file.read_bytes(), str(file.relative_to(seed))
+        if b"/home/ada" in content and b"\0" not in content:
+            files.append({"path": path, "text": content.decode().replace("/home/ada", "/home/user")})
+        else:
+            files.append({"path": path, "from": str(file)})
+    # The seeds leave out LibreOffice's profile, and the steps do not expect the greetings of a first run.
+    if read_case(name)["command"][0] == "libreoffice":
+        settings = Path(__file__).resolve().with_name("registrymodifications.xcu")
+        files.append({"path": f".config/libreoffice/4/user/{settings.name}", "from": str(settings)})
+    return files
+
+
+def judged_right(deskcap: str, name: str, task: Path) -> dict[str, bool]:
+    """For each saved attempt of the case, whether the task gives it the corpus's verdict."""
+
+    def verdict(state: str) -> str | None:
+        command: list[str | Path] = [deskcap, "check", task, "--home", CORPUS / name / state]
+        return {0: "pass", 1: "fail"}.get(subprocess.run(command, capture_output=True, check=False).returncode)
+
+    return {state: verdict(state) == label["verdict"] for state, label in read_case(name)["states"].items()}
+
+
+def prove(deskcap: str, name: str, output: Path) -> list[str]:
+    """The case's cells from Format on, and its verdict."""
+    case, started = read_case(name), time.monotonic()
+    request = {
+        "desktop_entry": case["desktop_entry"],
+        "window_class": case["window_class"],
+        # An option such as --calc is in the desktop entry already.
+        "arguments": [word for word in case["command"][1:] if (CORPUS / name / "seed" / word).exists()],
+        "files": seed_files(name),
+    }
+    steps, task = (CORPUS / name / "steps.txt").read_text(), {"name": name, "prompt": case["prompt"]}
+    draft = demonstrate(deskcap, request, steps, task, output, first_quiet_ms=3000)["draft"]
+    formats = sorted({file["format"] for file in draft["files"] if not file["noise"]})
+    # The steps click blindly. Where they miss, the proof would be of some other edit than the prompt asks for.
+    judged = judged_right(deskcap, name, output / "capture/task.json")
+    if not judged["end"]:
+        raise Refused("the task that the steps gave here fails the corpus's own end state")
+    proving = subprocess.run([deskcap, "prove", output / "bundle"], stdout=subprocess.PIPE, check=False)
+    answer = json.loads(proving.stdout)
+    if "error" in answer:
+        raise Refused(f"prove: {answer['error']['message']}")
+    proof = answer["tasks"][0]
+    counts = proof["counts"]
+    return [
+        ", ".join(formats),
+        f"{counts['replays_passed']} of {counts['replays']}",
+        f"{counts['wrong_caught']} of {counts['wrong_attempts']}",
+        str(counts["same_content"]),
+        f"{sum(judged.values())} of {len(judged)}",
+        f"{time.monotonic() - started:.0f}",
+        " ".join([proof["verdict"], *proof["reasons"][:1]]),
+    ]
+
+
+def row(cells: list[str]) -> None:
+    print("| " + " | ".join(" ".join(cell.replace("|", "\\|").split()) for cell in cells) + " |", flush=True)
+
+
+def cases(named: list[str]) -> list[str]:
+    known = sorted(file.parent.name for file in CORPUS.glob("*/case.json"))
+    if unknown := [name for name in named if name not in known]:
+        sys.exit(f"error: there is no case {unknown[0]}. Name folders of fixtures/corpus.")
+    return named or known
+
+
+def main(arguments: list[str]) -> int:
+    if arguments[0] == "--packages":
+        print(*sorted({read_case(name)["package"] for name in cases(arguments[1:])}), sep="\n")
+        return 0
+    deskcap, folder, *named = arguments
+    row(COLUMNS)
+    row(["---"] * len(COLUMNS))
+    unproven = 0
+    for name in cases(named):
+        output = Path(folder) / name
+        shutil.rmtree(output, ignore_errors=True)
+        try:
+            cells = prove(deskcap, name, output)
+        except Refused as refusal:
+            cells = [""] * 6 + [f"no proof: {refusal}"]
+        row([name, read_case(name)["app"], *cells])
+        unproven += cells[-1] != "proven"
+    return 1 if unproven else 0
+
+
+sys.exit(main(sys.argv[1:]))
