@@ -21,6 +21,36 @@ pub fn capitalised(text: &str) -> String {
     characters.next().into_iter().flat_map(char::to_uppercase).chain(characters).collect()
 }
 
+/// A readable pointer without its syntax: `Sheet “Expenses” › Cell (Row 1, Col 3)`.
+pub fn place(readable: &str) -> String {
+    let segment = |text: &str| {
+        let Some((name, selector)) = text.strip_suffix(']').and_then(|open| open.split_once('[')) else {
+            return without_namespace(text).to_owned();
+        };
+        let conditions = selector.split("][").map(|condition| condition.split_once('='));
+        let condition =
+            |(key, value): (&str, &str)| format!("{} {value}", without_namespace(key.trim_start_matches(['@', '>'])));
+        let which = match conditions.collect::<Option<Vec<_>>>().as_deref() {
+            Some([(_, only)]) => quoted(only),
+            Some(several) => format!("({})", list_some(several.iter().copied().map(condition))),
+            None => return text.to_owned(),
+        };
+        format!("{} {which}", without_namespace(name)).trim_start().to_owned()
+    };
+    let mut segments: Vec<String> = Vec::new();
+    for next in readable.split(" › ").map(segment) {
+        // `Cells` says nothing before `Cell`.
+        segments.pop_if(|holder| holder.strip_suffix('s') == next.split(' ').next());
+        segments.push(next);
+    }
+    segments.join(" › ")
+}
+
+fn without_namespace(name: &str) -> &str {
+    let is_name = |part: &str| part.starts_with(char::is_alphabetic) && !part.contains([' ', '/']);
+    name.split_once(':').filter(|(prefix, local)| is_name(prefix) && is_name(local)).map_or(name, |(_, local)| local)
+}
+
 fn so_many(count: Count, noun: &str) -> String {
     match count {
         Count::Equals(0) | Count::AtMost(0) => format!("no {noun}"),
@@ -32,7 +62,7 @@ fn so_many(count: Count, noun: &str) -> String {
 
 /// What a check wants of its file.
 pub fn check(check: &Check) -> String {
-    let at = |pointer: &deskcap_core::pointer::Pointer| readable_pointer(&pointer.to_string());
+    let at = |pointer: &deskcap_core::pointer::Pointer| place(&readable_pointer(&pointer.to_string()));
     printable(&match &check.kind {
         Kind::File { present: true } => "The file exists".into(),
         Kind::File { present: false } => "There is no such file".into(),

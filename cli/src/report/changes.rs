@@ -97,7 +97,7 @@ fn side_by_side(lines: Vec<Line>) -> Vec<Line> {
             None => rows.push(line),
         }
     }
-    rows
+    rows.into_iter().map(|row| Line { place: crate::plain_words::place(&row.place), ..row }).collect()
 }
 
 /// What a whole file holds, as its difference from an empty one.

@@ -55,7 +55,7 @@ impl From<&TaskProof> for Shown {
     fn from(proof: &TaskProof) -> Self {
         let counts = &proof.counts;
         let share = |part: usize, whole: usize, label| Score {
-            figure: if whole == 0 { "None".into() } else { format!("{part} of {whole}") },
+            figure: if whole == 0 { "Not tried".into() } else { format!("{part} of {whole}") },
             label,
             is_met: part == whole && whole > 0,
         };

@@ -18,6 +18,12 @@ pub struct Noise {
 
 type Fields = Vec<(&'static str, Value)>;
 
+/// The text of an element that has nothing else.
+fn plain_text(value: &Value) -> Option<String> {
+    let element = value.as_element().filter(|own| own.attributes().count() + own.elements().count() == 0)?;
+    Some(element.text()).filter(|text| !text.is_empty())
+}
+
 impl Noise {
     /// The narrowest check that fails on the seed and passes at the end.
     pub fn check(&self, id: &str, seed: &dyn Files, end: &dyn Files) -> Result<Check> {
@@ -35,6 +41,8 @@ impl Noise {
                 vec![("kind", "line_count".into()), ("exact", value), ("equals", count.into())]
             } else if self.is_removal {
                 vec![("kind", "value_absent".into()), at()]
+            } else if let Some(text) = plain_text(&value) {
+                vec![("kind", "text_equals".into()), at(), ("value", text.into())]
             } else {
                 vec![("kind", "value_equals".into()), at(), ("value", value)]
             }
