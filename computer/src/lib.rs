@@ -62,7 +62,7 @@ pub fn write_json(path: &std::path::Path, value: &impl serde::Serialize) -> Resu
     write_text(path, &(text + "\n"))
 }
 
-fn write_text(path: &std::path::Path, text: &str) -> Result<()> {
+pub fn write_text(path: &std::path::Path, text: &str) -> Result<()> {
     let staged = path.with_added_extension("part");
     let _ = std::fs::remove_file(&staged);
     std::fs::write(&staged, text)

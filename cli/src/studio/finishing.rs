@@ -103,9 +103,7 @@ impl Session {
 
     fn keep_task(&self) -> Result<Task> {
         let task = self.read(|view| view.review.as_ref().map(Review::task)).ok_or_else(out_of_turn)??;
-        let file = self.settings.folder.join(TASK_FILE);
-        std::fs::write(&file, task.file_text())
-            .map_err(|error| Error::io(format!("write {}", to_text(&file)), error))?;
+        deskcap_computer::write_text(&self.settings.folder.join(TASK_FILE), &task.file_text())?;
         Ok(task)
     }
 
