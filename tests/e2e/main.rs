@@ -5,6 +5,7 @@ mod compatibility;
 mod computer;
 mod export;
 mod formats;
+mod proof;
 mod state;
 mod studio;
 mod support;

@@ -80,6 +80,7 @@ impl Machine {
         let own_time = match &action {
             Action::Type { text } => CHARACTER_PATIENCE * text.chars().count() as u32 + PATIENCE,
             Action::Drag { duration_ms, .. } => Duration::from_millis((*duration_ms).into()),
+            Action::Key { repeat, .. } => Duration::from_millis(500) * u32::from(*repeat),
             _ => Duration::ZERO,
         };
         let step = self.step_before(&action)?;

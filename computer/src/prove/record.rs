@@ -72,6 +72,9 @@ pub struct Attempt {
     pub details: Vec<String>,
     /// For a derived attempt that passed: how its content differs from a replay's.
     pub differences: Vec<Difference>,
+    /// For a replay that diverged: the screen that it met, as a path in the bundle.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub screenshot: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -156,6 +159,6 @@ impl Proof {
         crate::write_json(&bundle.folder.join(FILE), &whole)?;
         let readme = Folder::open(&bundle.folder)?.bytes(README).ok().flatten().unwrap_or_default();
         let readme = deskcap_exporters::readme_with_proof(&String::from_utf8_lossy(&readme), &whole)?;
-        crate::write_text(&bundle.folder.join(README), &readme)
+        crate::write_whole(&bundle.folder.join(README), readme.as_bytes())
     }
 }

@@ -71,7 +71,8 @@ impl Bench<'_> {
             Trial::Derived(own, _) => (derive::label(&self.recording.demonstration.steps, own), Some(own.step() + 1)),
         };
         let (outcome, details, differences) = (Outcome::Undecided, Vec::new(), Vec::new());
-        let mut attempt = Attempt { kind, step, description, outcome, as_expected: false, details, differences };
+        let mut attempt =
+            Attempt { kind, step, description, outcome, as_expected: false, details, differences, screenshot: None };
         let ran = Machine::start(self.spec.clone(), self.call.silent()).and_then(|mut machine| {
             self.backend.get_or_init(|| machine.backend());
             self.on(&mut machine, trial, &mut attempt)
@@ -110,8 +111,14 @@ impl Bench<'_> {
                     }
                     Ok(())
                 };
-                if !machine.replay(self.recording, None, watch)? {
-                    attempt.details.push("the screen after the last step was not the recorded one".into());
+                match machine.replay(self.recording, None, watch) {
+                    Ok(true) => {}
+                    Ok(false) => attempt.details.push("the screen after the last step was not the recorded one".into()),
+                    Err(error) if error.code == Code::Diverged => {
+                        attempt.screenshot = self.keep_screen(machine, *number).ok();
+                        return Err(error);
+                    }
+                    Err(error) => return Err(error),
                 }
             }
         }
@@ -126,6 +133,11 @@ impl Bench<'_> {
         }
         let replayed = Replayed { end, save: save.unwrap_or(shown.steps.len() - 1) };
         Ok(matches!(trial, Trial::Replay(_)).then_some(replayed))
+    }
+
+    fn keep_screen(&self, machine: &mut Machine, replay: usize) -> Result<String> {
+        let name = format!("diverged-{}-{replay}.png", self.task.name);
+        crate::write_whole(&self.bundle.folder.join(&name), &machine.screen()?).map(|()| name)
     }
 
     /// The owned files must be the seed's, byte for byte, and the application must start on them with the task not done.

@@ -120,22 +120,16 @@ impl Machine {
             let pause = Duration::from_millis(pause.unwrap_or_default());
             let is_strict = !has_deviated && screen.is_some();
             let patience = if is_strict { PATIENCE + pause.min(LONGEST_PAUSE) } else { STILLNESS };
-            let mut expected =
-                Expected { screen: screen.as_ref(), next: next.as_ref(), earlier: earlier.as_ref(), patience };
+            let before = earlier.as_ref().map(|(recorded, live)| (recorded, live));
+            let expected = Expected { screen: screen.as_ref(), next: next.as_ref(), earlier: before, patience };
             let point = step.and_then(|step| aim(&step.action));
             let (live, is_reached) = match point.filter(|_| is_strict) {
                 None => self.await_screen(&expected)?,
                 // A person's pointer was on its target already, with whatever that lights up or opens.
-                Some([x, y]) => {
-                    expected.patience = PATIENCE / 4;
-                    match self.await_screen(&expected)? {
-                        (_, false) => {
-                            self.point(Pointing::Move { x, y })?;
-                            self.await_screen(&Expected { patience, ..expected })?
-                        }
-                        reached => reached,
-                    }
-                }
+                Some([x, y]) => match self.await_screen(&Expected { patience: PATIENCE / 2, ..expected })? {
+                    (_, false) => self.point(Pointing::Move { x, y }).and_then(|()| self.await_screen(&expected))?,
+                    reached => reached,
+                },
             };
             let Some(step) = step else { return Ok(is_reached || screen.is_none()) };
             if is_strict && !is_reached {
@@ -160,7 +154,7 @@ impl Machine {
                 Err(error) if error.code == Code::TargetUnavailable => return Err(diverged(shown, at, &error.message)),
                 acted => acted?,
             }
-            (earlier, last_aim) = (Some(live), point);
+            (earlier, last_aim) = (screen.map(|screen| (screen, live)), point);
         }
         Ok(false)
     }

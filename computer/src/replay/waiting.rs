@@ -24,8 +24,8 @@ pub struct Expected<'a> {
     pub screen: Option<&'a Image>,
     /// The recorded screen after this one, parts of which a recording made in haste had not yet seen.
     pub next: Option<&'a Image>,
-    /// The live screen before the last action.
-    pub earlier: Option<&'a Image>,
+    /// The screen before the last action, as it was recorded and as it was here.
+    pub earlier: Option<(&'a Image, &'a Image)>,
     /// How long a screen that is not the expected one may hold still.
     pub patience: Duration,
 }
@@ -36,6 +36,9 @@ enum Likeness {
     Close,
     /// Close enough only once it has stayed so.
     Doubtful,
+    /// The last action changed the part of the screen that it did in the recording, but to other content. A list of
+    /// files does that, and so does a dialog that was recorded before it was drawn.
+    SamePlace,
     Other,
 }
 
@@ -43,16 +46,19 @@ impl Expected<'_> {
     fn likeness(&self, live: &Image) -> Likeness {
         let Some(screen) = self.screen else { return Likeness::Other };
         let differing = Tiles::differing(screen, live);
-        // Where the screen is not as recorded and the last action has changed nothing yet.
-        let pending = self.earlier.map_or(0, |earlier| differing.without(&Tiles::differing(earlier, live)).count());
-        let has_moved = self.earlier.is_none_or(|earlier| Tiles::differing(earlier, live).count() > SPECK);
-        let unexplained = || self.next.map_or(usize::MAX, |next| differing.and(&Tiles::differing(next, live)).count());
+        if differing.count() <= SPECK {
+            return if differing.count() == 0 { Likeness::Same } else { Likeness::Close };
+        }
+        let (was_recorded, was_live) = self.earlier.unwrap_or((screen, live));
+        let (recorded_change, change) = (Tiles::differing(was_recorded, screen), Tiles::differing(was_live, live));
+        let has_come = differing.and(&recorded_change).without(&change).count() <= SMALL;
+        let unlike_next = || self.next.map_or(usize::MAX, |next| differing.and(&Tiles::differing(next, live)).count());
+        let elsewhere = || differing.without(&recorded_change).and(&change).count();
         match differing.count() {
-            0 => Likeness::Same,
-            ..=SPECK => Likeness::Close,
-            ..=SMALL if has_moved => Likeness::Close,
+            ..=SMALL if change.count() > SPECK => Likeness::Close,
             ..=CLOSE => Likeness::Doubtful,
-            _ if pending <= SMALL && unexplained() <= CLOSE => Likeness::Doubtful,
+            _ if has_come && unlike_next() <= CLOSE => Likeness::Doubtful,
+            _ if has_come && self.earlier.is_some() && elsewhere() <= CLOSE => Likeness::SamePlace,
             _ => Likeness::Other,
         }
     }
@@ -78,6 +84,7 @@ impl Machine {
                 Likeness::Same => Duration::ZERO,
                 Likeness::Close => LOOK * 3,
                 Likeness::Doubtful => GRACE,
+                Likeness::SamePlace => GRACE * 3,
                 Likeness::Other => expected.patience,
             };
             if calm >= needed.min(expected.patience) || started.elapsed() >= (needed + LOOK_LIMIT) * RESTLESS {
@@ -101,12 +108,16 @@ mod tests {
     #[test]
     fn a_dialog_that_has_not_come_is_waited_for_even_if_the_next_step_closes_it() {
         let (plain, dialog) = (screen(0..0), screen(10..20));
-        let expected = |screen, next| Expected { screen, next, earlier: Some(&plain), patience: GRACE };
+        let expected = |screen, next| Expected { screen, next, earlier: Some((&plain, &plain)), patience: GRACE };
         let opening = expected(Some(&dialog), Some(&plain));
         assert_eq!(opening.likeness(&plain), Likeness::Other);
         assert_eq!(opening.likeness(&dialog), Likeness::Same);
         assert_eq!(opening.likeness(&screen(10..21)), Likeness::Close);
-        // Recorded before the dialog was drawn.
+        let mut other_content = dialog.clone();
+        other_content.rgb.iter_mut().for_each(|shade| *shade = (*shade).max(100));
+        assert_eq!(opening.likeness(&other_content), Likeness::SamePlace);
+        assert_eq!(opening.likeness(&screen(10..30)), Likeness::Other);
+        // Recorded before the dialog had come.
         assert_eq!(expected(Some(&plain), Some(&dialog)).likeness(&dialog), Likeness::Doubtful);
         assert_eq!(expected(Some(&plain), Some(&plain)).likeness(&dialog), Likeness::Other);
     }

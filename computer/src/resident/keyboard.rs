@@ -20,6 +20,8 @@ const SPARE: RangeInclusive<u8> = 208..=255;
 const SHIFT: u32 = 0xffe1;
 /// Keys that are sent before the application is asked to catch up.
 const BURST: usize = 32;
+const REPEAT_INTERVAL: Duration = Duration::from_millis(25);
+const REPEAT_PATIENCE: Duration = Duration::from_millis(400);
 const FOCUS_PATIENCE: Duration = Duration::from_secs(2);
 const CATCH_UP_LIMIT: Duration = Duration::from_secs(30);
 
@@ -76,7 +78,14 @@ impl Keys<'_> {
     pub fn press(&mut self, chord: &[String], repeat: u16) -> Result<()> {
         self.await_focus()?;
         let strokes = self.strokes(&symbols(chord)?)?;
-        (0..repeat).try_for_each(|_| self.tap(&strokes))?;
+        for number in 0..repeat {
+            // An application may drop the repeats that come before it has drawn the last one, as it would a held key's.
+            if number > 0 {
+                self.x.catch_up_application(REPEAT_PATIENCE)?;
+                std::thread::sleep(REPEAT_INTERVAL);
+            }
+            self.tap(&strokes)?;
+        }
         self.x.focus().map(drop)
     }
 
