@@ -24,7 +24,7 @@ pub mod wire;
 pub use actor::{Call, Computer};
 pub use bundle::Bundle;
 pub use calibrate::calibrate;
-pub use machine::{Graded, Machine, Readiness};
+pub use machine::{Container, Graded, Machine, Readiness};
 pub use prove::{Proof, prove};
 pub use source::{DEFAULT_DISPLAY, Request, Source, Spec};
 

@@ -2,6 +2,10 @@
 
 use crate::Call;
 use deskcap_core::error::Result;
+use deskcap_core::paths::{self, from_text};
+use deskcap_core::reading::Files;
+use deskcap_readers::files::Folder;
+use std::path::Path;
 use std::time::{Duration, Instant};
 
 /// How long the files must hold still.
@@ -9,6 +13,11 @@ pub const QUIET: Duration = Duration::from_secs(3);
 /// Files that never hold still are read as they are after this many quiet times.
 const BOUND: u32 = 5;
 const READS_IN_QUIET: u32 = 6;
+
+/// How long a save on a timer is given from the last input.
+pub fn after_input(quiet: Duration) -> Duration {
+    quiet * 5 / 3
+}
 
 /// Whether what `read` gives held for `quiet`, and at least until `not_before`, within the bound.
 pub fn wait<T: PartialEq>(
@@ -32,6 +41,33 @@ pub fn wait<T: PartialEq>(
         }
     }
     Ok(true)
+}
+
+/// Every regular file at or below `roots`, by its path from `home`. The empty path stands for the whole home.
+pub fn list(home: &Path, roots: &[String]) -> Result<Vec<String>> {
+    let (files, mut found) = (Folder::open(home)?, Vec::new());
+    let physical = home.canonicalize().unwrap_or_else(|_| home.to_owned());
+    for root in roots {
+        let real = home.join(from_text(root)).canonicalize().ok().filter(|real| real.starts_with(&physical));
+        match real.map(|real| Folder::open(&real)) {
+            Some(Ok(folder)) => found.extend(folder.paths().iter().map(|path| paths::join(root, path))),
+            _ => found.extend((files.exists(root) == Ok(true)).then(|| root.clone())),
+        }
+    }
+    found.sort();
+    found.dedup();
+    Ok(found)
+}
+
+/// One hash of the names and bytes of those files. `proceed` can cut it short.
+pub fn digest(home: &Path, roots: &[String], proceed: impl Fn() -> Result<()>) -> Result<u64> {
+    let (files, mut hasher) = (Folder::open(home)?, xxhash_rust::xxh3::Xxh3::new());
+    for path in list(home, roots)? {
+        proceed()?;
+        let content = files.bytes(&path).ok().flatten().map(|bytes| xxhash_rust::xxh3::xxh3_64(&bytes));
+        hasher.update(format!("{path:?} {content:?}").as_bytes());
+    }
+    Ok(hasher.digest())
 }
 
 #[cfg(test)]

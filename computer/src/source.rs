@@ -1,6 +1,6 @@
 //! What a computer is started from.
 
-use crate::backend::Choice;
+use crate::backend::{Building, Choice};
 use crate::bundle::Bundle;
 use crate::wire::{Display, Launch};
 use deskcap_core::error::{Code, Error, Result};
@@ -15,6 +15,7 @@ pub struct Spec {
     pub source: Source,
     pub display: Display,
     pub backend: Choice,
+    pub building: Building,
 }
 
 #[derive(Clone)]
@@ -32,7 +33,7 @@ pub struct Request {
     /// Without one, any main window shows that the application is ready.
     pub window_class: Option<String>,
     /// How the application is installed, for a backend that installs it.
-    pub install: Option<crate::driver::Object>,
+    pub install: Option<Box<deskcap_exporters::image::Request>>,
     /// What the home starts with, by path from it.
     pub files: Vec<(String, Vec<u8>)>,
     /// Whether the application waits to be launched by a capture. Such a computer also sees where packages come from.
@@ -41,7 +42,7 @@ pub struct Request {
 
 impl Spec {
     pub fn new(source: Source) -> Self {
-        Self { source, display: DEFAULT_DISPLAY, backend: Choice::default() }
+        Self { source, display: DEFAULT_DISPLAY, backend: Choice::default(), building: Building::default() }
     }
 
     pub(crate) fn check(&self) -> Result<()> {

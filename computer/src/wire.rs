@@ -74,6 +74,7 @@ pub enum Request {
         desktop_entry: String,
         arguments: Vec<String>,
         state_paths: Vec<String>,
+        package_file: Option<String>,
     },
     /// Answers the line that acknowledges it.
     Checkpoint(String),

@@ -57,6 +57,8 @@ pub enum Code {
     /// The computer did not start, or has ended.
     DeviceUnavailable,
     Timeout,
+    NoEngine,
+    ImageBuild,
     CleanupUnverified,
     NoDemonstration,
     DamagedDemonstration,
@@ -115,7 +117,7 @@ impl Error {
     pub fn blame(&self) -> Blame {
         match self.code {
             Code::CleanupUnverified | Code::Io | Code::Internal => Blame::Machine,
-            Code::DeviceUnavailable | Code::Timeout => Blame::Machine,
+            Code::DeviceUnavailable | Code::Timeout | Code::NoEngine | Code::ImageBuild => Blame::Machine,
             Code::Interrupted => Blame::Interrupted,
             _ => Blame::Input,
         }

@@ -14,9 +14,10 @@ mod templates;
 
 pub use demonstration::readme_with_proof;
 pub use harbor::{Collected, collect};
-pub use plan::{Options, Report, Target, Withholding, Wording, draft};
-pub use plan::{Rehearsal, draft_with};
-pub use plan::{Shipment, withheld_files};
+pub use plan::{
+    DownloadInstall, Options, Rehearsal, Report, Shipment, Target, Withholding, Wording, draft, draft_with,
+    withheld_files,
+};
 pub use plant::plant;
 
 use deskcap_core::error::{Error, Result};

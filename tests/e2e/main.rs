@@ -3,6 +3,7 @@
 mod capture;
 mod compatibility;
 mod computer;
+mod containers;
 mod export;
 mod formats;
 mod proof;

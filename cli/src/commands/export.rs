@@ -2,7 +2,7 @@ use crate::output::{BOLD, DIM, Output, Status, YELLOW, write_limitations};
 use deskcap_actors::Export;
 use deskcap_core::error::Result;
 use deskcap_core::text::{counted, list_some, printable};
-use deskcap_exporters::{Options, Report, Target, Withholding};
+use deskcap_exporters::{DownloadInstall, Options, Report, Target, Withholding};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
@@ -108,7 +108,7 @@ pub fn run(arguments: Arguments, output: &Output) -> Result<Status> {
         synthetic_seed: arguments.synthetic_seed,
         extra_packages: arguments.extra_package,
         package_url: arguments.package_url,
-        download_install: arguments.download_install,
+        download_install: arguments.download_install.map(DownloadInstall::File),
         runtimes: arguments.runtime,
         consent: arguments.consent,
         seed_withheld: arguments.seed_withheld,

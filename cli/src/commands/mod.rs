@@ -2,6 +2,7 @@
 
 mod capture;
 mod check;
+mod collect;
 mod diff;
 mod doctor;
 mod draft;
@@ -50,6 +51,9 @@ pub enum Command {
     /// Lay a bundle's seed into a home; a bundle runs this on its own computer
     #[command(hide = true)]
     PlantSeed(plant_seed::Arguments),
+    /// Pack a bundle's files once they have settled; a Harbor task runs this on its desktop
+    #[command(hide = true)]
+    Collect(collect::Arguments),
     /// Grade collected files, and write Harbor's reward; a Harbor task runs this in its verifier
     #[command(hide = true)]
     Reward(reward::Arguments),
@@ -89,6 +93,7 @@ impl Command {
             Self::Export(arguments) => export::run(*arguments, output),
             Self::Prove(arguments) => prove::run(arguments, output),
             Self::PlantSeed(arguments) => plant_seed::run(arguments, output),
+            Self::Collect(arguments) => collect::run(arguments, output),
             Self::Reward(arguments) => reward::run(arguments, output),
             Self::Check(arguments) => check::run(arguments, output),
             Self::Draft(arguments) => draft::run(*arguments, output),

@@ -1,10 +1,11 @@
 use crate::output::{self, Status};
 use crate::serve::{Access, router};
 use crate::web::Server;
-use deskcap_computer::backend::Choice;
+use deskcap_computer::backend::{Building, Choice};
 use deskcap_computer::wire::Display;
 use deskcap_computer::{Bundle, Call, Computer, Request, Source, Spec, random_token};
 use deskcap_core::error::{Code, Error, Result};
+use deskcap_exporters::image;
 use serde_json::json;
 use std::io::Write;
 use std::net::SocketAddr;
@@ -17,12 +18,15 @@ use std::sync::Arc;
 pub struct Arguments {
     /// The folder that `deskcap export` wrote [default: an empty desktop]
     bundle: Option<PathBuf>,
-    /// Run this installed application in an empty home, instead of a bundle
+    /// Run this application in an empty home, instead of a bundle
     #[arg(long, value_name = "ID", conflicts_with = "bundle")]
     desktop_entry: Option<String>,
     /// An argument for that application (repeatable)
     #[arg(long, value_name = "WORD", requires = "desktop_entry", allow_hyphen_values = true)]
     argument: Vec<String>,
+    /// How a container installs that application, as in {"kind": "archive", "package": "nedit"}
+    #[arg(long, value_name = "JSON", requires = "desktop_entry", value_parser = install)]
+    install: Option<image::Request>,
     #[command(flatten)]
     computer: ComputerFlags,
     /// The address to listen on; port 0 takes a free one
@@ -45,7 +49,7 @@ pub struct Arguments {
 /// What every command that starts a computer takes.
 #[derive(clap::Args)]
 pub struct ComputerFlags {
-    /// Where the computer runs
+    /// Where the computer runs: local, docker, or auto, which is local if the application is installed
     #[arg(long, default_value = "auto", value_parser = backend)]
     backend: Choice,
     /// The screen's size
@@ -54,6 +58,12 @@ pub struct ComputerFlags {
     /// Give the display software OpenGL, which costs about 50 MB
     #[arg(long)]
     gl: bool,
+    /// For docker, the image to build on [default: DESKCAP_BASE_IMAGE, or the official one of the release]
+    #[arg(long, value_name = "IMAGE")]
+    base_image: Option<String>,
+    /// For docker, one more argument of `docker build`, after those in DESKCAP_BUILD_OPTIONS (repeatable)
+    #[arg(long, value_name = "WORD", allow_hyphen_values = true)]
+    build_option: Vec<String>,
 }
 
 impl ComputerFlags {
@@ -62,6 +72,7 @@ impl ComputerFlags {
             source,
             display: Display { width: self.screen.0, height: self.screen.1, gl: self.gl },
             backend: self.backend,
+            building: Building { base_image: self.base_image.clone(), options: self.build_option.clone() },
         }
     }
 }
@@ -72,6 +83,10 @@ fn backend(name: &str) -> Result<Choice, String> {
     } else {
         serde_json::from_value(name.into()).map_err(|error| error.to_string())
     }
+}
+
+fn install(text: &str) -> Result<image::Request, serde_json::Error> {
+    serde_json::from_str(text)
 }
 
 fn size(text: &str) -> Result<(u16, u16), &'static str> {
@@ -102,9 +117,12 @@ pub fn run(arguments: Arguments) -> Result<Status> {
     let access = access(&arguments)?;
     let source = match (&arguments.bundle, arguments.desktop_entry) {
         (Some(path), _) => Source::Bundle(Arc::new(Bundle::open(path)?)),
-        (_, Some(desktop_entry)) => {
-            Source::Application(Request { desktop_entry, arguments: arguments.argument, ..Request::default() })
-        }
+        (_, Some(desktop_entry)) => Source::Application(Request {
+            desktop_entry,
+            arguments: arguments.argument,
+            install: arguments.install.map(Box::new),
+            ..Request::default()
+        }),
         (None, None) => Source::Empty,
     };
     super::serving(async {
@@ -113,14 +131,16 @@ pub fn run(arguments: Arguments) -> Result<Status> {
         let computer =
             Computer::start(arguments.computer.spec(source.clone()), Call::new(interrupt.clone(), output::progress))
                 .await?;
-        let (backend, readiness) =
-            computer.with(Call::default(), |machine| Ok((machine.backend(), machine.readiness.clone()))).await?;
+        let (backend, container, readiness) = computer
+            .with(Call::default(), |machine| Ok((machine.backend(), machine.container()?, machine.readiness.clone())))
+            .await?;
         let line = json!({
             "url": server.url,
             "token": access.token,
             "agent_token": access.agent_token,
             "name": source.name(),
             "backend": backend,
+            "container": container,
             "ready": readiness.ready,
             "detail": readiness.detail,
             "tasks": source.bundle().map_or(Vec::new(), |bundle| {

@@ -1,10 +1,10 @@
 //! What the tools of `deskcap mcp` take and answer. The doc comments are what an agent reads.
 
-use deskcap_computer::Readiness;
 use deskcap_computer::backend::Choice;
 use deskcap_computer::build::{Consent, Counts, Stage};
 use deskcap_computer::driver::arguments::Format;
 use deskcap_computer::driver::{self, FrameFacts, Object, Tool};
+use deskcap_computer::{Container, Readiness};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -19,6 +19,8 @@ pub struct Start {
     pub source: Source,
     /// Default: auto.
     pub backend: Option<Choice>,
+    /// For docker, the image to build on. Default: the official one of the bundle's or the host's release.
+    pub base_image: Option<String>,
     /// Of the screen. Default: 1280.
     pub width: Option<u16>,
     /// Default: 800.
@@ -56,7 +58,7 @@ pub enum Source {
         #[serde(default)]
         files: Vec<File>,
         /// How the application is installed, if the host does not have it.
-        install: Option<Object>,
+        install: Option<Box<deskcap_exporters::image::Request>>,
     },
     /// The environment that an export wrote, with its seed laid and its application open.
     Bundle { path: PathBuf },
@@ -142,6 +144,12 @@ pub struct Export {
     pub directory: PathBuf,
     /// Default: the drafted task.
     pub task: Option<TaskGiven>,
+    /// The runner that the bundle is for. Default: agentenv.
+    pub target: Option<deskcap_exporters::Target>,
+    /// For harbor, the image to build on. Default: this computer's, or the official one of its release.
+    pub base_image: Option<String>,
+    /// For harbor, install the captured version of the package, or fail.
+    pub pin: Option<bool>,
     /// The environment's name.
     pub name: Option<String>,
     /// Archive packages to install too.
@@ -177,6 +185,8 @@ pub struct Started {
     pub computer_id: String,
     pub name: String,
     pub backend: &'static str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub container: Option<Container>,
     #[serde(flatten)]
     pub readiness: Readiness,
     pub frame: FrameFacts,

@@ -3,6 +3,7 @@
 use super::build_tools::{self as tools, OWN_ACTIONS, On, TOOLS, TaskGiven};
 use super::{answer, attend, identity, listed};
 use deskcap_actors::supervisor::blocking;
+use deskcap_computer::backend::Building;
 use deskcap_computer::driver::arguments::{Screenshot, invalid};
 use deskcap_computer::driver::{Object, Reply, Tool};
 use deskcap_computer::wire::Display;
@@ -54,8 +55,14 @@ fn shown(machine: &mut Machine, computer_id: String, asked: &Screenshot) -> Resu
     machine.await_still(Duration::from_millis(200), Duration::from_secs(5))?;
     let picture = machine.picture(asked)?;
     let (name, readiness) = (machine.spec.source.name().to_owned(), machine.readiness.clone());
-    let started =
-        tools::Started { computer_id, name, backend: machine.backend(), readiness, frame: picture.facts.clone() };
+    let started = tools::Started {
+        computer_id,
+        name,
+        backend: machine.backend(),
+        container: machine.container()?,
+        readiness,
+        frame: picture.facts.clone(),
+    };
     Ok(Reply { structured: json(started)?, picture: Some(picture) })
 }
 
@@ -179,6 +186,8 @@ impl Builder {
             source: blocking(|| source(asked.source)).await?,
             display,
             backend: asked.backend.unwrap_or_default(),
+            // Build options are the host's to set: with them an agent could reach its network and files.
+            building: Building { base_image: asked.base_image, options: Vec::new() },
         };
         let computer = Computer::start(spec, call.clone()).await?;
         let tools::FirstScreenshot { region, format, quality } = asked.screenshot.unwrap_or_default();
@@ -245,6 +254,9 @@ impl Builder {
                 self.on(given, |machine, asked: tools::Export, _| {
                     machine.capture_folder()?;
                     let options = Options {
+                        target: asked.target.unwrap_or_default(),
+                        base_image: asked.base_image,
+                        pin: asked.pin.unwrap_or_default(),
                         name: asked.name,
                         tasks: vec![task(asked.task, machine)?],
                         extra_packages: asked.extra_packages.unwrap_or_default(),

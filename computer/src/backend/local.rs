@@ -57,6 +57,10 @@ const REPLACED: &[(&str, &str)] = &[
     ("/etc/machine-id", MACHINE_ID),
 ];
 
+pub fn sees(path: &str) -> bool {
+    SYSTEM.iter().any(|folder| Path::new(path).starts_with(folder))
+}
+
 pub struct Local {
     /// A folder that must stay out of sight even if it lies in a system folder.
     pub secret: Option<PathBuf>,

@@ -1,14 +1,21 @@
 //! Where a computer runs. A backend only starts `deskcap resident` somewhere; everything else is the same on all.
 
+mod docker;
 mod here;
 mod local;
 
+pub use docker::Building;
+
 use crate::source::Source;
 use crate::{Call, Spec};
+use deskcap_actors::capture::{Target, find};
+use deskcap_core::capture::entry;
 use deskcap_core::error::Result;
+use deskcap_core::paths::{self, from_text};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use std::os::unix::process::CommandExt;
+use std::path::Path;
 use std::process::{Child, Command, Stdio};
 
 /// The hidden command that runs inside a computer.
@@ -17,6 +24,11 @@ pub const RESIDENT: &str = "resident";
 pub trait Backend: Send {
     /// As results name it.
     fn name(&self) -> &'static str;
+
+    /// The image in which it installed the application, if it did.
+    fn image(&self) -> Option<&str> {
+        None
+    }
 
     /// Starts the resident of a computer on which nothing has run: a reset is one more call of this. The child's stdin
     /// and stdout are the resident's, and closing its stdin must end the computer.
@@ -34,22 +46,45 @@ pub trait Backend: Send {
 #[derive(Clone, Copy, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Choice {
-    /// `local`.
+    /// `local` if the application is installed on the host, and otherwise `docker`.
     #[default]
     Auto,
     /// A bubblewrap sandbox that runs the host's own applications.
     Local,
+    /// A container that installs what the request or the bundle declares.
+    Docker,
     /// No sandbox of its own, for a container that is the computer.
     #[serde(skip)]
     Here,
 }
 
-pub(crate) fn choose(spec: &Spec) -> Result<Box<dyn Backend>> {
+pub(crate) fn choose(spec: &Spec, call: &Call) -> Result<Box<dyn Backend>> {
     let secret = Source::bundle(&spec.source).map(|bundle| bundle.folder.clone());
     Ok(match spec.backend {
+        Choice::Docker => Box::new(docker::Docker::prepare(spec, call)?),
+        Choice::Auto if must_be_installed(&spec.source) => Box::new(docker::Docker::prepare(spec, call)?),
         Choice::Auto | Choice::Local => Box::new(local::Local { secret, sees_packages: spec.source.is_for_capture() }),
         Choice::Here => Box::new(here::Here::claim()?),
     })
+}
+
+/// Whether the host lacks the application, and the source says how to install it. A sandbox sees only the system's.
+fn must_be_installed(source: &Source) -> bool {
+    match source {
+        Source::Empty => false,
+        Source::Application(request) => {
+            let found = find(&Target::DesktopEntry(request.desktop_entry.clone()), &[], "/", "/").ok();
+            let entry = found.and_then(|(application, _)| application.desktop_entry);
+            request.install.is_some() && !entry.is_some_and(|entry| local::sees(&entry.path))
+        }
+        Source::Bundle(bundle) => {
+            let command = &bundle.manifest.launch.command;
+            let Some(program) = command.get(entry::program_index(command)) else { return false };
+            let exists = |folder| Path::new(folder).join(from_text(program)).is_file();
+            // One that is in the seed comes with it.
+            !paths::is_within(program, crate::HOME) && !crate::PATH.split(':').any(exists)
+        }
+    }
 }
 
 /// In a group of its own, so that Ctrl-C reaches deskcap alone, which then closes the computer in good order.

@@ -74,7 +74,8 @@ impl Machine {
             .and_then(|()| fs::set_permissions(&folder, fs::Permissions::from_mode(0o700)))
             .map_err(failed)?;
         self.quit()?;
-        self.ask::<()>(Request::StartCapture { desktop_entry, arguments, state_paths }, LONG_PATIENCE)?;
+        let package_file = self.own_install().and_then(|(install, _)| install.package_file());
+        self.ask::<()>(Request::StartCapture { desktop_entry, arguments, state_paths, package_file }, LONG_PATIENCE)?;
         self.build.recorder = Some(Recorder::new(folder.clone(), self.spec.display));
         self.build.capture =
             Some(Capture { folder, _temporary: temporary, marks: Vec::new(), is_stopped: false, drafted: None });

@@ -15,7 +15,7 @@ use crate::Machine;
 use deskcap_actors::Export;
 use deskcap_core::error::{Code, Error, Result};
 use deskcap_core::task::Task;
-use deskcap_exporters::Options;
+use deskcap_exporters::{Options, Target};
 use serde::Serialize;
 use std::path::{Path, PathBuf};
 
@@ -82,6 +82,12 @@ impl Machine {
             crate::write_json(file, &serde_json::json!({ "consents": self.build.consents }))?;
         }
         options.synthetic_seed = true;
+        if let Some((install, desktop_entry)) = self.own_install() {
+            install.inform(desktop_entry, &mut options);
+        }
+        if options.target == Target::Harbor {
+            options.base_image = options.base_image.or(self.spec.building.chosen_base());
+        }
         self.call.report("writing the bundle");
         let export =
             Export { capture, destination: directory.into(), withheld_copy, options, interrupt: self.call.interrupt() };

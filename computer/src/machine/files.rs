@@ -68,7 +68,7 @@ impl Machine {
     pub fn settle(&self, mut roots: Vec<String>, quiet: Duration) -> Result<bool> {
         self.call.report("waiting for the files to settle");
         roots.extend(self.spec.source.bundle().into_iter().flat_map(|bundle| bundle.manifest.owned_paths.clone()));
-        let not_before = self.driver.last_input.map(|time| time + quiet * 5 / 3);
+        let not_before = self.driver.last_input.map(|time| time + settle::after_input(quiet));
         settle::wait(quiet, not_before, &self.call, || self.ask::<u64>(Request::Digest(roots.clone()), LONG_PATIENCE))
     }
 

@@ -41,11 +41,18 @@ pub struct Readiness {
     pub detail: String,
 }
 
+#[derive(Clone, Serialize, JsonSchema)]
+pub struct Container {
+    pub image: String,
+    /// The version of each package that was asked for, or the digest of an AppImage or a tarball.
+    pub installed: std::collections::BTreeMap<String, String>,
+}
+
 impl Machine {
     pub fn start(spec: Spec, call: Call) -> Result<Self> {
         spec.check()?;
         let mut machine = Self {
-            backend: backend::choose(&spec)?,
+            backend: backend::choose(&spec, &call)?,
             driver: driver::State::default(),
             build: build::State::default(),
             link: None,
@@ -64,6 +71,23 @@ impl Machine {
 
     pub fn backend(&self) -> &'static str {
         self.backend.name()
+    }
+
+    /// The image of a computer that is a container, and what is installed in it.
+    pub fn container(&self) -> Result<Option<Container>> {
+        let Some(image) = self.backend.image() else { return Ok(None) };
+        let argv = vec!["cat".into(), deskcap_exporters::image::INSTALLED.into()];
+        let listed =
+            self.exec(Exec { argv, cwd: None, env: Default::default(), timeout_ms: PATIENCE.as_millis() as u64 })?;
+        let versions = listed.stdout.lines().filter_map(|line| line.split_once(' '));
+        let installed = versions.map(|(name, version)| (name.to_owned(), version.to_owned())).collect();
+        Ok(Some(Container { image: image.to_owned(), installed }))
+    }
+
+    /// The request whose install ran, with its desktop entry.
+    pub(crate) fn own_install(&self) -> Option<(&deskcap_exporters::image::Request, &str)> {
+        let Source::Application(request) = &self.spec.source else { return None };
+        Some((request.install.as_deref().filter(|_| self.backend.image().is_some())?, &request.desktop_entry))
     }
 
     /// A new desktop, with the seed in its home.

@@ -29,7 +29,13 @@ pub struct Capturing {
 
 impl Capturing {
     /// Returns once the application is launched.
-    pub fn start(session: &Session, desktop_entry: &str, arguments: &[String], state_paths: &[String]) -> Result<Self> {
+    pub fn start(
+        session: &Session,
+        desktop_entry: &str,
+        arguments: &[String],
+        state_paths: &[String],
+        package_file: Option<String>,
+    ) -> Result<Self> {
         let failed = |error| Error::io("start the capture", error);
         let folder = tempfile::tempdir_in(RUNTIME).map_err(failed)?;
         let mut command = session.command("/proc/self/exe");
@@ -38,6 +44,7 @@ impl Capturing {
         let in_home = |path: &String| path.strip_prefix("~/").unwrap_or(path).to_owned();
         for (flag, word) in (arguments.iter().map(|word| ("--argument=", word.clone())))
             .chain(state_paths.iter().map(|path| ("--state-path=", in_home(path))))
+            .chain(package_file.map(|path| ("--package-file=", path)))
         {
             command.arg(from_text(&format!("{flag}{word}")));
         }

@@ -1,8 +1,8 @@
 //! The computer's home, for the host to seed, add to and read. No link is followed out of it.
 
 use super::session::RUNTIME;
-use crate::HOME;
 use crate::wire::Blobs;
+use crate::{HOME, settle};
 use deskcap_core::error::{Code, Error, Result};
 use deskcap_core::paths::{self, from_text, to_text};
 use deskcap_core::reader::ViewError;
@@ -60,29 +60,12 @@ fn target(path: &str) -> Result<PathBuf> {
     Err(Error::new(Code::InvalidArgument, format!("{path:?} does not stay in the home"), next_step))
 }
 
-/// The empty path stands for the whole home.
 pub fn list(roots: &[String]) -> Result<Vec<String>> {
-    let (home, mut found) = (home()?, Vec::new());
-    for root in roots {
-        let real = Path::new(HOME).join(from_text(root)).canonicalize().ok().filter(|real| real.starts_with(HOME));
-        match real.map(|real| Folder::open(&real)) {
-            Some(Ok(folder)) => found.extend(folder.paths().iter().map(|path| paths::join(root, path))),
-            _ => found.extend((home.exists(root) == Ok(true)).then(|| root.clone())),
-        }
-    }
-    found.sort();
-    found.dedup();
-    Ok(found)
+    settle::list(Path::new(HOME), roots)
 }
 
 pub fn digest(roots: &[String]) -> Result<u64> {
-    let (home, mut hasher) = (home()?, xxhash_rust::xxh3::Xxh3::new());
-    for path in list(roots)? {
-        super::proceed()?;
-        let content = home.bytes(&path).ok().flatten().map(|bytes| xxhash_rust::xxh3::xxh3_64(&bytes));
-        hasher.update(format!("{path:?} {content:?}").as_bytes());
-    }
-    Ok(hasher.digest())
+    settle::digest(Path::new(HOME), roots, super::proceed)
 }
 
 pub fn names(folder: &str) -> Result<Vec<String>> {

@@ -164,9 +164,10 @@ impl Desktop {
             Request::Windows => plain(windows::list(x)?),
             Request::Tree { max_nodes } => plain(accessibility::tree(&session.bus, max_nodes)?),
             Request::Exec(exec) => plain(exec::run(session, exec)?),
-            Request::StartCapture { desktop_entry, arguments, state_paths } => {
+            Request::StartCapture { desktop_entry, arguments, state_paths, package_file } => {
                 self.capture = None;
-                self.capture = Some(capturing::Capturing::start(session, &desktop_entry, &arguments, &state_paths)?);
+                self.capture =
+                    Some(capturing::Capturing::start(session, &desktop_entry, &arguments, &state_paths, package_file)?);
                 plain(())
             }
             Request::Checkpoint(name) => plain(self.capture.as_mut().ok_or_else(no_capture)?.checkpoint(&name)?),

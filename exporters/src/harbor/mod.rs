@@ -1,11 +1,12 @@
 //! Renders a plan as Harbor tasks. Each has three containers: the agent's, the desktop, and the verifier.
 
 mod collected;
+mod solution;
 
 pub use collected::{Collected, collect};
 
 use crate::assemble::{Heading, Rendered};
-use crate::image::{INSTALLED, Recipe};
+use crate::image::{INSTALLED, Recipe, Role};
 use crate::manifest::{self, Manifest};
 use crate::plan::Plan;
 use crate::{BundleFile, Twin, templates};
@@ -28,6 +29,8 @@ pub fn render(plan: &Plan) -> Result<Rendered> {
     let recipe = Recipe::of_plan(manifest, &plan.files)?;
     // The desktop's manifest is the same for every task, and holds none.
     let served = Manifest { files_root: "files".into(), tasks: Vec::new(), ..manifest.clone() };
+    // A solution's clicks fit only a screen of the size on which they were made.
+    let screen = plan.solutions.values().next().map(|own| (own.demonstration.width, own.demonstration.height));
     let (mut files, mut twins) = (Vec::new(), Vec::new());
     for task in &manifest.tasks {
         let heading = Heading::of(task)?;
@@ -43,7 +46,10 @@ pub fn render(plan: &Plan) -> Result<Rendered> {
         for (file, template) in TEMPLATED {
             own.push(BundleFile::new(file, templates::render(template, &context)?));
         }
-        own.extend(recipe.context(true)?.into_iter().map(|file| file.moved_into(DESKTOP)));
+        if let Some(recording) = plan.solutions.get(&heading.name) {
+            own.extend(solution::files(&recording.demonstration.steps)?);
+        }
+        own.extend(recipe.context(Role::Sidecar { screen })?.into_iter().map(|file| file.moved_into(DESKTOP)));
         files.extend(own.into_iter().map(|file| file.moved_into(&heading.name)));
 
         let twin = |folder: &str, file: &str| Twin {

@@ -18,7 +18,9 @@ use serde_json::json;
 /// In an image: what its install brought, one `NAME VERSION` on each line.
 pub const INSTALLED: &str = "/opt/deskcap/installed.txt";
 /// In an image: where the install ran, and a downloaded `.deb` stays, for a capture to read.
-pub const INSTALL_FOLDER: &str = "/opt/deskcap/install";
+const INSTALL_FOLDER: &str = "/opt/deskcap/install";
+/// What the line starts with by which a build says why it failed.
+pub const FAILURE_MARK: &str = "deskcap: ";
 
 /// The image that was chosen, or else the official one of the first release that has one.
 pub fn base<'a>(chosen: Option<&str>, releases: impl IntoIterator<Item = &'a Release>) -> Result<String> {
@@ -38,6 +40,16 @@ fn is_made_of(text: &str, punctuation: &str) -> bool {
     text.chars().all(|c| c.is_ascii_alphanumeric() || punctuation.contains(c))
 }
 
+/// What an image is for, which decides its last layers.
+#[derive(serde::Serialize)]
+#[serde(tag = "name", rename_all = "snake_case")]
+pub(crate) enum Role {
+    /// Its host sends the seed, and names the user.
+    Resident,
+    /// It serves a bundle of its own.
+    Sidecar { screen: Option<(u16, u16)> },
+}
+
 pub struct Recipe {
     base: String,
     install: Install,
@@ -46,15 +58,21 @@ pub struct Recipe {
 }
 
 impl Recipe {
-    /// What a bundle declares. `files` are those below its `files_root`.
+    /// A desktop with no application.
+    pub fn desktop_alone(base: String) -> Self {
+        Self { base, install: Install::default(), files: Vec::new() }
+    }
+
+    /// What a bundle declares. `files` are the bundle's own.
     pub fn of_bundle(manifest: &Manifest, files: &dyn Files, base_image: Option<&str>) -> Result<Self> {
         let damaged = |problem: String| {
             Error::new(Code::DamagedBundle, format!("the bundle's install is damaged: {problem}"), "Export it again.")
         };
         let install = manifest.install.clone();
-        let entries = files.names_in(ENTRIES).map_err(|error| damaged(format!("{ENTRIES} is {error}")))?;
+        let stored = |path: &str| paths::join(&manifest.files_root, path);
+        let entries = files.names_in(&stored(ENTRIES)).map_err(|error| damaged(format!("{ENTRIES} is {error}")))?;
         let entries = entries.iter().map(|name| paths::join(ENTRIES, name));
-        let read = |path: String| match files.bytes(&path) {
+        let read = |path: String| match files.bytes(&stored(&path)) {
             Ok(Some(bytes)) => Ok(BundleFile::new(path, bytes)),
             Ok(None) => Err(damaged(format!("{path} is missing"))),
             Err(error) => Err(damaged(format!("{path} is {error}"))),
@@ -81,22 +99,20 @@ impl Recipe {
     /// A build context whose image runs this very program, and holds no seed.
     pub fn resident_context(&self) -> Result<Vec<BundleFile>> {
         let binaries = runtime::gather(&[], Base::of_image(&self.base))?;
-        let mut files = self.context(false)?;
-        files.extend(
-            binaries.into_iter().map(|(architecture, bytes)| BundleFile::new(runtime::file(&architecture), bytes)),
-        );
+        let mut files = self.context(Role::Resident)?;
+        files.extend(binaries.into_values().map(|bytes| BundleFile::new("bin/deskcap", bytes)));
         Ok(files)
     }
 
-    /// The Dockerfile and `install/`. The caller adds `bin/`, and `bundle/` if the image `serves` one.
-    pub(crate) fn context(&self, serves: bool) -> Result<Vec<BundleFile>> {
+    /// The Dockerfile and `install/`. The caller adds `bin/`, and for a sidecar, `bundle/`.
+    pub(crate) fn context(&self, role: Role) -> Result<Vec<BundleFile>> {
         let install = &self.install;
         let names: Vec<&str> = install.packages.iter().map(|package| without_release(package)).collect();
         let hosts: Vec<&str> = install.sources.iter().map(|source| host(&source.uri)).collect();
         let context = json!({
-            "base": self.base, "serves": serves, "install": install, "names": names, "hosts": hosts,
+            "base": self.base, "role": role, "install": install, "names": names, "hosts": hosts,
             "pin": install.captured_version.as_ref().filter(|_| install.pinned),
-            "installed": INSTALLED, "install_folder": INSTALL_FOLDER,
+            "installed": INSTALLED, "install_folder": INSTALL_FOLDER, "failure_mark": FAILURE_MARK,
         });
         let mut files = vec![
             BundleFile::new("Dockerfile", templates::render("image/Dockerfile", &context)?),

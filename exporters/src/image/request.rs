@@ -1,9 +1,9 @@
 //! An install that is asked for before there is a capture.
 
-use super::{Recipe, check};
+use super::{INSTALL_FOLDER, Recipe, check};
 use crate::BundleFile;
 use crate::manifest::{AptSource, Download, DownloadKind, Install};
-use crate::plan::{APPLICATION_FOLDERS, Unpacked};
+use crate::plan::{APPLICATION_FOLDERS, Described, DownloadInstall, Options, Unpacked};
 use deskcap_core::error::{Code, Error, Result};
 use deskcap_core::paths;
 use deskcap_core::reading::Files;
@@ -116,6 +116,31 @@ impl Request {
         install.packages.extend_from_slice(self.dependencies());
         check(&install).map_err(refusal)?;
         Ok(Recipe { base, install, files })
+    }
+
+    /// Where the image keeps the `.deb`, which a capture must read for its package to be exported.
+    pub fn package_file(&self) -> Option<String> {
+        matches!(self, Self::PackageFile { .. }).then(|| paths::join(INSTALL_FOLDER, PACKAGE_FILE))
+    }
+
+    /// Adds what a capture of this install cannot tell an export.
+    pub fn inform(&self, desktop_entry: &str, options: &mut Options) {
+        options.extra_packages.extend_from_slice(self.dependencies());
+        match self {
+            Self::Archive { .. } | Self::AptRepository { .. } => {}
+            Self::PackageFile { url, .. } => options.package_url = Some(url.clone()),
+            Self::Appimage { url, sha256, .. } | Self::Tarball { url, sha256, .. } => {
+                options.download_install = Some(DownloadInstall::Given(Described {
+                    kind: if self.program().is_some() { DownloadKind::Tarball } else { DownloadKind::Appimage },
+                    desktop_entry: desktop_entry.to_owned(),
+                    url: url.clone(),
+                    sha256: sha256.clone(),
+                    architecture: if cfg!(target_arch = "aarch64") { "arm64" } else { "amd64" }.into(),
+                    program: self.program().map(str::to_owned),
+                    name: None,
+                }));
+            }
+        }
     }
 
     fn program(&self) -> Option<&str> {

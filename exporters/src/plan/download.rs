@@ -10,7 +10,7 @@ use deskcap_core::paths::{self, to_text};
 use deskcap_core::text::is_sha256;
 use serde::Deserialize;
 use serde_json::json;
-use std::path::Path;
+use std::path::PathBuf;
 
 pub const APPLICATION_FOLDERS: [&str; 2] = ["/opt/deskcap-apps", "/opt/rea-apps"];
 /// The folder of the desktop entries that an install brings.
@@ -85,36 +85,49 @@ pub fn package_file(
     Ok(architecture)
 }
 
+/// Where an export learns of an AppImage or a tarball.
+#[derive(Clone)]
+pub enum DownloadInstall {
+    File(PathBuf),
+    Given(Described),
+}
+
 /// The file that `--download-install` names.
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Request {
-    kind: DownloadKind,
-    desktop_entry: String,
-    url: String,
-    sha256: String,
-    architecture: String,
-    program: Option<String>,
-    name: Option<String>,
+pub struct Described {
+    pub kind: DownloadKind,
+    pub desktop_entry: String,
+    pub url: String,
+    pub sha256: String,
+    pub architecture: String,
+    pub program: Option<String>,
+    pub name: Option<String>,
 }
 
 pub fn unpacked(
     record: &Capture,
-    request_file: &Path,
+    source: &DownloadInstall,
     options: &Options,
     files: &mut Vec<BundleFile>,
     notes: &mut Notes,
 ) -> Result<(Install, Option<String>)> {
     let refuse = |problem: &str| {
-        let message = format!("{} does not describe this install: {problem}", to_text(request_file));
+        let origin = if let DownloadInstall::File(file) = source { to_text(file) } else { "the request".into() };
+        let message = format!("{origin} does not describe this install: {problem}");
         Error::new(
             Code::DownloadInstall,
             message,
             "Give kind, desktop_entry, url, sha256 and architecture, and a tarball's program.",
         )
     };
-    let bytes = std::fs::read(request_file).map_err(|error| refuse(&error.to_string()))?;
-    let request: Request = serde_json::from_slice(&bytes).map_err(|error| refuse(&error.to_string()))?;
+    let request = match source {
+        DownloadInstall::Given(described) => described.clone(),
+        DownloadInstall::File(file) => {
+            let bytes = std::fs::read(file).map_err(|error| refuse(&error.to_string()))?;
+            serde_json::from_slice(&bytes).map_err(|error| refuse(&error.to_string()))?
+        }
+    };
     let (application, id) = (&record.application, &request.desktop_entry);
     let folder = APPLICATION_FOLDERS.iter().map(|base| paths::join(base, id)).find(|folder| {
         [&application.executable.path, &application.executable.resolved]

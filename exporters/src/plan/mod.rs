@@ -13,7 +13,7 @@ mod solution;
 mod tasks;
 mod withhold;
 
-pub use download::{APPLICATION_FOLDERS, ENTRIES, Unpacked, is_web_url};
+pub use download::{APPLICATION_FOLDERS, Described, DownloadInstall, ENTRIES, Unpacked, is_web_url};
 pub use install::is_package_name;
 pub use rehearsal::Rehearsal;
 pub use shipment::{Shipment, withheld_files};
@@ -34,7 +34,8 @@ use shipped::Shipping;
 use std::path::PathBuf;
 
 /// The runner that a bundle is for.
-#[derive(Clone, Copy, Default, PartialEq)]
+#[derive(Clone, Copy, Default, PartialEq, serde::Deserialize, schemars::JsonSchema)]
+#[serde(rename_all = "snake_case")]
 pub enum Target {
     #[default]
     Agentenv,
@@ -56,7 +57,7 @@ pub struct Options {
     pub task_ends: Vec<(String, String)>,
     pub extra_packages: Vec<String>,
     pub package_url: Option<String>,
-    pub download_install: Option<PathBuf>,
+    pub download_install: Option<DownloadInstall>,
     /// An architecture, and a `deskcap` binary for it.
     pub runtimes: Vec<(String, PathBuf)>,
     pub withholding: Withholding,

@@ -1,0 +1,114 @@
+//! The engine's command-line client. Every run of it has a deadline, and can be cancelled.
+
+use crate::Call;
+use deskcap_core::error::{Code, Error, Result};
+use std::ffi::OsString;
+use std::io::{self, BufRead, BufReader, Read};
+use std::os::unix::process::CommandExt;
+use std::process::{Child, Command, Stdio};
+use std::sync::mpsc::{self, RecvTimeoutError, Sender};
+use std::time::{Duration, Instant};
+
+const VARIABLE: &str = "DESKCAP_DOCKER_COMMAND";
+const PATIENCE: Duration = Duration::from_secs(120);
+const GLANCE: Duration = Duration::from_millis(50);
+
+pub struct Client(OsString);
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Stream {
+    Out,
+    Error,
+}
+
+/// Ends the client if it is given up. The engine then cancels what it was doing for it.
+struct Running(Child);
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        // The group, since a build runs in a plugin of the client.
+        if self.0.try_wait().is_ok_and(|status| status.is_none()) {
+            let group = rustix::process::Pid::from_child(&self.0);
+            let _ = rustix::process::kill_process_group(group, rustix::process::Signal::KILL);
+        }
+        let _ = self.0.wait();
+    }
+}
+
+impl Client {
+    pub fn from_environment() -> Self {
+        Self(std::env::var_os(VARIABLE).filter(|name| !name.is_empty()).unwrap_or_else(|| "docker".into()))
+    }
+
+    pub fn name(&self) -> String {
+        self.0.to_string_lossy().into_owned()
+    }
+
+    pub fn command(&self) -> Command {
+        Command::new(&self.0)
+    }
+
+    pub fn unstarted(&self, error: io::Error) -> Error {
+        let next_step = format!("Install Docker, or name its client in {VARIABLE}.");
+        Error::new(Code::NoEngine, format!("could not start {}: {error}", self.name()), next_step)
+    }
+
+    /// What a short command prints.
+    pub fn output(&self, arguments: &[&str], call: &Call) -> Result<String> {
+        let (mut out, mut complaint) = (Vec::new(), Vec::new());
+        let keep = |stream, line| if stream == Stream::Out { out.push(line) } else { complaint.push(line) };
+        if self.run(self.command().args(arguments), PATIENCE, call, keep)? {
+            return Ok(out.join("\n"));
+        }
+        let message = format!("`{} {}` failed: {}", self.name(), arguments[0], complaint.join(" "));
+        Err(Error::new(Code::NoEngine, message, "Check that the engine runs, and that this user may use it."))
+    }
+
+    /// Whether the command succeeded. It is given up once it has printed nothing for `silence`.
+    pub fn run(
+        &self,
+        command: &mut Command,
+        silence: Duration,
+        call: &Call,
+        mut on_line: impl FnMut(Stream, String),
+    ) -> Result<bool> {
+        command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).process_group(0);
+        let mut running = Running(command.spawn().map_err(|error| self.unstarted(error))?);
+        let (sender, lines) = mpsc::channel();
+        relay(running.0.stdout.take(), Stream::Out, sender.clone());
+        relay(running.0.stderr.take(), Stream::Error, sender);
+        let mut heard = Instant::now();
+        while heard.elapsed() < silence {
+            call.proceed()?;
+            match lines.recv_timeout(GLANCE) {
+                Ok((stream, line)) => {
+                    heard = Instant::now();
+                    on_line(stream, line);
+                }
+                Err(RecvTimeoutError::Timeout) => {}
+                Err(RecvTimeoutError::Disconnected) => {
+                    let status =
+                        running.0.wait().map_err(|error| Error::io(format!("wait for {}", self.name()), error));
+                    return Ok(status?.success());
+                }
+            }
+        }
+        let message = format!("{} printed nothing for {} s", self.name(), silence.as_secs());
+        Err(Error::new(Code::Timeout, message, "Check the engine and its network, and try again."))
+    }
+}
+
+fn relay(pipe: Option<impl Read + Send + 'static>, stream: Stream, lines: Sender<(Stream, String)>) {
+    std::thread::spawn(move || {
+        let read = pipe.into_iter().flat_map(|pipe| BufReader::new(pipe).split(b'\n')).map_while(io::Result::ok);
+        read.map(|line| plain(&String::from_utf8_lossy(&line))).try_for_each(|line| lines.send((stream, line)))
+    });
+}
+
+/// A line as a terminal would end up showing it, without its colours.
+fn plain(line: &str) -> String {
+    let mut pieces = line.trim_end().rsplit('\r').next().unwrap_or_default().split('\x1b');
+    let first = pieces.next();
+    let rest = pieces.map(|piece| piece.split_once(|c: char| c.is_ascii_alphabetic()).map_or("", |(_, text)| text));
+    first.into_iter().chain(rest).collect()
+}
