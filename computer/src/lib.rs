@@ -59,17 +59,13 @@ pub fn json(value: impl serde::Serialize) -> Result<serde_json::Value> {
 /// Writes a JSON file for people to read, by rename, so that it is never seen in part.
 pub fn write_json(path: &std::path::Path, value: &impl serde::Serialize) -> Result<()> {
     let text = serde_json::to_string_pretty(value).map_err(|error| Error::internal(error.to_string()))?;
-    write_whole(path, (text + "\n").as_bytes())
+    write_whole(path, text + "\n")
 }
 
-pub fn write_text(path: &std::path::Path, text: &str) -> Result<()> {
-    write_whole(path, text.as_bytes())
-}
-
-fn write_whole(path: &std::path::Path, bytes: &[u8]) -> Result<()> {
+pub fn write_whole(path: &std::path::Path, content: impl AsRef<[u8]>) -> Result<()> {
     let staged = path.with_added_extension("part");
     let _ = std::fs::remove_file(&staged);
-    std::fs::write(&staged, bytes)
+    std::fs::write(&staged, content)
         .and_then(|()| std::fs::rename(&staged, path))
         .map_err(|error| Error::io(format!("write {}", deskcap_core::paths::to_text(path)), error))
 }

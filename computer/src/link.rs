@@ -65,6 +65,11 @@ impl Link {
         })
     }
 
+    /// Begins the end that dropping it waits for.
+    pub fn hang_up(&mut self) {
+        self.outgoing = None;
+    }
+
     fn send(&self, message: ToResident, blobs: Blobs) {
         let _ = self.outgoing.as_ref().map(|outgoing| outgoing.send((message, blobs)));
     }
@@ -116,7 +121,7 @@ impl Link {
 /// Returns once the computer's processes are gone.
 impl Drop for Link {
     fn drop(&mut self) {
-        self.outgoing = None;
+        self.hang_up();
         let deadline = Instant::now() + END_GRACE;
         while self.child.try_wait().is_ok_and(|status| status.is_none()) && Instant::now() < deadline {
             std::thread::sleep(Duration::from_millis(1));

@@ -38,6 +38,9 @@ pub enum Request {
     Plant(serde_json::Value),
     /// Paths from the home, one for each blob.
     Write(Vec<String>),
+    /// Fails if the application is not installed.
+    Find(Launch),
+    /// In place of any that was launched before.
     Launch(Launch),
     /// Ends the launched application, and leaves the desktop.
     Quit,

@@ -67,7 +67,7 @@ pub struct AptSource {
     pub key_file: String,
 }
 
-#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum DownloadKind {
     Deb,

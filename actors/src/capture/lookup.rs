@@ -60,9 +60,9 @@ fn find_entry(name: &str, home: &str) -> Result<(String, String)> {
     }
     let ids = || installed.iter().map(|(id, _)| id.as_str());
     let containing = ids().filter(|id| id.to_lowercase().contains(&name.to_lowercase()));
-    let next_step = match nearest(name, containing).or_else(|| nearest(name, ids())) {
-        Some(id) => format!("The closest installed id is {id}. Or name the program with --executable."),
-        None => "Install the application, or name its program with --executable.".to_owned(),
+    let next_step = match containing.min_by_key(|id| id.len()).or_else(|| nearest(name, ids())) {
+        Some(id) => format!("The closest installed id is {id}."),
+        None => "Install the application.".to_owned(),
     };
     Err(not_found(format!("there is no desktop entry {name:?} in {}", folders.join(", ")), &next_step))
 }

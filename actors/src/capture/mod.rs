@@ -141,7 +141,12 @@ async fn prepare<'a>(supervisor: &Supervisor, options: Options, controls: Contro
     let (host, here, (application, launcher), windows) = blocking(move || -> Result<_> {
         let host = host::describe()?;
         let here = to_text(std::env::current_dir().map_err(|error| Error::io("find the current folder", error))?);
-        let found = lookup::find(&target, &arguments, &host.home, &here)?;
+        let found = lookup::find(&target, &arguments, &host.home, &here).map_err(|mut error| {
+            if error.code == Code::DesktopEntryNotFound {
+                error.next_step += " Or name the program with --executable.";
+            }
+            error
+        })?;
         Ok((host, here, found, WindowWatch::start()?))
     })
     .await?;

@@ -149,7 +149,7 @@ pub fn run(arguments: Arguments) -> Result<Status> {
         });
         let served = async {
             writeln!(std::io::stdout(), "{line}").map_err(|error| Error::io("print the URL", error))?;
-            server.run(router(computer.clone(), source, access)).await
+            server.run(router(computer.clone(), source, readiness, access)).await
         };
         let status = tokio::select! {
             served = served => served.map(|()| Status::Done),

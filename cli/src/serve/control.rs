@@ -15,10 +15,12 @@ use deskcap_readers::files::parse_task;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
+use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 pub const MAX_EXEC_SECONDS: f64 = 3600.0;
 const REMEMBERED_COMMANDS: usize = 64;
+const LOOK_PATIENCE: Duration = Duration::from_secs(1);
 
 type Answer<T> = Result<Json<T>, Refusal>;
 
@@ -29,9 +31,18 @@ async fn on<T: Send + 'static>(
     Ok(Json(served.desktop.computer.with(Call::default(), work).await?))
 }
 
+/// A look waits its turn like any call. While the computer is busy with a long one, the answer is the last look's.
 async fn readiness(served: &Shared) -> Readiness {
-    let looked = on(served, |machine| machine.look_ready()).await;
-    looked.map_or_else(|Refusal(error)| Readiness { ready: false, detail: error.message }, |Json(found)| found)
+    if !served.is_looking.swap(true, Ordering::Relaxed) {
+        let served = served.clone();
+        let look = tokio::spawn(async move {
+            let looked = served.desktop.computer.with(Call::default(), |machine| machine.look_ready()).await;
+            *served.readiness.lock() = looked.unwrap_or_else(|error| Readiness { ready: false, detail: error.message });
+            served.is_looking.store(false, Ordering::Relaxed);
+        });
+        let _ = tokio::time::timeout(LOOK_PATIENCE, look).await;
+    }
+    served.readiness.lock().clone()
 }
 
 pub async fn ready(served: Shared) -> Json<Value> {
@@ -85,6 +96,7 @@ pub async fn exec(served: Shared, body: Bytes) -> Answer<Executed> {
     let shared = served.clone();
     // Looked up in the computer's turn, so that a repeat of a command that still runs waits for its result.
     on(&served, move |machine| {
+        let request_id = request_id.map(|id| (machine.boots, id));
         if let Some((_, result)) = shared.executed.lock().iter().find(|(id, _)| Some(id) == request_id.as_ref()) {
             return Ok(result.clone());
         }

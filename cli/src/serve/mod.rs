@@ -9,12 +9,13 @@ use crate::web::with_tokens;
 use axum::Router;
 use axum::routing::{get, post};
 use deskcap_computer::wire::Executed;
-use deskcap_computer::{Computer, Source};
+use deskcap_computer::{Computer, Readiness, Source};
 use parking_lot::Mutex;
 use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
 use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
 use std::collections::VecDeque;
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 /// Who may call what. A route whose token is `None` is open.
 pub struct Access {
@@ -27,19 +28,24 @@ struct Served {
     desktop: Desktop,
     source: Source,
     allows_exec: bool,
-    /// The latest commands, by their request's id.
-    executed: Mutex<VecDeque<(String, Executed)>>,
+    /// The latest commands, by the desktop that they ran on and their request's id.
+    executed: Mutex<VecDeque<((u64, String), Executed)>>,
+    /// As it was last seen.
+    readiness: Mutex<Readiness>,
+    is_looking: AtomicBool,
 }
 
 type Shared = axum::extract::State<Arc<Served>>;
 
-pub fn router(computer: Computer, source: Source, access: Access) -> Router {
+pub fn router(computer: Computer, source: Source, readiness: Readiness, access: Access) -> Router {
     let desktop = Desktop { computer, spaces: Arc::default() };
     let served = Arc::new(Served {
         desktop: desktop.clone(),
         source,
         allows_exec: access.allows_exec,
         executed: Mutex::default(),
+        readiness: Mutex::new(readiness),
+        is_looking: AtomicBool::new(false),
     });
 
     // Without sessions nothing expires under an agent that thinks for long. The server checks Host for all routes.

@@ -103,7 +103,7 @@ impl Session {
 
     fn keep_task(&self) -> Result<Task> {
         let task = self.read(|view| view.review.as_ref().map(Review::task)).ok_or_else(out_of_turn)??;
-        deskcap_computer::write_text(&self.settings.folder.join(TASK_FILE), &task.file_text())?;
+        deskcap_computer::write_whole(&self.settings.folder.join(TASK_FILE), task.file_text())?;
         Ok(task)
     }
 

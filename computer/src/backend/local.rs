@@ -172,6 +172,10 @@ impl Backend for Local {
         })
     }
 
+    fn can_overlap(&self) -> bool {
+        true
+    }
+
     fn advice(&self) -> String {
         "Run `deskcap doctor`: the sandbox needs unprivileged user namespaces, which AppArmor forbids by default on \
          Ubuntu 24.04 and most containers lack."

@@ -39,6 +39,11 @@ pub trait Backend: Send {
         Ok(())
     }
 
+    /// Whether a computer may start while the one before it is still ending.
+    fn can_overlap(&self) -> bool {
+        false
+    }
+
     /// What to try when the resident never answers.
     fn advice(&self) -> String;
 }

@@ -62,7 +62,11 @@ impl Machine {
             ));
         };
         if self.build.recorder.is_some() {
-            return self.await_captured_window();
+            let next_step = "Stop the capture to keep what it has. Its last checkpoint is `exit`.";
+            return self.await_window().map_err(|error| match error.code {
+                Code::LaunchFailed => out_of_order("the application has quit, which ended the capture", next_step),
+                _ => error,
+            });
         }
         let (desktop_entry, arguments) = (request.desktop_entry.clone(), request.arguments.clone());
         let failed = |error| Error::io("make the capture's folder", error);
@@ -79,10 +83,7 @@ impl Machine {
         self.build.recorder = Some(Recorder::new(folder.clone(), self.spec.display));
         self.build.capture =
             Some(Capture { folder, _temporary: temporary, marks: Vec::new(), is_stopped: false, drafted: None });
-        self.await_captured_window()
-    }
-
-    fn await_captured_window(&mut self) -> Result<()> {
+        self.build.exports.clear();
         let shown = self.await_window();
         if shown.as_ref().is_err_and(|error| error.code != Code::Interrupted) {
             let _ = self.ask::<Vec<String>>(Request::StopCapture, LONG_PATIENCE);
@@ -96,7 +97,7 @@ impl Machine {
             let next_step = "Give up to 200 bytes on one line, with no space at either end, such as seed or end.";
             return Err(Error::new(Code::InvalidName, format!("{name:?} cannot name a checkpoint"), next_step));
         }
-        let last_input = self.driver.log.last_applied(&INPUTS);
+        let last_input = self.driver.log.last_sent(&INPUTS);
         let capture = self.build.capture.as_ref().ok_or_else(no_capture)?;
         match capture.marks.iter().find(|(taken, ..)| taken == name) {
             Some((_, counts, input)) if *input == last_input => return Ok(counts.clone()),

@@ -14,9 +14,10 @@ pub use witness::{Filed, Stage};
 use crate::Machine;
 use deskcap_actors::Export;
 use deskcap_core::error::{Code, Error, Result};
-use deskcap_core::task::Task;
+use deskcap_core::text::sha256;
 use deskcap_exporters::{Options, Target};
 use serde::Serialize;
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 const CONSENT_FILE: &str = "consent.json";
@@ -29,8 +30,8 @@ pub(crate) struct State {
     hands: gestures::Hands,
     witness: Option<witness::Witness>,
     consents: Vec<Consent>,
-    /// Each export: where it went, the digests of its tasks, and its report.
-    exports: Vec<(PathBuf, Vec<String>, serde_json::Value)>,
+    /// The report of each export of the capture, by a digest of all that was asked.
+    exports: BTreeMap<String, serde_json::Value>,
 }
 
 impl State {
@@ -71,9 +72,11 @@ impl Machine {
         mut options: Options,
         withheld_copy: Option<PathBuf>,
     ) -> Result<serde_json::Value> {
-        let digests: Vec<String> = options.tasks.iter().map(Task::digest).collect();
-        let earlier = self.build.exports.iter().find(|(place, tasks, _)| place == directory && *tasks == digests);
-        if let Some((.., report)) = earlier.filter(|_| directory.join(deskcap_exporters::manifest::FILE).exists()) {
+        let asked =
+            sha256(format!("{:?}", (directory, &options, &withheld_copy, self.build.consents.len())).as_bytes());
+        if let Some(report) =
+            self.build.exports.get(&asked).filter(|_| directory.join(deskcap_exporters::manifest::FILE).exists())
+        {
             return Ok(report.clone());
         }
         let capture = self.capture_folder()?.to_owned();
@@ -92,7 +95,7 @@ impl Machine {
         let export =
             Export { capture, destination: directory.into(), withheld_copy, options, interrupt: self.call.interrupt() };
         let report = crate::json(tokio::runtime::Handle::current().block_on(export.run())?)?;
-        self.build.exports.push((directory.into(), digests, report.clone()));
+        self.build.exports.insert(asked, report.clone());
         Ok(report)
     }
 }

@@ -77,7 +77,7 @@ impl Machine {
                 ));
             }
             if let Some(filed) = witness.stages.get(stage as usize) {
-                let is_repeat = self.driver.log.last_applied(&INPUTS) <= filed.action_index
+                let is_repeat = self.driver.log.last_sent(&INPUTS) <= filed.action_index
                     || stage as usize + 1 < witness.stages.len();
                 if !is_repeat {
                     let message = format!("{} is filed, and there has been input since", stage.name());
@@ -105,9 +105,11 @@ impl Machine {
             }
         };
         let (screenshot, png) = (format!("{RECORDING}/{}.png", stage.name()), self.screen()?);
+        // A bundle may be a stranger's, and a link in it must not lead a write elsewhere.
+        let _ = std::fs::remove_file(directory.join(RECORDING));
         std::fs::create_dir_all(directory.join(RECORDING))
-            .and_then(|()| std::fs::write(directory.join(&screenshot), &*png))
             .map_err(|error| Error::io(format!("write the witness into {}", to_text(&directory)), error))?;
+        crate::write_whole(&directory.join(&screenshot), &*png)?;
         if stage == Stage::Seed {
             // An earlier verdict would stand beside this witness's pictures.
             let _ = std::fs::remove_file(directory.join(FILE));
@@ -145,17 +147,20 @@ impl Machine {
             ));
         }
         let since = filed.last().map_or(0, |last| last.action_index);
-        let (input, reset) = (self.driver.log.last_applied(&INPUTS), self.driver.log.last_applied(&["reset"]));
+        let log = &self.driver.log;
+        let (input, any_input, reset) =
+            (log.last_applied(&INPUTS), log.last_sent(&INPUTS), log.last_applied(&["reset"]));
         let obstacle = match stage {
-            Stage::Seed => (input > reset).then_some(("the computer has had input", "Reset it, or start a fresh one.")),
+            Stage::Seed => {
+                (any_input > reset).then_some(("the computer has had input", "Reset it, or start a fresh one."))
+            }
             Stage::AfterEdit => {
                 (input <= since.max(reset)).then_some(("no input was applied since the seed", "Do the task."))
             }
             Stage::NearMiss => (input <= since.max(reset))
                 .then_some(("no input was applied since the edit or the reset", "Make it almost right, and save.")),
-            Stage::AfterReset => {
-                (reset <= since.max(input)).then_some(("the last thing done was not a reset", "Reset the computer."))
-            }
+            Stage::AfterReset => (reset <= since.max(any_input))
+                .then_some(("the last thing done was not a reset", "Reset the computer.")),
         };
         if let Some((why, next_step)) = obstacle {
             return Err(out_of_order(format!("{} cannot be filed: {why}", stage.name()), next_step));

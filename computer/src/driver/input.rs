@@ -1,7 +1,7 @@
 //! The tools that give the application something: their arguments checked, and sent.
 
 use super::arguments::*;
-use super::{Object, Tool};
+use super::{Object, Outcome, Tool};
 use crate::machine::PATIENCE;
 use crate::wire::{Pointing, Request};
 use crate::{Machine, keys};
@@ -86,7 +86,12 @@ impl Machine {
         let step = self.step_before(&action)?;
         let sent = self.ask(Request::Act(action), own_time + PATIENCE);
         self.driver.last_input = Some(Instant::now());
-        sent.and_then(|()| self.keep_step(step))
+        match Outcome::of(sent.as_ref().err()) {
+            Outcome::Applied => self.keep_step(step),
+            // Nobody knows how much of it arrived, so the demonstration has a gap here.
+            Outcome::Failed => self.keep_step(None).and(sent),
+            Outcome::Refused => sent,
+        }
     }
 
     /// Sends half an action of a person's mouse, which is neither logged nor recorded.

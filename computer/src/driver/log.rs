@@ -1,7 +1,7 @@
 //! The bounded log of a computer's actions.
 
 use super::tools::Object;
-use deskcap_core::error::{Blame, Error};
+use deskcap_core::error::{Blame, Code, Error};
 use serde::Serialize;
 use serde_json::Value;
 use std::collections::{BTreeMap, VecDeque};
@@ -23,7 +23,11 @@ pub enum Outcome {
 
 impl Outcome {
     pub fn of(error: Option<&Error>) -> Self {
-        error.map_or(Self::Applied, |error| if error.blame() == Blame::Input { Self::Refused } else { Self::Failed })
+        match error {
+            None => Self::Applied,
+            Some(error) if error.blame() == Blame::Input && error.code != Code::LaunchFailed => Self::Refused,
+            Some(_) => Self::Failed,
+        }
     }
 }
 
@@ -48,6 +52,9 @@ pub struct Log {
     dropped: u64,
     /// The index of the last applied action of each kind.
     last_applied: BTreeMap<String, u64>,
+    /// The same for those that were not refused, and so may have been applied in part.
+    #[serde(skip)]
+    last_sent: BTreeMap<String, u64>,
     entries: VecDeque<Entry>,
 }
 
@@ -70,6 +77,9 @@ fn cut(value: &mut Value) -> bool {
 impl Log {
     pub fn add(&mut self, action: &str, mut arguments: Object, started_at: String, outcome: Outcome) {
         self.count += 1;
+        if outcome != Outcome::Refused {
+            self.last_sent.insert(action.to_owned(), self.count);
+        }
         if outcome == Outcome::Applied {
             self.last_applied.insert(action.to_owned(), self.count);
         }
@@ -89,8 +99,17 @@ impl Log {
 
     /// The index of the last applied action among these kinds, or 0.
     pub fn last_applied(&self, kinds: &[&str]) -> u64 {
-        kinds.iter().filter_map(|kind| self.last_applied.get(*kind)).copied().max().unwrap_or(0)
+        latest(&self.last_applied, kinds)
     }
+
+    /// The same, counting an action that failed midway.
+    pub fn last_sent(&self, kinds: &[&str]) -> u64 {
+        latest(&self.last_sent, kinds)
+    }
+}
+
+fn latest(indexes: &BTreeMap<String, u64>, kinds: &[&str]) -> u64 {
+    kinds.iter().filter_map(|kind| indexes.get(*kind)).copied().max().unwrap_or(0)
 }
 
 #[cfg(test)]

@@ -2,12 +2,12 @@
 
 use super::{LONG_PATIENCE, Machine};
 use crate::settle;
-use crate::wire::Request;
+use crate::wire::{Request, Window};
 use deskcap_core::error::{Code, Error, Result};
 use deskcap_core::paths;
 use deskcap_core::reader::ViewError;
 use deskcap_core::reading::{Files, Formats, Reading, companion_suffixes};
-use deskcap_core::task::{Grade, Target, Task};
+use deskcap_core::task::{Grade, Target, Task, Verdict};
 use deskcap_core::text::list_some;
 use deskcap_readers::files::read_from;
 use serde::Serialize;
@@ -80,8 +80,14 @@ impl Machine {
         });
         let settled = self.settle(roots.collect(), quiet)?;
         let grade = task.grade(self);
-        // A failed check outweighs an undecided one, so a computer that died meanwhile must not leave a verdict.
-        self.ask::<bool>(Request::Exists(String::new()), LONG_PATIENCE)?;
+        // A failure is the agent's only if it had a desktop and an application to work on.
+        if grade.result != Verdict::Passed {
+            self.ask::<Vec<Window>>(Request::Windows, LONG_PATIENCE)?;
+            if let Some(fault) = &self.launch_fault {
+                let message = format!("there is no grade, since the application did not launch: {fault}");
+                return Err(Error::new(Code::DeviceUnavailable, message, "Reset the computer."));
+            }
+        }
         Ok(Graded { grade, settled })
     }
 }

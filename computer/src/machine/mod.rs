@@ -30,6 +30,10 @@ pub struct Machine {
     link: Option<Link>,
     viewer: SharedViewer,
     watch: Option<Watch>,
+    /// Why the last launch did not come to a window.
+    launch_fault: Option<Error>,
+    /// How many desktops it has had.
+    pub boots: u64,
     /// As of the last launch.
     pub readiness: Readiness,
 }
@@ -58,13 +62,16 @@ impl Machine {
             link: None,
             viewer: SharedViewer::default(),
             watch: None,
+            launch_fault: None,
+            boots: 0,
             readiness: Readiness::unlaunched(),
             spec,
             call,
         };
         machine.boot()?;
-        if !machine.spec.source.is_for_capture() {
-            machine.launch()?;
+        match machine.spec.source.launch().filter(|_| machine.spec.source.is_for_capture()) {
+            Some(later) => machine.ask(Request::Find(later), PATIENCE)?,
+            None => machine.launch()?,
         }
         Ok(machine)
     }
@@ -90,8 +97,13 @@ impl Machine {
         Some((request.install.as_deref().filter(|_| self.backend.image().is_some())?, &request.desktop_entry))
     }
 
-    /// A new desktop, with the seed in its home.
+    /// A new desktop with the seed in its home, or none at all.
     fn boot(&mut self) -> Result<()> {
+        (self.boots, self.launch_fault) = (self.boots + 1, None);
+        self.boot_and_seed().inspect_err(|_| drop(self.shut_down()))
+    }
+
+    fn boot_and_seed(&mut self) -> Result<()> {
         let (seed, files) = match &self.spec.source {
             Source::Empty => (None, Vec::new()),
             Source::Application(request) => (None, request.files.clone()),
@@ -120,8 +132,9 @@ impl Machine {
             self.readiness = Readiness { ready: true, detail: "the desktop is up, with no application".into() };
             return Ok(());
         };
-        self.ask::<()>(Request::Launch(launch), PATIENCE)?;
-        self.await_window()
+        let launched = self.ask::<()>(Request::Launch(launch), PATIENCE).and_then(|()| self.await_window());
+        self.launch_fault = launched.clone().err();
+        launched
     }
 
     /// Ends the launched application, and leaves the desktop.
@@ -172,6 +185,8 @@ impl Machine {
             let message = "a computer that was started from a request has no seed to go back to";
             return Err(Error::new(Code::Unsupported, message, "Close it and start another."));
         }
+        let mut ending = self.link.take_if(|_| self.backend.can_overlap());
+        ending.iter_mut().for_each(Link::hang_up);
         self.shut_down()?;
         self.driver.forget_frames();
         self.readiness = Readiness::unlaunched();
@@ -213,7 +228,8 @@ impl Machine {
         blobs: Blobs,
         limit: Duration,
     ) -> Result<(T, Blobs)> {
-        let down = || Error::new(Code::DeviceUnavailable, "the computer's last reset failed", "Reset it again.");
+        let down =
+            || Error::new(Code::DeviceUnavailable, "the computer's last reset did not finish", "Reset it again.");
         self.link.as_ref().ok_or_else(down)?.call(request, blobs, limit, &self.call)
     }
 }

@@ -159,6 +159,6 @@ impl Proof {
         crate::write_json(&bundle.folder.join(FILE), &whole)?;
         let readme = Folder::open(&bundle.folder)?.bytes(README).ok().flatten().unwrap_or_default();
         let readme = deskcap_exporters::readme_with_proof(&String::from_utf8_lossy(&readme), &whole)?;
-        crate::write_whole(&bundle.folder.join(README), readme.as_bytes())
+        crate::write_whole(&bundle.folder.join(README), &readme)
     }
 }

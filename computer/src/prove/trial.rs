@@ -137,7 +137,7 @@ impl Bench<'_> {
 
     fn keep_screen(&self, machine: &mut Machine, replay: usize) -> Result<String> {
         let name = format!("diverged-{}-{replay}.png", self.task.name);
-        crate::write_whole(&self.bundle.folder.join(&name), &machine.screen()?).map(|()| name)
+        crate::write_whole(&self.bundle.folder.join(&name), &*machine.screen()?).map(|()| name)
     }
 
     /// The owned files must be the seed's, byte for byte, and the application must start on them with the task not done.

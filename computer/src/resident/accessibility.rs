@@ -30,9 +30,22 @@ const STATES: [(u32, &str); 8] = [
     (23, "selected"),
 ];
 
+fn runtime() -> Result<tokio::runtime::Runtime> {
+    tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .build()
+        .map_err(|error| Error::io("start a runtime", error))
+}
+
+/// Has the bus started now, beside the display. Otherwise the application would wait for it.
+pub fn warm_up(session_bus: String) {
+    std::thread::spawn(move || {
+        runtime().map(|runtime| runtime.block_on(async { connect(&session_bus).await.is_ok() }))
+    });
+}
+
 pub fn tree(session_bus: &str, max_nodes: usize) -> Result<Tree> {
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
-    runtime.map_err(|error| Error::io("start a runtime", error))?.block_on(async {
+    runtime()?.block_on(async {
         match connect(session_bus).await {
             Ok(bus) => walk(&bus, max_nodes).await,
             Err(error) => {

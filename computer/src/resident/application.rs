@@ -31,15 +31,20 @@ pub struct Fate {
     pub stderr: String,
 }
 
+/// The words of the command, and the folder that it starts in.
+pub fn command_of(launch: Launch) -> Result<(Vec<String>, String)> {
+    Ok(match launch {
+        Launch::Command { command, working_directory } => (command, working_directory),
+        Launch::DesktopEntry { id, arguments } => {
+            let (found, _) = find(&Target::DesktopEntry(id), &arguments, HOME, HOME)?;
+            (found.command, found.working_directory)
+        }
+    })
+}
+
 impl Application {
     pub fn launch(session: &Session, launch: Launch) -> Result<Self> {
-        let (words, folder) = match launch {
-            Launch::Command { command, working_directory } => (command, working_directory),
-            Launch::DesktopEntry { id, arguments } => {
-                let (found, _) = find(&Target::DesktopEntry(id), &arguments, HOME, HOME)?;
-                (found.command, found.working_directory)
-            }
-        };
+        let (words, folder) = command_of(launch)?;
         let program = words.first().map_or("", String::as_str);
         let mut command = session.command(from_text(program));
         command.args(words.iter().skip(1).map(|word| from_text(word))).stderr(Stdio::piped());

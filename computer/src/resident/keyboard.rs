@@ -69,6 +69,14 @@ impl Keys<'_> {
                     }
                 }
                 proceed()?;
+                keys.await_focus().map_err(|error| match error.code {
+                    Code::TargetUnavailable => {
+                        let message =
+                            "the window lost the keyboard's focus midway, so the rest of the text was not sent";
+                        Error::new(Code::DeviceUnavailable, message, "Take a screenshot to see how much arrived.")
+                    }
+                    _ => error,
+                })?;
                 keys.strokes(burst)?.into_iter().try_for_each(|stroke| keys.tap(&[stroke]))?;
             }
             Ok(())

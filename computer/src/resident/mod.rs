@@ -139,9 +139,11 @@ impl Desktop {
             Request::Exists(path) => plain(home::exists(&path)?),
             Request::Read(path) => with_blobs(((), home::read(&path)?.into_iter().collect())),
             Request::Launch(launch) => {
+                self.application.take().map(application::Application::quit).transpose()?;
                 self.application = Some(application::Application::launch(session, launch)?);
                 plain(())
             }
+            Request::Find(launch) => plain(application::command_of(launch).map(drop)?),
             Request::Quit => plain(self.application.take().map(application::Application::quit).transpose()?),
             Request::AwaitWindow { class, timeout_ms } => {
                 let fate = || match (&self.capture, &self.application) {

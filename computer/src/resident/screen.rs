@@ -17,6 +17,9 @@ use x11rb::protocol::xproto::ImageFormat;
 
 /// Blue, green, red and one unused.
 const PIXEL_BYTES: usize = 4;
+const BAND_ROWS: usize = 16;
+/// An application that took this long to answer was working, and may draw what it did only afterwards.
+const BUSY: Duration = Duration::from_millis(100);
 const STILL_INTERVAL: Duration = Duration::from_millis(20);
 
 pub struct Screen {
@@ -38,19 +41,35 @@ impl Screen {
         Ok(Self { segment, memory, whole, pixels: vec![0; length] })
     }
 
-    fn grab(&mut self, x: &X) -> Result<()> {
+    fn fill_memory(&self, x: &X) -> Result<()> {
         let (width, height, format) = (x.size.0, x.size.1, ImageFormat::Z_PIXMAP.into());
         let asked = x.connection.shm_get_image(x.root, 0, 0, width, height, u32::MAX, format, self.segment, 0);
-        asked.map_err(lost)?.reply().map_err(lost)?;
+        asked.map_err(lost)?.reply().map(drop).map_err(lost)
+    }
+
+    fn grab(&mut self, x: &X) -> Result<()> {
+        self.fill_memory(x)?;
         self.memory.read_exact_at(&mut self.pixels, 0).map_err(lost)
     }
 
-    /// Grabs the screen, and gives where it differs from the grab before, which `earlier` is left holding.
-    fn grab_change(&mut self, x: &X, earlier: &mut Vec<u8>) -> Result<Option<Area>> {
-        earlier.resize(self.pixels.len(), 0);
-        std::mem::swap(earlier, &mut self.pixels);
-        self.grab(x)?;
-        Ok(changed_area(earlier, &self.pixels, self.whole.width as usize, PIXEL_BYTES))
+    /// Grabs the screen, and gives where it differs from the grab before. Band by band, to need no second copy.
+    fn grab_change(&mut self, x: &X) -> Result<Option<Area>> {
+        self.fill_memory(x)?;
+        let width = self.whole.width as usize;
+        let (mut buffer, mut change) = (vec![0; width * PIXEL_BYTES * BAND_ROWS], None::<Area>);
+        for (number, band) in self.pixels.chunks_mut(buffer.len()).enumerate() {
+            let start = number * buffer.len();
+            let fresh = &mut buffer[..band.len()];
+            self.memory.read_exact_at(fresh, start as u64).map_err(lost)?;
+            let Some(mut area) = changed_area(band, fresh, width, PIXEL_BYTES) else { continue };
+            band.copy_from_slice(fresh);
+            area.y += (number * BAND_ROWS) as i32;
+            change = Some(change.map_or(area, |above| {
+                let (x, right) = (above.x.min(area.x), (above.x + above.width as i32).max(area.x + area.width as i32));
+                Area { x, y: above.y, width: (right - x) as u32, height: (area.y - above.y) as u32 + area.height }
+            }));
+        }
+        Ok(change)
     }
 
     fn png(&self, area: Area) -> Result<Vec<u8>> {
@@ -74,23 +93,24 @@ impl Screen {
     /// Whether nothing but a caret changed for `quiet`, within `limit`. An application that is still working on its
     /// input is not still, however its window looks.
     pub fn await_still(&mut self, x: &X, quiet: Duration, limit: Duration) -> Result<bool> {
-        let (started, mut earlier) = (Instant::now(), Vec::new());
-        if x.catch_up_application(limit)? == Some(false) {
-            return Ok(false);
-        }
+        let started = Instant::now();
+        let mut changed_at = started;
         self.grab(x)?;
-        let mut changed_at = Instant::now();
-        while changed_at.elapsed() < quiet {
+        loop {
+            proceed()?;
+            std::thread::sleep(STILL_INTERVAL);
+            let asked_at = Instant::now();
+            let has_answered = x.catch_up_application(limit.saturating_sub(started.elapsed()))? != Some(false);
+            let was_busy = !has_answered || asked_at.elapsed() > quiet.max(BUSY);
+            if self.grab_change(x)?.is_some_and(|change| !is_caret(change)) || was_busy {
+                changed_at = Instant::now();
+            } else if changed_at.elapsed() >= quiet {
+                return Ok(true);
+            }
             if started.elapsed() >= limit {
                 return Ok(false);
             }
-            proceed()?;
-            std::thread::sleep(STILL_INTERVAL);
-            if self.grab_change(x, &mut earlier)?.is_some_and(|change| !is_caret(change)) {
-                changed_at = Instant::now();
-            }
         }
-        Ok(true)
     }
 }
 
@@ -107,12 +127,12 @@ impl Watcher {
         let mut screen = Screen::attach(&x)?;
         let (stop, stopped) = mpsc::channel();
         let thread = std::thread::spawn(move || {
-            let (mut earlier, interval) = (Vec::new(), Duration::from_millis(watch.interval_ms));
+            let interval = Duration::from_millis(watch.interval_ms);
             screen.grab(&x)?;
             outlet.send(&ToHost::Patch(screen.whole), &[screen.png(screen.whole)?]);
             loop {
                 let is_last = stopped.recv_timeout(interval).is_ok();
-                if let Some(change) = screen.grab_change(&x, &mut earlier)? {
+                if let Some(change) = screen.grab_change(&x)? {
                     let area = if watch.whole { screen.whole } else { change };
                     outlet.send(&ToHost::Patch(area), &[screen.png(area)?]);
                 }

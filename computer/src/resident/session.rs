@@ -1,8 +1,8 @@
 //! The servers of a desktop: Xvfb, a session bus and Openbox, and the environment that leads to them.
 
 use super::children::{Process, Tail};
-use super::poll;
 use super::x::X;
+use super::{accessibility, poll};
 use crate::HOME;
 use crate::wire::Display;
 use deskcap_core::error::{Code, Error, Result};
@@ -10,6 +10,7 @@ use std::ffi::OsStr;
 use std::fs::{self, DirBuilder};
 use std::io::{BufRead, BufReader};
 use std::os::unix::fs::DirBuilderExt;
+use std::os::unix::net::UnixStream;
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
@@ -26,30 +27,36 @@ pub struct Session {
 impl Session {
     pub fn start(size: Display) -> Result<Self> {
         prepare().map_err(|error| Error::io(format!("prepare {RUNTIME}"), error))?;
-        // With -displayfd a stale lock cannot be in the way. An abstract socket would be open to the whole network
-        // namespace, and a key that repeats by itself would be typed twice on a busy machine.
-        let mut xvfb = server("Xvfb");
-        xvfb.args("-displayfd 1 -noreset -nolisten tcp -nolisten local -r -s 0 -dpi 96 -screen 0".split(' '));
-        xvfb.arg(format!("{}x{}x24", size.width, size.height))
-            .args([if size.gl { "+extension" } else { "-extension" }, "GLX"]);
-        let display = format!(":{}", Server::start(&mut xvfb, "xvfb")?.first_line()?);
+        // A lock or a socket that a dead server left must not block the start.
+        let socket = |number: u32| format!("/tmp/.X11-unix/X{number}");
+        let is_free = |number: &u32| {
+            [socket(*number), format!("/tmp/.X{number}-lock")].iter().all(|path| fs::symlink_metadata(path).is_err())
+        };
+        let number = (0..u32::MAX).find(is_free).unwrap_or_default();
+        let (display, bus) = (format!(":{number}"), format!("unix:path={RUNTIME}/bus"));
 
-        let bus = format!("unix:path={RUNTIME}/bus");
+        // An abstract socket would be open to the whole network namespace, and a key that repeats by itself would be
+        // typed twice on a busy machine.
+        let mut xvfb = server("Xvfb");
+        xvfb.arg(&display).args("-displayfd 1 -noreset -nolisten tcp -nolisten local -r -s 0 -dpi 96".split(' '));
+        xvfb.args(["-screen", "0", &format!("{}x{}x24", size.width, size.height)]);
+        let mut xvfb = Server::start(xvfb.args([if size.gl { "+extension" } else { "-extension" }, "GLX"]), "xvfb")?;
         // Services that the bus starts inherit its environment.
         let mut daemon = command("dbus-daemon", &display, &bus);
         daemon.args(["--session", "--nofork", "--print-address", &format!("--address={bus}")]);
         let mut daemon = Server::start(&mut daemon, "dbus")?;
-        let x = X::connect(&display)?;
+
+        // Xvfb listens well before it answers, and its clients load meanwhile.
+        xvfb.await_that(|| Ok(UnixStream::connect(socket(number)).ok()))?;
         let mut openbox = server("openbox");
         openbox.args(["--sm-disable", "--config-file", &format!("{RUNTIME}/openbox.xml")]).env("DISPLAY", &display);
         let mut openbox = Server::start(&mut openbox, "openbox")?;
         Tail::of(openbox.process.child.stdout.take());
-        daemon.first_line()?;
-        let manages = || match openbox.process.exit() {
-            Some(_) => Err(openbox.failure()),
-            None => x.window_manager(),
-        };
-        poll(START_LIMIT, manages)?.ok_or_else(|| openbox.failure())?;
+        daemon.await_line()?;
+        accessibility::warm_up(bus.clone());
+        xvfb.await_line()?;
+        let x = X::connect(&display)?;
+        openbox.await_that(|| x.window_manager())?;
         Ok(Self { x, display, bus })
     }
 
@@ -111,12 +118,17 @@ impl Server {
         Ok(Self { name, stderr: Tail::of(process.child.stderr.take()), process })
     }
 
-    /// The line by which it says that it is ready. Its stdout stays open, since what it starts may write there.
-    fn first_line(&mut self) -> Result<String> {
+    fn await_that<T>(&self, mut probe: impl FnMut() -> Result<Option<T>>) -> Result<T> {
+        let probe = || if self.process.exit().is_some() { Err(self.failure()) } else { probe() };
+        poll(START_LIMIT, probe)?.ok_or_else(|| self.failure())
+    }
+
+    /// Waits for the line by which it says that it is ready. Its stdout stays open, since what it starts may write there.
+    fn await_line(&mut self) -> Result<()> {
         let (mut stdout, mut line) = (self.process.child.stdout.take().map(BufReader::new), String::new());
         let read = stdout.as_mut().map(|stdout| stdout.read_line(&mut line));
         Tail::of(stdout);
-        if matches!(read, Some(Ok(1..))) { Ok(line.trim().to_owned()) } else { Err(self.failure()) }
+        if matches!(read, Some(Ok(1..))) { Ok(()) } else { Err(self.failure()) }
     }
 
     fn failure(&self) -> Error {

@@ -3,6 +3,7 @@
 use super::proceed;
 use deskcap_core::error::{Code, Error, Result};
 use rustix::event::{PollFd, PollFlags, Timespec};
+use std::cell::Cell;
 use std::time::{Duration, Instant};
 use x11rb::connection::Connection;
 use x11rb::protocol::Event;
@@ -41,6 +42,7 @@ pub struct X {
     pub atoms: Atoms,
     /// Never shown. The window manager's answers arrive as properties of it.
     own_window: Window,
+    pings: Cell<u32>,
 }
 
 impl X {
@@ -55,7 +57,7 @@ impl X {
         connection
             .create_window(0, own_window, root, 0, 0, 1, 1, 0, WindowClass::INPUT_OUTPUT, 0, &events)
             .map_err(lost)?;
-        Ok(Self { connection, root, size, atoms, own_window })
+        Ok(Self { connection, root, size, atoms, own_window, pings: Cell::new(1) })
     }
 
     /// `None` if the window is gone, or has no such property.
@@ -113,7 +115,7 @@ impl X {
         // GTK answers to those who listen for the first, and Qt for the second.
         listen(EventMask::SUBSTRUCTURE_NOTIFY | EventMask::STRUCTURE_NOTIFY)?;
         // The fourth word tells this ping's answer from a late one.
-        let serial = self.connection.generate_id().map_err(lost)?;
+        let serial = self.pings.replace(self.pings.get().wrapping_add(1));
         let words = [atoms._NET_WM_PING, x11rb::CURRENT_TIME, window, serial, 0];
         let ping = ClientMessageEvent::new(32, window, atoms.WM_PROTOCOLS, words);
         self.connection.send_event(false, window, EventMask::NO_EVENT, ping).map_err(lost)?;

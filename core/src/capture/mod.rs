@@ -54,6 +54,28 @@ impl Limitation {
     }
 }
 
+/// The limitations that the parts of a draft or a plan gather.
+#[derive(Default)]
+pub struct Notes(pub Vec<Limitation>);
+
+impl Notes {
+    pub fn has(&self, code: &str) -> bool {
+        self.0.iter().any(|note| note.code == code)
+    }
+
+    pub fn add(&mut self, code: &str, message: impl Into<String>) {
+        self.0.push(Limitation::new(code, message));
+    }
+
+    /// `lead` and the items, if there are any.
+    pub fn list<T: AsRef<str>>(&mut self, code: &str, lead: &str, items: impl IntoIterator<Item = T>) {
+        let listed = crate::text::list_some(items);
+        if !listed.is_empty() {
+            self.add(code, format!("{lead}: {listed}."));
+        }
+    }
+}
+
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Host {
     pub platform: String,

@@ -24,7 +24,7 @@ pub use edits::Sort;
 pub use mutation::SelfTest;
 pub use report::{FileReport, ValueReport};
 
-use crate::capture::Limitation;
+use crate::capture::{Limitation, Notes};
 use crate::error::{Code, Error, Result};
 use crate::reading::Files;
 use crate::roles::Ownership;
@@ -83,19 +83,6 @@ pub struct Draft {
 pub struct Checkpoints {
     pub seed: String,
     pub end: String,
-}
-
-#[derive(Default)]
-struct Notes(Vec<Limitation>);
-
-impl Notes {
-    fn has(&self, code: &str) -> bool {
-        self.0.iter().any(|note| note.code == code)
-    }
-
-    fn add(&mut self, code: &str, message: impl Into<String>) {
-        self.0.push(Limitation::new(code, message));
-    }
 }
 
 impl Input<'_> {

@@ -86,14 +86,14 @@ pub fn package_file(
 }
 
 /// Where an export learns of an AppImage or a tarball.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub enum DownloadInstall {
     File(PathBuf),
     Given(Described),
 }
 
 /// The file that `--download-install` names.
-#[derive(Clone, Deserialize)]
+#[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Described {
     pub kind: DownloadKind,

@@ -24,17 +24,16 @@ use crate::manifest::{self, Manifest, Runtime, Withheld};
 use crate::privacy::Identity;
 use crate::runtime::{self, Base};
 use crate::{BundleFile, image};
-use deskcap_core::capture::{Capture, Limitation, Package};
+use deskcap_core::capture::{Capture, Limitation, Notes, Package};
 use deskcap_core::draft::Checkpoints;
 use deskcap_core::error::{Code, Error, Result};
-use deskcap_core::text::list_some;
 use deskcap_readers::capture_folder::CaptureFolder;
 use serde::Serialize;
 use shipped::Shipping;
 use std::path::PathBuf;
 
 /// The runner that a bundle is for.
-#[derive(Clone, Copy, Default, PartialEq, serde::Deserialize, schemars::JsonSchema)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, serde::Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Target {
     #[default]
@@ -42,7 +41,7 @@ pub enum Target {
     Harbor,
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Options {
     pub target: Target,
     pub base_image: Option<String>,
@@ -87,24 +86,6 @@ pub struct Report {
     pub unscrubbed_files: Vec<String>,
     pub written_files: Vec<String>,
     pub limitations: Vec<Limitation>,
-}
-
-/// The limitations that the parts of a plan gather.
-#[derive(Default)]
-struct Notes(Vec<Limitation>);
-
-impl Notes {
-    fn add(&mut self, code: &str, message: impl Into<String>) {
-        self.0.push(Limitation::new(code, message));
-    }
-
-    /// `lead` and the items, if there are any.
-    fn list<T: AsRef<str>>(&mut self, code: &str, lead: &str, items: impl IntoIterator<Item = T>) {
-        let listed = list_some(items);
-        if !listed.is_empty() {
-            self.add(code, format!("{lead}: {listed}."));
-        }
-    }
 }
 
 pub struct Plan {

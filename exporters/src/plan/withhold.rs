@@ -18,7 +18,7 @@ use std::ops::RangeInclusive;
 const LARGEST_FILE: usize = 48 << 10;
 const SIGN_IN_CONSENT: &str = "seed_sign_in";
 
-#[derive(Clone, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Withholding {
     /// The checkpoints before and after a sign-in.
     pub window: Option<(String, String)>,

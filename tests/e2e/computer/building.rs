@@ -72,7 +72,14 @@ fn a_step_out_of_turn_or_a_wrong_argument_is_refused_before_anything_is_sent() {
     computer.refused("invalid_name", "mark_build_checkpoint", json!({"name": "a\nstop"}));
     computer.refused("invalid_name", "mark_build_checkpoint", json!({"name": "stop"}));
     computer.mark("seed");
+    computer.key("ctrl+q");
+    wait_for("Mousepad to quit", || (computer.act("windows", json!({}))["windows"] == json!([])).then_some(()));
+    assert!(computer.refused("out_of_order", "start_build_capture", json!({})).contains("has quit"));
+    assert_eq!(computer.call("stop_build_capture", json!({}))["checkpoints"], json!(["baseline", "seed", "exit"]));
 
+    let misspelt = json!({"source": {"kind": "request", "desktop_entry": "mousepad"}, "backend": "local"});
+    let hint = mcp.call("start_build_computer", misspelt, Some("desktop_entry_not_found"))["hint"].take();
+    assert_eq!(hint, "The closest installed id is org.xfce.mousepad.");
     let mut request = mousepad_request();
     request["arguments"] = json!(["--no-such-flag"]);
     let said = mcp.computer(request).refused("launch_failed", "start_build_capture", json!({}));
@@ -108,6 +115,7 @@ fn a_capture_keeps_its_actions_whole_but_none_of_a_sign_in_and_each_step_can_be_
     let report = computer.call("export_build_environment", json!({"directory": bundle}));
     assert_eq!(computer.call("export_build_environment", json!({"directory": bundle})), report);
     assert_eq!(report["synthetic_seed"], true);
+    computer.refused("output_not_empty", "export_build_environment", json!({"directory": bundle, "name": "another"}));
     assert_eq!(std::fs::read_to_string(bundle.join("consent.json")).unwrap().matches("Ship it.").count(), 1);
     computer.call("close_build_computer", json!({}));
 

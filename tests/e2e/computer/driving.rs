@@ -94,6 +94,13 @@ fn keys_are_refused_while_nothing_has_the_focus() {
 }
 
 #[test]
+fn text_whose_window_goes_away_midway_is_not_reported_as_typed() {
+    let served = Exported::editor("quits").serve();
+    let error = served.try_tool("type", json!({"text": "closes it\n".repeat(5000)}))["structuredContent"].take();
+    assert_eq!((&error["code"], &error["applied"]), (&json!("device_unavailable"), &json!("unknown")));
+}
+
+#[test]
 fn the_desktop_has_no_menu_and_no_key_that_starts_anything() {
     let served = editing("mousepad");
     let corner = || {
@@ -139,7 +146,7 @@ fn neither_a_modal_dialog_nor_a_frozen_application_hangs_a_call() {
     served.keys(&["Control", "o"]);
     assert_eq!(served.window(|title| title.contains("Open"))["type"], "dialog");
     served.tool("click", json!({"x": 330, "y": 400, "screenshot": true}));
-    served.sh("for p in /proc/[0-9]*; do grep -qx mousepad $p/comm && kill -STOP ${p#/proc/}; done; true");
+    served.signal_inside("mousepad", "STOP");
     served.type_text("nobody reads this");
     served.tool("accessibility_tree", json!({}));
     assert_eq!(served.tool("wait_stable", json!({"quiet_ms": 50, "timeout_ms": 400}))["stable"], false);
@@ -148,9 +155,8 @@ fn neither_a_modal_dialog_nor_a_frozen_application_hangs_a_call() {
 #[test]
 fn slow_a_frozen_display_times_out_and_a_reset_mends_it() {
     let served = Served::start(&[]);
-    served.sh(
-        "echo 1 >/tmp/.X0-lock; for p in /proc/[0-9]*; do grep -qx Xvfb $p/comm && kill -STOP ${p#/proc/}; done; true",
-    );
+    served.sh("echo 1 >/tmp/.X0-lock");
+    served.signal_inside("Xvfb", "STOP");
     let error = served.try_tool("screenshot", json!({}))["structuredContent"].take();
     assert_eq!((&error["code"], &error["applied"]), (&json!("timeout"), &json!("unknown")));
     served.post("/reset", json!({}));

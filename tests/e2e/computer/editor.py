@@ -39,6 +39,8 @@ def save_later(_, pending=[]):  # noqa: B006 - the one timer lives here
 
 if manner == "timer":
     text.bind("<Key>", save_later)
+elif manner == "quits":
+    text.bind("<Return>", lambda _: root.destroy())
 elif manner == "splash":
     root.after(1500, preamble("splash"))
 elif manner == "dialog":

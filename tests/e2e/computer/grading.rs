@@ -60,6 +60,12 @@ fn a_fault_of_the_harness_is_never_a_zero() {
     let graded = served.grade_now();
     assert_eq!((&graded["result"], &graded["reward"]), (&json!("undecided"), &Value::Null));
 
+    served.post("/reset", json!({}));
+    served.signal_inside("openbox", "KILL");
+    wait_for("a grade to be refused", || {
+        (served.request("token", "POST", "/grade", &json!({"settle_ms": 0})).0 == 503).then_some(())
+    });
+
     let processes = served.processes();
     // The first is bubblewrap, and the second the resident.
     kill_process(Pid::from_raw(processes[1].0 as i32).unwrap(), Signal::KILL).unwrap();
@@ -67,6 +73,17 @@ fn a_fault_of_the_harness_is_never_a_zero() {
     let (status, answer) = served.request("token", "POST", "/grade", &json!({}));
     assert_eq!((status, &answer["error"]["code"]), (503, &json!("device_unavailable")));
     assert_eq!(served.post("/reset", json!({}))["ready"], true);
+}
+
+#[test]
+fn an_application_that_did_not_launch_leaves_no_grade() {
+    let served = Exported::editor("timer").serve();
+    served.sh("rm Documents/editor.py");
+    let (status, answer) = served.request("token", "POST", "/launch", &json!({}));
+    assert_eq!((status, &answer["error"]["applied"]), (503, &json!("unknown")));
+    assert_eq!(served.request("token", "POST", "/grade", &json!({"settle_ms": 0})).0, 503);
+    served.post("/reset", json!({}));
+    assert_eq!(served.grade_now()["reward"], 0);
 }
 
 #[test]

@@ -82,6 +82,12 @@ impl Served {
         self.window(|title| !title.starts_with('*'));
     }
 
+    fn signal_inside(&self, program: &str, signal: &str) {
+        self.sh(&format!(
+            "for p in /proc/[0-9]*; do grep -qx {program} $p/comm && kill -{signal} ${{p#/proc/}}; done; true"
+        ));
+    }
+
     /// Every process that descends from the server, with its start time.
     fn processes(&self) -> Vec<(u32, String)> {
         descendants(self.process.0.id())

@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::support::served::http;
-use crate::support::{DESKCAP, deskcap, from_venv, run, tool};
+use crate::support::{DESKCAP, deskcap, from_venv, run, tool, wait_for};
 use std::process::Command;
 
 #[test]
@@ -56,6 +56,20 @@ fn the_agents_token_reaches_only_screen_and_input() {
     ] {
         assert_eq!(http(served.url(), "GET", "/health", &[(header, value)], b"").0, status, "{header}: {value}");
     }
+}
+
+#[test]
+fn health_is_answered_while_a_long_action_runs() {
+    let served = Served::start(&[]);
+    let sleeps =
+        |(pid, _): &(u32, String)| std::fs::read(format!("/proc/{pid}/comm")).is_ok_and(|name| name == b"sleep\n");
+    std::thread::scope(|scope| {
+        let long = scope.spawn(|| served.post("/exec", json!({"argv": ["sleep", "1000"], "timeout_s": 1000})));
+        let (pid, _) = wait_for("the command", || served.processes().into_iter().find(sleeps));
+        assert_eq!(http(served.url(), "GET", "/health", &[], b"").0, 200);
+        tool(Command::new("sh").args(["-c", &format!("kill {pid}")]));
+        assert_eq!(long.join().unwrap()["exit_code"], -15);
+    });
 }
 
 #[test]

@@ -27,11 +27,15 @@ fn nothing_leaks_through_a_reset() {
     ));
     assert_eq!(served.sh(&leaks).lines().count(), fresh.lines().count() + 6, "each leak was made");
     let frame = served.tool("screenshot", json!({}))["frame_id"].take();
+    let once = json!({"argv": ["touch", "made"], "request_id": "setup"});
+    served.post("/exec", once.clone());
     let before = served.processes();
 
     assert_eq!(served.post("/reset", json!({}))["ready"], true);
     assert_eq!(served.sh(&leaks), fresh);
     assert!(!before.iter().any(is_running));
+    served.post("/exec", once);
+    served.sh("test -e made");
     assert_eq!(
         served.try_tool("click", json!({"x": 1, "y": 1, "frame_id": frame}))["structuredContent"]["code"],
         "stale_frame"

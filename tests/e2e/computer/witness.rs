@@ -69,7 +69,11 @@ fn a_task_that_a_near_miss_passes_is_not_announced_as_valid() {
     let mut other = task();
     other["prompt"] = "Another.".into();
     computer.refused("invalid_argument", check, json!({"stage": "seed", "task": other}));
+    let own = write(exported.0.path("own.txt"), "mine");
+    std::fs::create_dir(folder.path().join("recording")).unwrap();
+    std::os::unix::fs::symlink(&own, folder.path().join("recording/seed.png")).unwrap();
     let seed = computer.call(check, json!({"stage": "seed", "task": task(), "directory": folder.path()}));
+    assert_eq!(std::fs::read_to_string(own).unwrap(), "mine", "no link is written through");
     assert_eq!(computer.call(check, stage("seed")), seed, "a lost answer is repeated");
     computer.act("screenshot", json!({}));
     assert!(computer.refused("out_of_order", check, stage("after_edit")).contains("no input"));
