@@ -34,7 +34,7 @@ def preamble(window_type):
 def save_later(_, pending=[]):  # noqa: B006 - the one timer lives here
     while pending:
         root.after_cancel(pending.pop())
-    pending.append(root.after(4000, lambda: document.write_text(text.get("1.0", "end"))))
+    pending.append(root.after(3300, lambda: document.write_text(text.get("1.0", "end"))))
 
 
 if manner == "timer":

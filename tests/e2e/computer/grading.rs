@@ -12,7 +12,7 @@ fn a_save_on_a_timer_after_the_last_key_is_waited_for() {
     let graded = served.post("/grade", json!({}));
     assert_eq!((&graded["reward"], &graded["settled"]), (&json!(1), &json!(true)), "{graded}");
 
-    served.sh("while :; do date +%N >Documents/log; done &");
+    served.sh("while :; do echo >>Documents/log; sleep 0.02; done &");
     let graded = served.post("/grade", json!({"settle_ms": 1000}));
     assert_eq!((&graded["reward"], &graded["settled"]), (&json!(1), &json!(false)), "{graded}");
 }
