@@ -14,7 +14,7 @@ from _desktops import LINE, Bare, Client, computer, export_mousepad
 from _measure import report
 
 ROUNDS = 15
-CALLS = 100
+CALLS = 40
 COMPUTERS = 16
 
 samples: dict[str, list[float]] = defaultdict(list)
