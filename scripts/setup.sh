@@ -56,7 +56,16 @@ need_packages() {
     fi
 }
 
-need_demo_packages() { need_packages "${DEMO_PACKAGES[@]}"; }
+# Tried before the build, so that nobody waits for one that cannot be used.
+need_sandbox() {
+    bwrap --unshare-all --unshare-user --ro-bind / / --proc /proc --dev /dev true ||
+        fail "the private desktop's sandbox cannot start here. \"The sandbox\" in docs/install.md has the remedies."
+}
+
+need_demo_packages() {
+    need_packages "${DEMO_PACKAGES[@]}"
+    need_sandbox
+}
 
 need_rust() {
     local wanted found own=${CARGO_HOME:-$HOME/.cargo}/bin
@@ -102,6 +111,7 @@ need_venv() {
 
 need_test_tools() {
     need_packages "${TEST_PACKAGES[@]}"
+    need_sandbox
     need_rust
     need_venv
 }

@@ -1,9 +1,12 @@
 //! What this machine lacks, and the command that mends it.
 
 use crate::sampler::WindowWatch;
+use crate::tool::{NOT_INSTALLED, Tools};
 use crate::{host, prober};
 use deskcap_core::paths;
 use serde::Serialize;
+
+pub const ENGINE_CLIENT_VARIABLE: &str = "DESKCAP_DOCKER_COMMAND";
 
 #[derive(Debug, Serialize)]
 pub struct Check {
@@ -43,7 +46,7 @@ pub fn examine() -> Vec<Check> {
         check("package_lists", "finding the package's source", package_lists()),
         check("gpgv", "verifying a vendor's repository", programs(&["gpgv"], "gpgv")),
         check("temporary_folder", "reading databases", temporary_folder()),
-        check("user_namespaces", "a sandboxed local computer", user_namespaces(setting)),
+        check("user_namespaces", "a sandboxed local computer", user_namespaces(setting).and_then(trial_sandbox)),
         check("bubblewrap", "a sandboxed local computer", programs(&["bwrap"], "bubblewrap")),
         check(
             "desktop",
@@ -53,6 +56,7 @@ pub fn examine() -> Vec<Check> {
         check("accessibility", "a computer's accessibility tree", service("org.a11y.Bus", "at-spi2-core")),
         check("dconf", "saving GNOME settings on a computer", service("ca.desrt.dconf", "dconf-service")),
         check("ffmpeg", "the witness's video", programs(&["ffmpeg"], "ffmpeg")),
+        check("docker", "a computer in a container", engine()),
     ]
 }
 
@@ -107,6 +111,23 @@ fn service(name: &str, package: &str) -> Finding {
     }
 }
 
+/// The container engine's command-line client.
+pub fn engine_client() -> String {
+    host::variable(ENGINE_CLIENT_VARIABLE).unwrap_or_else(|| "docker".to_owned())
+}
+
+fn engine() -> Finding {
+    let client = engine_client();
+    match Tools::default().output(&client, &["version", "--format", "{{.Server.Version}}"]) {
+        Ok(version) => Ok(format!("{client} has an engine of version {}", version.trim())),
+        Err(problem) if problem.ends_with(NOT_INSTALLED) => lacking(problem, "sudo apt-get install docker.io"),
+        Err(problem) if problem.contains("permission denied") => {
+            lacking(problem, "sudo usermod -aG docker \"$USER\" && newgrp docker")
+        }
+        Err(problem) => lacking(problem, "sudo systemctl start docker"),
+    }
+}
+
 fn package_lists() -> Finding {
     if prober::package_lists_present() {
         return Ok("apt has package lists".to_owned());
@@ -135,6 +156,21 @@ fn user_namespaces(setting: impl Fn(&str) -> Option<String>) -> Finding {
             format!("sudo sysctl -w {name}={allows}"),
         ),
         None => Ok("no kernel setting forbids unprivileged user namespaces".to_owned()),
+    }
+}
+
+/// A container can forbid what no setting does, so the sandbox is tried. Without bubblewrap, `untried` stands.
+fn trial_sandbox(untried: String) -> Finding {
+    let words: Vec<&str> =
+        "--unshare-all --unshare-user --ro-bind / / --proc /proc --dev /dev true".split(' ').collect();
+    match Tools::default().output("bwrap", &words) {
+        Ok(_) => Ok("a trial sandbox started".to_owned()),
+        Err(problem) if problem.ends_with(NOT_INSTALLED) => Ok(untried),
+        Err(problem) => lacking(
+            format!("{problem}; if this is a container, start it with the options below"),
+            "docker run --security-opt seccomp=unconfined --security-opt apparmor=unconfined \
+             --security-opt systempaths=unconfined IMAGE",
+        ),
     }
 }
 

@@ -14,6 +14,8 @@ use std::process::{Command, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
+/// Follows the name of a tool that is missing.
+pub const NOT_INSTALLED: &str = "is not installed";
 const DEADLINE: Duration = Duration::from_secs(30);
 const GLANCE: Duration = Duration::from_millis(20);
 const MAX_OUTPUT_BYTES: u64 = 64 << 20;
@@ -53,7 +55,7 @@ fn run(tools: &Tools, limit: Duration, program: &str, arguments: &[&str], status
     command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).process_group(0);
     let mut started = STARTED.lock();
     let mut child = command.spawn().map_err(|error| match error.kind() {
-        io::ErrorKind::NotFound => format!("{program} is not installed"),
+        io::ErrorKind::NotFound => format!("{program} {NOT_INSTALLED}"),
         _ => format!("{program} could not be started: {error}"),
     })?;
     let pid = Pid::from_child(&child);

@@ -30,3 +30,24 @@ fn a_missing_window_manager_or_display_is_named_with_its_cure() {
     let ran = run(desktop.deskcap().args(["doctor", "--format", "text"]).env_remove("DISPLAY"));
     assert!(ran.status == 3 && ran.stdout.contains("DISPLAY is not set") && ran.stdout.contains("Xvfb"), "{ran:?}");
 }
+
+#[test]
+fn the_engine_and_the_sandbox_are_tried_and_each_failure_has_its_own_cure() {
+    let desktop = Desktop::start();
+    let finding = |name: &str| {
+        let report = run(desktop.deskcap().arg("doctor").env("DESKCAP_DOCKER_COMMAND", "client")).ok();
+        let check = report["checks"].as_array().unwrap().iter().find(|check| check["name"] == name).unwrap();
+        format!("{} {}", check["detail"], check["fix"])
+    };
+    assert!(finding("docker").contains("apt-get install docker.io"));
+    assert_eq!(finding("user_namespaces"), r#""a trial sandbox started" null"#);
+    for (program, script, name, wanted) in [
+        ("client", "echo 'permission denied while connecting' >&2; exit 1", "docker", "usermod"),
+        ("client", "echo 'Cannot connect' >&2; exit 1", "docker", "systemctl start"),
+        ("client", "echo 27.1", "docker", "version 27.1\" null"),
+        ("bwrap", "echo 'No permissions' >&2; exit 1", "user_namespaces", "seccomp=unconfined"),
+    ] {
+        desktop.script(program, script);
+        assert!(finding(name).contains(wanted), "{}", finding(name));
+    }
+}

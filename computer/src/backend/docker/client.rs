@@ -1,19 +1,19 @@
 //! The engine's command-line client. Every run of it has a deadline, and can be cancelled.
 
 use crate::Call;
+use deskcap_actors::doctor::{ENGINE_CLIENT_VARIABLE, engine_client};
 use deskcap_core::error::{Code, Error, Result};
-use std::ffi::OsString;
+use deskcap_core::paths::from_text;
 use std::io::{self, BufRead, BufReader, Read};
 use std::os::unix::process::CommandExt;
 use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::time::{Duration, Instant};
 
-const VARIABLE: &str = "DESKCAP_DOCKER_COMMAND";
 const PATIENCE: Duration = Duration::from_secs(120);
 const GLANCE: Duration = Duration::from_millis(50);
 
-pub struct Client(OsString);
+pub struct Client(String);
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Stream {
@@ -37,19 +37,19 @@ impl Drop for Running {
 
 impl Client {
     pub fn from_environment() -> Self {
-        Self(std::env::var_os(VARIABLE).filter(|name| !name.is_empty()).unwrap_or_else(|| "docker".into()))
+        Self(engine_client())
     }
 
-    pub fn name(&self) -> String {
-        self.0.to_string_lossy().into_owned()
+    pub fn name(&self) -> &str {
+        &self.0
     }
 
     pub fn command(&self) -> Command {
-        Command::new(&self.0)
+        Command::new(from_text(&self.0))
     }
 
     pub fn unstarted(&self, error: io::Error) -> Error {
-        let next_step = format!("Install Docker, or name its client in {VARIABLE}.");
+        let next_step = format!("Install Docker, or name its client in {ENGINE_CLIENT_VARIABLE}.");
         Error::new(Code::NoEngine, format!("could not start {}: {error}", self.name()), next_step)
     }
 
