@@ -1,5 +1,6 @@
-//! Whether an outline is the expected one. Each pair of nodes is compared at most once, so nothing backtracks.
+//! Whether an outline is the expected one. Nothing backtracks, so no list costs more than a power of its length.
 
+use super::seating::Seating;
 use super::{Node, pair_children};
 use crate::text::shorten;
 use foldhash::HashMap;
@@ -9,11 +10,11 @@ fn accepts_value(expected: &Node, found: &Node) -> bool {
         || expected.allows(|leeway| leeway.any_value || leeway.other_values.contains(&found.value))
 }
 
-fn is_optional(node: &Node) -> bool {
+pub(super) fn is_optional(node: &Node) -> bool {
     node.allows(|leeway| leeway.optional || leeway.repeats)
 }
 
-fn matches(expected: &Node, found: &Node) -> bool {
+pub(super) fn matches(expected: &Node, found: &Node) -> bool {
     if expected.allows(|leeway| leeway.digest_only) || expected.digest == found.digest {
         return expected.digest == found.digest;
     }
@@ -57,26 +58,23 @@ fn in_order(wanted: &[&Node], present: &[&Node]) -> bool {
 fn assign<'a>(wanted: &[&Node], present: &[&'a Node]) -> Option<Vec<&'a Node>> {
     let mut by_digest: HashMap<u128, Vec<usize>> = HashMap::default();
     present.iter().enumerate().rev().for_each(|(at, node)| by_digest.entry(node.digest).or_default().push(at));
-    let mut taken = vec![false; present.len()];
-    let mut unplaced: Vec<&Node> = Vec::new();
-    let (optional, required): (Vec<&Node>, Vec<&Node>) = wanted.iter().partition(|node| is_optional(node));
-    for node in required {
-        match by_digest.get_mut(&node.digest).and_then(Vec::pop) {
-            Some(at) => taken[at] = true,
-            None if node.walk().all(|inner| inner.leeway.is_none()) => return None,
-            None => unplaced.push(node),
-        }
+    let mut is_taken = vec![false; present.len()];
+    let (rigid, mut loose): (Vec<&Node>, Vec<&Node>) =
+        wanted.iter().partition(|node| node.walk().all(|inner| inner.leeway.is_none()));
+    for node in rigid {
+        is_taken[by_digest.get_mut(&node.digest)?.pop()?] = true;
     }
-    for node in unplaced.into_iter().chain(optional) {
-        let mut free = (0..present.len()).filter(|&at| !taken[at] && matches(node, present[at]));
-        let places: Vec<usize> =
-            if node.allows(|leeway| leeway.repeats) { free.collect() } else { Vec::from_iter(free.next()) };
-        if places.is_empty() && !is_optional(node) {
+    // A node that has its place keeps one, so the required come first, and last those that may take any number.
+    loose.sort_by_key(|node| (is_optional(node), node.allows(|leeway| leeway.repeats)));
+    let left: Vec<&Node> = present.iter().zip(is_taken).filter(|(_, taken)| !taken).map(|(node, _)| *node).collect();
+    let mut seating = Seating::new(&loose, &left);
+    for (at, node) in loose.iter().enumerate() {
+        if !seating.seat(at) && !is_optional(node) {
             return None;
         }
-        places.into_iter().for_each(|at| taken[at] = true);
+        while node.allows(|leeway| leeway.repeats) && seating.seat(at) {}
     }
-    Some(present.iter().zip(taken).filter(|(_, taken)| !taken).map(|(node, _)| *node).collect())
+    Some(seating.unclaimed().collect())
 }
 
 /// The first place at which `found` is not as expected, in words; `None` if there is none.

@@ -8,6 +8,7 @@ mod build;
 mod matching;
 mod normalize;
 mod rules;
+mod seating;
 mod stored;
 
 pub use align::pair_children;
