@@ -2,6 +2,7 @@
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use deskcap_core::error::{Code, Error, Result};
+use deskcap_core::format_version;
 use deskcap_core::paths::{self, to_text};
 use deskcap_core::reading::Files;
 use deskcap_core::task::Task;
@@ -33,19 +34,8 @@ impl Bundle {
             let message = format!("{name} is not a bundle: it holds no {}", manifest::FILE);
             Error::new(Code::NotABundle, message, "Name the folder that `deskcap export` wrote.")
         })?;
-        #[derive(serde::Deserialize)]
-        struct Versioned {
-            format_version: u32,
-        }
+        format_version::check_json("the bundle", &bytes, manifest::FORMAT_VERSION)?;
         let unparsed = |error| damaged(format!("{}: {error}", manifest::FILE));
-        let Versioned { format_version } = serde_json::from_slice(&bytes).map_err(unparsed)?;
-        if format_version > manifest::FORMAT_VERSION {
-            let message = format!(
-                "the bundle has format {format_version}, and this deskcap reads up to {}",
-                manifest::FORMAT_VERSION
-            );
-            return Err(Error::new(Code::NewerFormat, message, "Install a newer deskcap."));
-        }
         let manifest: Manifest = serde_json::from_slice(&bytes).map_err(unparsed)?;
         let content = |file: &manifest::SeedFile| {
             let stored = paths::join(&manifest.files_root, &file.file);

@@ -16,6 +16,9 @@ pub mod diff;
 pub mod draft;
 #[doc(hidden)]
 pub mod error;
+#[doc(hidden)]
+pub mod format_version;
+#[doc(hidden)]
 pub mod outline;
 mod pairing;
 #[doc(hidden)]

@@ -197,6 +197,30 @@ impl Ownership {
             Role::Unrelated
         }
     }
+
+    /// The paths that are seeded, served and reset: the folders of the documents, and the application's own.
+    pub fn owned_paths<'a>(&self, files: impl Iterator<Item = (&'a str, Role)>) -> Vec<String> {
+        let place = |(path, role): (&'a str, Role)| {
+            let mut selections = self.selected.iter().flatten().map(String::as_str);
+            let selection = || selections.find(|folder| paths::is_within(path, folder) && !is_common(folder));
+            let folder = match role {
+                Role::ApplicationState if path == DCONF_DATABASE => path,
+                Role::ApplicationState => self.state_directory(path).or_else(selection).unwrap_or(paths::parent(path)),
+                Role::Document => paths::parent(path),
+                _ => return None,
+            };
+            let place = if is_common(folder) { path } else { folder };
+            // A name that is not UTF-8 cannot be declared, so its nearest folder that can stands for it.
+            let sound = place.find(['\0', '\\']).map_or(place, |at| paths::parent(&place[..at]));
+            (!is_common(sound)).then(|| sound.to_owned())
+        };
+        paths::outermost(files.filter_map(place))
+    }
+}
+
+/// Folders that hold every application's files, and so are never one's own.
+fn is_common(folder: &str) -> bool {
+    matches!(folder, "" | ".local") || XDG_FOLDERS.contains(&folder)
 }
 
 fn lowercase(names: &[String]) -> Vec<String> {

@@ -4,6 +4,7 @@ use crate::files::{read_from, read_regular};
 use crate::recording::Recording;
 use deskcap_core::capture::{self, Capture, Content, History};
 use deskcap_core::error::{Code, Error, Result};
+use deskcap_core::format_version;
 use deskcap_core::paths::to_text;
 use deskcap_core::reader::ViewError;
 use deskcap_core::reading::{Files, Formats, Reading};
@@ -44,20 +45,7 @@ pub fn recover_command(folder: &Path) -> String {
 
 /// Fails if the `format_version` in `json` is one that this release cannot read.
 pub fn refuse_newer(json: &[u8]) -> Result<()> {
-    #[derive(serde::Deserialize)]
-    struct Versioned {
-        format_version: u32,
-    }
-    match serde_json::from_slice(json) {
-        Ok(Versioned { format_version }) if format_version > capture::FORMAT_VERSION => {
-            let message = format!(
-                "the capture has format {format_version}, and this deskcap reads up to {}",
-                capture::FORMAT_VERSION
-            );
-            Err(Error::new(Code::NewerFormat, message, "Install a newer deskcap."))
-        }
-        _ => Ok(()),
-    }
+    format_version::check_json("the capture", json, capture::FORMAT_VERSION)
 }
 
 fn load(folder: &Path) -> Result<(Capture, String)> {

@@ -3,6 +3,7 @@
 use crate::files::Folder;
 use deskcap_core::demonstration::{self, Demonstration};
 use deskcap_core::error::{Code, Error, Result};
+use deskcap_core::format_version;
 use deskcap_core::paths::{self, to_text};
 use deskcap_core::reading::Files;
 use std::path::{Path, PathBuf};
@@ -28,13 +29,10 @@ impl Recording {
     /// `None` if the folder holds no demonstration.
     pub fn open(folder: &Path) -> Result<Option<Self>> {
         let Some(bytes) = read(folder, demonstration::FILE)? else { return Ok(None) };
-        let unparsed = |error| damaged(folder, demonstration::FILE, error);
-        let file: serde_json::Value = serde_json::from_slice(&bytes).map_err(unparsed)?;
-        if file["format_version"].as_u64() > Some(demonstration::FORMAT_VERSION.into()) {
-            let message = format!("{} has a newer format than this deskcap reads", demonstration::FILE);
-            return Err(Error::new(Code::NewerFormat, message, "Install a newer deskcap."));
-        }
-        Ok(Some(Self { demonstration: serde_json::from_value(file).map_err(unparsed)?, folder: folder.into() }))
+        format_version::check_json(demonstration::FILE, &bytes, demonstration::FORMAT_VERSION)?;
+        let demonstration =
+            serde_json::from_slice(&bytes).map_err(|error| damaged(folder, demonstration::FILE, error))?;
+        Ok(Some(Self { demonstration, folder: folder.into() }))
     }
 
     /// The PNG that a step or a mark names.

@@ -143,12 +143,8 @@ impl Proof {
     }
 
     pub fn parse(bytes: &[u8], path: &Path) -> Result<Self> {
-        let file: serde_json::Value = serde_json::from_slice(bytes).map_err(|error| damaged(path, error))?;
-        if file["format_version"].as_u64() > Some(FORMAT_VERSION.into()) {
-            let message = format!("{FILE} has a newer format than this deskcap reads");
-            return Err(Error::new(Code::NewerFormat, message, "Install a newer deskcap."));
-        }
-        serde_json::from_value(file).map_err(|error| damaged(path, error))
+        deskcap_core::format_version::check_json(FILE, bytes, FORMAT_VERSION)?;
+        serde_json::from_slice(bytes).map_err(|error| damaged(path, error))
     }
 
     /// Writes it into the bundle, beside what was proven earlier of the bundle's other tasks as they are now.

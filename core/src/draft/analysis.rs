@@ -1,21 +1,15 @@
-//! One file's net change: each edit that is left once noise is ignored, and whether the user meant it.
+//! One file's net change: each edit that is left once noise is ignored.
 
-use super::edits::{self, Edit, Path, Sort, chain, leaves_below, node_at};
-use super::looks::Name;
-use super::noise::{CHANGED_BY_RESAVE, DIFFERS_BETWEEN_ENDS, Noise, Versions};
+use super::edits::{self, Edit, Path, Sort, chain, node_at};
+use super::intent::Jury;
+use super::noise::{Noise, Versions};
 use super::prompt::Prompt;
-use super::signs::{Place, SIGNS, Test};
 use super::survey::is_record;
 use crate::outline::{LINE_NODE, Node, follow};
 use crate::reading::{BINARY, Reading};
 use crate::task::Target;
 use crate::value::Value;
-use std::collections::{BTreeMap, BTreeSet};
-
-const FOLLOWS_RENAME: &str = "follows_edit: it refers to a record whose name or content the edit changed";
-const EMPTY_CONTAINER: &str = "empty_container: an empty twin or a copy of a container that was already there";
-const REWRITTEN_ALIKE: &str = "rewritten_alike: the same change in several records that the prompt does not name";
-const BLANK_LINE: &str = "blank_line: spacing around the edit";
+use std::collections::BTreeSet;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Verdict {
@@ -45,12 +39,33 @@ pub struct Analysis {
     pub before: Node,
     pub after: Node,
     pub edits: Vec<Judged>,
-    /// How other right attempts differ from the end, each with its outline.
-    pub other_ends: Vec<(Node, Vec<Edit>)>,
+    /// How other right attempts differ from the end.
+    pub other_ends: Vec<Other>,
 }
 
-fn is_in_record(nodes: &[&Node]) -> bool {
-    nodes.windows(2).any(|pair| is_record(pair[0], pair[1]))
+/// Another version's outline, and the edits that lead to it.
+pub type Other = (Node, Vec<Edit>);
+
+impl Judged {
+    pub fn is_free(&self, path: &[usize]) -> bool {
+        self.free.iter().any(|(free, _)| free == path)
+    }
+}
+
+/// The names of the lists in `root` within which `edits` move something.
+fn shuffled_lists(root: &Node, edits: &[Edit]) -> Vec<String> {
+    let moves = edits.iter().filter(|edit| edit.sort == Sort::Moved && node_at(root, &edit.after).name != LINE_NODE);
+    moves.map(|edit| node_at(root, &edit.after[..edit.after.len() - 1]).name.to_string()).collect()
+}
+
+/// Whether the moves among `edits` came beside the edit, with a prompt that speaks neither of order nor of what moved.
+fn moves_are_unasked(after: &Node, edits: &[Edit], prompt: &Prompt) -> bool {
+    let is_named = |edit: &Edit| {
+        node_at(after, &edit.after).leaves().any(|leaf| leaf.text().len() > 2 && prompt.gives(leaf.text()))
+    };
+    let unnamed_moves = edits.iter().filter(|edit| edit.sort == Sort::Moved && !is_named(edit)).count();
+    (prompt.is_given() && !prompt.cares_about_order() || unnamed_moves >= 2 && !prompt.asks_for_sorting())
+        && edits.iter().any(|edit| edit.sort != Sort::Moved)
 }
 
 impl Verdict {
@@ -78,25 +93,12 @@ impl Analysis {
 
         // An order that changes by itself means nothing.
         let mut found = find(&noise.unordered);
-        let shuffled = |root: &Node, edits: &[Edit]| -> Vec<String> {
-            let moves =
-                edits.iter().filter(|edit| edit.sort == Sort::Moved && node_at(root, &edit.after).name != LINE_NODE);
-            moves.map(|edit| node_at(root, &edit.after[..edit.after.len() - 1]).name.to_string()).collect()
-        };
-        // So does one that changes beside the edit, unless the prompt speaks of order and of what moved.
-        let is_named = |edit: &Edit| {
-            node_at(&after, &edit.after).leaves().any(|leaf| leaf.text().len() > 2 && prompt.gives(leaf.text()))
-        };
-        let unnamed_moves = found.iter().filter(|edit| edit.sort == Sort::Moved && !is_named(edit)).count();
-        let is_unasked = (prompt.is_given() && !prompt.cares_about_order()
-            || unnamed_moves >= 2 && !prompt.asks_for_sorting())
-            && found.iter().any(|edit| edit.sort != Sort::Moved)
-            && versions.wrongs.is_empty();
-        let mut lists = if is_unasked { shuffled(&after, &found) } else { Vec::new() };
+        let is_unasked = versions.wrongs.is_empty() && moves_are_unasked(&after, &found, prompt);
+        let mut lists = if is_unasked { shuffled_lists(&after, &found) } else { Vec::new() };
         for (base, other) in
             ends.iter().map(|other| (&after, other)).chain(resaves.iter().map(|other| (&before, other)))
         {
-            lists.extend(shuffled(other, &edits::between(base, other, &noise.unordered)));
+            lists.extend(shuffled_lists(other, &edits::between(base, other, &noise.unordered)));
         }
         if !lists.is_empty() {
             noise.unordered.extend(lists);
@@ -113,16 +115,15 @@ impl Analysis {
         let (other_ends, resaves) = (against(&after, ends), against(&before, resaves));
         let mut analysis =
             Self { path: path.to_owned(), target, versions, noise, before, after, edits: Vec::new(), other_ends };
-        analysis.edits = found
-            .into_iter()
-            .map(|edit| Judged {
-                explained: analysis.is_explained(&edit, prompt),
-                edit,
-                verdict: Verdict::Meant,
-                free: Vec::new(),
-            })
-            .collect();
-        analysis.judge(prompt, &resaves);
+        let presumed = |edit| Judged {
+            explained: analysis.is_explained(&edit, prompt),
+            edit,
+            verdict: Verdict::Meant,
+            free: Vec::new(),
+        };
+        analysis.edits = found.into_iter().map(presumed).collect();
+        let jury = Jury::new(&analysis, prompt, &resaves);
+        analysis.edits = analysis.edits.iter().map(|presumed| jury.judge(presumed)).collect();
         analysis
     }
 
@@ -174,182 +175,6 @@ impl Analysis {
         let is_telling = |text: &&str| node.children.is_empty() || text.len() >= 2;
         edit.after.is_empty() && prompt.names_file(&self.path)
             || self.texts(edit).into_iter().filter(is_telling).take(2_000).any(|text| prompt.gives(text))
-    }
-
-    fn judge(&mut self, prompt: &Prompt, resaves: &[(Node, Vec<Edit>)]) {
-        let mut placed: Vec<String> = self.edits.iter().flat_map(|judged| self.context(&judged.edit)).collect();
-        placed.push(self.path.clone());
-        let number_is_unplaced =
-            prompt.values_missing_from(&placed).iter().any(|value| !prompt.quoted.iter().any(|quoted| quoted == value));
-        let edit_is_elsewhere = self.edits.iter().any(|judged| judged.explained);
-        let unstable: BTreeSet<&Path> = self
-            .other_ends
-            .iter()
-            .flat_map(|(_, edits)| edits)
-            .filter(|edit| edit.sort != Sort::Added)
-            .map(|edit| &edit.before)
-            .collect();
-        // A record that was moved to another list keeps its own values, however generated they look.
-        let removed =
-            self.edits.iter().filter(|judged| judged.edit.sort == Sort::Removed && !self.node(&judged.edit).is_field());
-        let carried: BTreeSet<u128> =
-            removed.flat_map(|judged| self.node(&judged.edit).leaves()).map(|leaf| leaf.digest).collect();
-        let in_outline = |root: &Node, path: &Path, before: &str, in_new_record: bool| {
-            let nodes = chain(root, path);
-            let after = nodes[nodes.len() - 1].text();
-            if std::ptr::eq(root, &self.after) && unstable.contains(path) {
-                return Some(DIFFERS_BETWEEN_ENDS.to_owned());
-            }
-            if prompt.explains(before, after)
-                || !self.versions.wrongs.is_empty()
-                    && !super::looks::is_clock_reading(after)
-                    && !super::looks::is_random(after)
-            {
-                return None;
-            }
-            let names: Vec<Name> = nodes.iter().rev().take(3).map(|node| Name::of(&node.name)).collect();
-            let is_carried =
-                in_new_record && carried.contains(&nodes[nodes.len() - 1].digest) && !names[0].is_geometry();
-            if is_carried
-                || prompt.overlap(&names[0]) > 0
-                    && !super::looks::is_clock_reading(after)
-                    && !super::looks::is_random(after)
-                    && !in_new_record
-            {
-                return None;
-            }
-
-            let in_record = self.reading().is_some_and(|reading| reading.document().is_some()) || is_in_record(&nodes);
-            let place =
-                Place { names, before, after, in_new_record, in_record, edit_is_elsewhere, number_is_unplaced, prompt };
-            SIGNS
-                .iter()
-                .find(|sign| matches!(sign.test, Test::Place(holds) if holds(&place)))
-                .map(|sign| sign.explanation())
-        };
-        let by_sign = |path: &Path, before: &str, in_new_record| in_outline(&self.after, path, before, in_new_record);
-        let is_resaved = |edit: &Edit| {
-            let same = |(resaved, own): (&Node, &Edit)| {
-                let (root, path) = own.side(&self.before, resaved);
-                own.sort == edit.sort
-                    && (edit.sort == Sort::Added || own.before == edit.before)
-                    && node_at(root, path).digest == self.node(edit).digest
-            };
-            resaves.iter().flat_map(|(resaved, edits)| edits.iter().map(move |own| (resaved, own))).any(same)
-        };
-        let has_text =
-            self.edits.iter().any(|judged| self.node(&judged.edit).leaves().any(|leaf| !leaf.text().is_empty()));
-
-        let rewritten_alike = self.rewritten_alike(prompt);
-        let verdicts: Vec<_> = (self.edits.iter())
-            .map(|Judged { edit, explained, .. }| {
-                let node = self.node(edit);
-                let mut free = Vec::new();
-                let verdict = match edit.sort {
-                    Sort::Added
-                        if !explained && self.is_empty_twin(edit) && (edit_is_elsewhere || self.edits.len() > 1) =>
-                    {
-                        Verdict::Repeated(EMPTY_CONTAINER.into())
-                    }
-                    _ if !explained && is_resaved(edit) => Verdict::Incidental(CHANGED_BY_RESAVE.into()),
-                    Sort::Added | Sort::Removed if node.name == LINE_NODE && node.text().is_empty() && has_text => {
-                        Verdict::Incidental(BLANK_LINE.into())
-                    }
-                    Sort::Changed if rewritten_alike.contains(&edit.after) => {
-                        Verdict::Incidental(REWRITTEN_ALIKE.into())
-                    }
-                    Sort::Changed if self.only_follows(edit) => Verdict::Incidental(FOLLOWS_RENAME.into()),
-                    Sort::Changed => by_sign(&edit.after, node_at(&self.before, &edit.before).text(), false)
-                        .map_or(Verdict::Meant, Verdict::Noise),
-                    // A time such as `deleted_at` says something by being there at all.
-                    Sort::Added
-                        if node.children.is_empty()
-                            && super::looks::is_clock_reading(node.text())
-                            && is_in_record(&chain(&self.after, &edit.after))
-                            && !Name::of(&node.name).is_stamp() =>
-                    {
-                        free.extend(by_sign(&edit.after, "", false).map(|why| (edit.after.clone(), why)));
-                        Verdict::Meant
-                    }
-                    Sort::Added if node.children.is_empty() => {
-                        by_sign(&edit.after, "", false).map_or(Verdict::Meant, Verdict::Noise)
-                    }
-                    Sort::Added if unstable.contains(&edit.after) && !explained => {
-                        Verdict::Incidental(DIFFERS_BETWEEN_ENDS.into())
-                    }
-                    Sort::Added => {
-                        let leaves = leaves_below(&self.after, &edit.after);
-                        free = leaves
-                            .iter()
-                            .filter_map(|(path, _)| Some((path.clone(), by_sign(path, "", true)?)))
-                            .collect();
-                        free.first()
-                            .filter(|_| free.len() == leaves.len() && !edit.after.is_empty())
-                            .map_or(Verdict::Meant, |(_, why)| Verdict::Noise(why.clone()))
-                    }
-                    Sort::Removed
-                        if !explained
-                            && self.other_ends.iter().any(|(other, edits)| {
-                                edits.iter().any(|own| {
-                                    own.sort == Sort::Added && node_at(other, &own.after).digest == node.digest
-                                })
-                            }) =>
-                    {
-                        Verdict::Incidental(DIFFERS_BETWEEN_ENDS.into())
-                    }
-                    Sort::Removed if node.is_field() => {
-                        in_outline(&self.before, &edit.before, "", false).map_or(Verdict::Meant, Verdict::Noise)
-                    }
-                    Sort::Removed | Sort::Moved => Verdict::Meant,
-                };
-                (verdict, free)
-            })
-            .collect();
-        for (judged, (verdict, free)) in self.edits.iter_mut().zip(verdicts) {
-            (judged.verdict, judged.free) = (verdict, free);
-        }
-    }
-
-    /// The changes that an application makes to its records on loading them, seen beside the edit of a named one.
-    fn rewritten_alike(&self, prompt: &Prompt) -> BTreeSet<Path> {
-        let is_named = |judged: &&Judged| {
-            let around = self.context(&judged.edit);
-            judged.explained || around.iter().any(|text| super::looks::is_prose(text) && prompt.gives(text))
-        };
-        let (named, others): (Vec<&Judged>, Vec<&Judged>) = self.edits.iter().partition(is_named);
-        let mut alike: BTreeMap<(u128, u128), Vec<Path>> = BTreeMap::new();
-        for Judged { edit, .. } in others.into_iter().filter(|judged| judged.edit.sort == Sort::Changed) {
-            if prompt.overlap(&Name::of(&self.node(edit).name)) == 0 && self.node(edit).name != LINE_NODE {
-                alike
-                    .entry((node_at(&self.before, &edit.before).digest, self.node(edit).digest))
-                    .or_default()
-                    .push(edit.after.clone());
-            }
-        }
-        let is_unasked = !named.is_empty() && !prompt.speaks_of_many() && self.versions.wrongs.is_empty();
-        alike.into_values().filter(|places| is_unasked && places.len() >= 3).flatten().collect()
-    }
-
-    /// Whether a reference reads differently only because the record that it leads to does.
-    fn only_follows(&self, edit: &Edit) -> bool {
-        let (old, new) = (self.stored(false, &edit.before).1, self.stored(true, &edit.after).1);
-        let (parent, name) = super::survey::slot_of(&self.after, &edit.after);
-        old == new && self.noise.rules.keys.iter().any(|key| key.references.contains(&parent, &name))
-    }
-
-    /// Whether an added node is a copy of a sibling, or holds only fields and has the name of one that holds more.
-    fn is_empty_twin(&self, edit: &Edit) -> bool {
-        let [.., parent, node] = chain(&self.after, &edit.after)[..] else { return false };
-        let name = |node: &Node| node.naming_leaves().first().map(|leaf| leaf.value.clone());
-        let is_full_twin = |other: &Node| {
-            other.name == node.name && other.children.iter().any(|child| !child.is_field()) && name(other) == name(node)
-        };
-        let is_copy = !node.naming_leaves().is_empty()
-            && parent.children.iter().filter(|other| other.digest == node.digest).count() > 1;
-        is_copy && self.edits.iter().any(|judged| judged.explained)
-            || node.value.is_null()
-                && node.children.iter().all(Node::is_field)
-                && parent.children.iter().any(is_full_twin)
     }
 
     /// The values in and around an edit, before and after: whatever a prompt may have said to ask for it.

@@ -57,7 +57,7 @@ pub fn for_edits(
             Sort::Removed if judged.edit.before.is_empty() => {
                 (vec![body("file is gone", "file_absent", [])], Pinned::Exactly)
             }
-            _ if judged.free.iter().any(|(path, _)| *path == judged.edit.after) => by_record(analysis, judged),
+            _ if judged.is_free(&judged.edit.after) => by_record(analysis, judged),
             _ => by_pointer(analysis, judged)
                 .or_else(|| by_line(analysis, judged))
                 .or_else(|| by_row(analysis, judged))
@@ -75,7 +75,7 @@ pub fn for_edits(
 
 fn for_new_file(analysis: &Analysis, judged: &Judged, prompt: &super::prompt::Prompt) -> Vec<Body> {
     let leaves = super::edits::leaves_below(&analysis.after, &[]).into_iter();
-    let pinnable = leaves.filter(|(path, _)| !path.is_empty() && !judged.free.iter().any(|(free, _)| free == path));
+    let pinnable = leaves.filter(|(path, _)| !path.is_empty() && !judged.is_free(path));
     let asked_for = pinnable.filter(|(_, leaf)| {
         if prompt.is_given() { prompt.gives(leaf.text()) && leaf.text().len() >= 3 } else { is_prose(leaf.text()) }
     });
@@ -101,7 +101,7 @@ fn by_pointer(analysis: &Analysis, judged: &Judged) -> Option<(Vec<Body>, Pinned
         // A new group is checked key by key, and a new cell by its value or formula.
         let key = |at: usize| {
             let edit = super::edits::Edit { after: [&path[..], &[at]].concat(), ..edit.clone() };
-            let is_free = judged.free.iter().any(|(free, _)| *free == edit.after);
+            let is_free = judged.is_free(&edit.after);
             by_pointer(analysis, &Judged { edit, verdict: judged.verdict.clone(), explained: false, free: Vec::new() })
                 .filter(|_| !is_free && node.children[at].is_field())
         };

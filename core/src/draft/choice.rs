@@ -20,6 +20,15 @@ pub enum Choice {
 }
 
 impl Choice {
+    pub fn is_none(&self) -> bool {
+        matches!(self, Self::None(_))
+    }
+
+    /// The edits of `analysis` that it takes.
+    pub fn edits<'a>(&'a self, analysis: &'a Analysis) -> impl Iterator<Item = &'a Judged> {
+        analysis.edits.iter().enumerate().filter(|(at, judged)| self.takes(*at, judged)).map(|(_, judged)| judged)
+    }
+
     pub fn takes(&self, at: usize, judged: &Judged) -> bool {
         match self {
             Self::None(_) => false,
@@ -29,13 +38,13 @@ impl Choice {
     }
 }
 
-/// Whether the prompt uses the name of a chosen edit.
-pub fn names_edit(file: &Changed, choice: &Choice, prompt: &Prompt) -> bool {
-    file.analysis
-        .edits
-        .iter()
-        .enumerate()
-        .any(|(at, judged)| choice.takes(at, judged) && overlap(&file.analysis, judged, prompt) > 0)
+/// Whether what was chosen is plainly the task: the user's content, or a setting that the prompt accounts for.
+pub fn is_convincing(changed: &[Changed], choices: &[Choice], prompt: &Prompt) -> bool {
+    changed.iter().zip(choices).filter(|(_, choice)| !choice.is_none()).any(|(file, choice)| {
+        file.class <= Class::Store
+            || file.analysis.meant().any(|judged| judged.explained)
+            || choice.edits(&file.analysis).any(|judged| overlap(&file.analysis, judged, prompt) > 0)
+    })
 }
 
 pub const NOT_ASKED_FOR: &str =
@@ -60,11 +69,12 @@ pub fn choose(changed: &[Changed], prompt: &Prompt, strict: bool) -> Vec<Choice>
     let is_explained = |file: &Changed| file.analysis.meant().any(|judged| judged.explained);
     let is_new = |file: &Changed| file.analysis.versions.seed.is_none();
     let is_binary = |file: &Changed| file.analysis.format() == BINARY && file.analysis.versions.end.is_some();
+    let is_scratch = |file: &Changed| Name(words(file_name(&file.analysis.path))).has(SCRATCH_WORDS);
     let any_explained = changed.iter().any(|file| file.class <= Class::Store && is_explained(file) && !is_binary(file));
     let mut choices = vec![Choice::None(NOT_ASKED_FOR); changed.len()];
     let mut placed: Vec<String> = Vec::new();
     for class in [Class::Document, Class::Store, Class::Settings, Class::Stray] {
-        let found_earlier = choices.iter().any(|choice| !matches!(choice, Choice::None(_)));
+        let found_earlier = choices.iter().any(|choice| !choice.is_none());
         let missing: Vec<String> = prompt.values_missing_from(&placed).into_iter().map(str::to_owned).collect();
         let files = || changed.iter().enumerate().filter(|(_, file)| file.class == class && has_edit(file));
         let supplies = |file: &Changed, judged: &Judged| {
@@ -73,14 +83,11 @@ pub fn choose(changed: &[Changed], prompt: &Prompt, strict: bool) -> Vec<Choice>
             judged.explained && (!found_earlier || missing.iter().any(|value| !still.contains(&value.as_str())))
         };
         let is_asked_for = |file: &Changed, judged: &Judged| {
-            let (words, is_scratch) = (
-                overlap(&file.analysis, judged, prompt),
-                Name(words(file_name(&file.analysis.path))).has(SCRATCH_WORDS),
-            );
+            let words = overlap(&file.analysis, judged, prompt);
             let is_whole_file = judged.edit.sort != Sort::Changed && judged.edit.after.is_empty();
             let is_path =
                 file.analysis.texts(&judged.edit).iter().any(|text| text.contains('/') || text.contains("%2F"));
-            !is_scratch
+            !is_scratch(file)
                 && !is_path
                 && (supplies(file, judged) && (words > 0 || !found_earlier)
                     || !is_whole_file && words >= if found_earlier { 3 } else { 1 })
@@ -134,12 +141,10 @@ pub fn choose(changed: &[Changed], prompt: &Prompt, strict: bool) -> Vec<Choice>
                     some(&|judged| is_asked_for(file, judged) || groups.contains(&group(judged)) && is_short(judged))
                 }
                 Class::Settings if any_asked_for || found_earlier => some(&|judged| is_asked_for(file, judged)),
-                Class::Settings => {
-                    some(&|_| !is_binary(file) && !Name(words(file_name(&file.analysis.path))).has(SCRATCH_WORDS))
-                }
+                Class::Settings => some(&|_| !is_binary(file) && !is_scratch(file)),
                 Class::Stray => some(&|judged| !found_earlier && is_asked_for(file, judged)),
             };
-            if !matches!(choices[at], Choice::None(_)) {
+            if !choices[at].is_none() {
                 placed.extend(file.analysis.meant().flat_map(|judged| file.analysis.context(&judged.edit)));
                 placed.push(file.analysis.path.clone());
             }

@@ -20,9 +20,8 @@ pub fn review(checked: &[(&Analysis, &Judged)], is_in_seed: &dyn Fn(&str) -> boo
         let (before, texts) = match edit.sort {
             Sort::Changed => (node_at(&analysis.before, &edit.before).text(), vec![analysis.node(edit).text()]),
             Sort::Added => {
-                let pinned = leaves_below(&analysis.after, &edit.after)
-                    .into_iter()
-                    .filter(|(path, _)| !judged.free.iter().any(|(free, _)| free == path));
+                let pinned =
+                    leaves_below(&analysis.after, &edit.after).into_iter().filter(|(path, _)| !judged.is_free(path));
                 ("", pinned.map(|(_, leaf)| leaf.text()).take(200).collect())
             }
             Sort::Removed | Sort::Moved => continue,

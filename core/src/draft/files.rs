@@ -43,6 +43,14 @@ pub struct Inventory {
     pub set_aside: Vec<(String, Role, &'static str)>,
 }
 
+impl Inventory {
+    /// The files that are not set aside, the changed ones first.
+    pub fn files(&self) -> impl Iterator<Item = (&str, Class)> {
+        let changed = self.changed.iter().map(|file| (file.analysis.path.as_str(), file.class));
+        changed.chain(self.unchanged.iter().map(|(path, class)| (path.as_str(), *class)))
+    }
+}
+
 fn class_of(path: &str, role: Role, reading: Option<&Reading>) -> Class {
     let name = Name(words(path.trim_start_matches(".config/")));
     let shape = reading.and_then(Reading::shape);
@@ -74,6 +82,10 @@ pub fn others_like(path: &str, known: impl Iterator<Item = String>) -> Target {
 }
 
 impl Input<'_> {
+    pub(super) fn role(&self, path: &str) -> Role {
+        if path == DCONF_DATABASE { Role::ApplicationState } else { self.ownership.role(path, false) }
+    }
+
     /// Of a dconf database, only the application's groups.
     fn read(&self, files: &dyn Files, path: &str, by_meaning: bool) -> Option<Reading> {
         let mut reading = files.read(path, Formats::All);
@@ -94,17 +106,12 @@ impl Input<'_> {
     pub(super) fn versions(&self, path: &str, target: &Target, by_meaning: bool, wrongs: &[&dyn Files]) -> Versions {
         let (mut seed, mut end) = (self.read(self.seed, path, by_meaning), self.read(self.ends[0], path, by_meaning));
         // A file that is a table in one version and prose in the other is compared as what both are: text.
-        let mut forced = None;
-        if let (Some(old), Some(new)) = (&seed, &end)
-            && (old.format != new.format && old.view.is_some() && new.view.is_some())
-        {
-            forced = Some(Formats::Forced(crate::reading::TEXT));
-        }
-        if [&seed, &end].into_iter().flatten().any(|reading| {
+        let changes_format = (seed.as_ref().zip(end.as_ref()))
+            .is_some_and(|(old, new)| old.format != new.format && old.view.is_some() && new.view.is_some());
+        let fell_back = [&seed, &end].into_iter().flatten().any(|reading| {
             reading.view.is_some() && reading.view_error.is_some() && reading.shape() == Some(Shape::Lines)
-        }) {
-            forced = Some(Formats::Forced(crate::reading::TEXT));
-        }
+        });
+        let forced = (changes_format || fell_back).then_some(Formats::Forced(crate::reading::TEXT));
         if let Some(formats) = forced {
             (seed, end) = (self.seed.read(path, formats), self.ends[0].read(path, formats));
         }
@@ -166,7 +173,7 @@ impl Input<'_> {
         let all: BTreeSet<String> = seed_paths.iter().cloned().chain(self.ends[0].paths()).collect();
         let mut inventory = Inventory::default();
         for path in all.iter().filter(|path| !companion_owner(path).is_some_and(|owner| all.contains(owner))) {
-            let role = if path == DCONF_DATABASE { Role::ApplicationState } else { self.ownership.role(path, false) };
+            let role = self.role(path);
             // A copy of a home has no titles, so a hidden file beside a document is as likely the application's.
             let aside = [
                 (role == Role::SharedDesktop, "shared_desktop: the desktop keeps it for every application"),

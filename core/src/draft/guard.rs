@@ -63,17 +63,21 @@ pub fn guard(analysis: &Analysis, pinned: &[Pinned], only_siblings: bool, prompt
         }
     }
     let records = only_siblings.then(|| edited_list(analysis, prompt)).flatten();
-    let scope = match &records {
+    let mut scope = match &records {
         Some((list, _)) => Some(list.clone()),
         None if only_siblings => Some(edited_group(analysis, pinned).filter(|_| prompt.keeps_other_settings())?),
         None => None,
     };
-    // From the last place to the first, so that each path still leads where it did.
+    // From the last place to the first, so that each path still leads where it did. The scope moves along.
     insertions.sort_by(|a, b| a.0.cmp(&b.0));
     for (path, node) in insertions.into_iter().rev() {
         let Some((&at, above)) = path.split_last() else { continue };
         let siblings = &mut node_mut(&mut expected, above).children;
         siblings.insert(at.min(siblings.len()), node);
+        if let Some(step) = scope.as_mut().filter(|scope| scope.starts_with(above)).and_then(|s| s.get_mut(above.len()))
+        {
+            *step += usize::from(at <= *step);
+        }
     }
     if let Some(scope) = scope {
         // Of plain settings, switches and numbers are what a person sets; text is mostly paths and history.

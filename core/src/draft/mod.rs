@@ -9,11 +9,13 @@ mod edits;
 mod fairness;
 mod files;
 mod guard;
+mod intent;
 mod keys;
 mod looks;
 mod mutation;
 mod noise;
 mod prompt;
+mod quotes;
 mod report;
 mod signs;
 mod structure;
@@ -28,10 +30,10 @@ use crate::capture::{Limitation, Notes};
 use crate::error::{Code, Error, Result};
 use crate::reading::Files;
 use crate::roles::Ownership;
-use crate::task::{Task, Verdict, grade_checks};
+use crate::task::{CheckResult, Task, Verdict, grade_checks};
 use crate::value::Value;
-use choice::Choice;
-use files::Class;
+use choice::{Choice, is_convincing};
+use files::{Class, Inventory};
 use prompt::Prompt;
 use serde::Serialize;
 use writing::Written;
@@ -119,70 +121,28 @@ impl Input<'_> {
         };
         let (mut choices, mut inventory, mut notes) = survey(false);
         // If the signs hid the only edit that the prompt accounts for, the task is about the zoom or the like.
-        let is_found = |choices: &[Choice], inventory: &files::Inventory| {
-            let mut chosen =
-                inventory.changed.iter().zip(choices).filter(|(_, choice)| !matches!(choice, Choice::None(_)));
-            chosen.any(|(file, choice)| {
-                file.class <= Class::Store
-                    || file.analysis.meant().any(|judged| judged.explained)
-                    || choice::names_edit(file, choice, prompt)
-            })
-        };
-        if !is_found(&choices, &inventory) {
+        if !is_convincing(&inventory.changed, &choices, prompt) {
             let again = survey(true);
-            if is_found(&again.0, &again.1) || choices.iter().all(|choice| matches!(choice, Choice::None(_))) {
+            if is_convincing(&again.1.changed, &again.0, prompt) || choices.iter().all(Choice::is_none) {
                 (choices, inventory, notes) = again;
             }
         }
 
         let mut written = self.write(&inventory, &choices, prompt, missed, &mut notes)?;
-        for (number, end) in (1..).zip(&self.ends) {
-            let failed = grade_checks(written.checks.iter().chain(&written.guards), *end)
-                .into_iter()
-                .filter(|result| result.result != Verdict::Passed);
-            for result in failed {
-                let message = format!(
-                    "The check {} was dropped, as right attempt {number} fails it: {}.",
-                    result.id, result.found
-                );
-                notes.add("dropped_check", message);
-                written.remove(&result.id);
-            }
-        }
+        self.drop_unfair_checks(&mut written, &mut notes);
         let task = self.task(&written)?.filter(|task| task.grade(self.seed).result == Verdict::Failed);
         let mut self_test = SelfTest::default();
-        let mut checked = Vec::new();
-        for (file, choice) in inventory.changed.iter().zip(&choices) {
-            let edits = || {
-                file.analysis
-                    .edits
-                    .iter()
-                    .enumerate()
-                    .filter(|(at, judged)| choice.takes(*at, judged))
-                    .map(|(_, judged)| judged)
-            };
-            checked.extend(edits().map(|judged| (&file.analysis, judged)));
-            if let Some(task) = &task {
-                self_test.run(task, self.ends[0], &file.analysis, edits(), file.class <= Class::Store);
-            }
-        }
         match &task {
-            Some(_) => {
-                let changed = inventory.changed.iter().map(|file| (&file.analysis.path, file.class));
-                let documents = changed
-                    .chain(inventory.unchanged.iter().map(|(path, class)| (path, *class)))
-                    .filter(|(_, class)| *class <= Class::Store);
-                let texts = std::cell::LazyCell::new(|| {
-                    let bytes =
-                        documents.take(SEARCHED_DOCUMENTS).filter_map(|(path, _)| self.seed.bytes(path).ok()?);
-                    bytes.filter_map(|bytes| String::from_utf8(bytes).ok()).collect::<Vec<_>>()
-                });
-                fairness::review(
-                    &checked,
-                    &|text| texts.iter().any(|document| document.contains(text)),
-                    prompt,
-                    &mut notes,
-                );
+            Some(task) => {
+                let mut checked = Vec::new();
+                for (file, choice) in inventory.changed.iter().zip(&choices) {
+                    let analysis = &file.analysis;
+                    checked.extend(choice.edits(analysis).map(|judged| (analysis, judged)));
+                    self_test.run(task, self.ends[0], analysis, choice.edits(analysis), file.class <= Class::Store);
+                }
+                let texts = std::cell::LazyCell::new(|| self.seed_texts(&inventory));
+                let is_in_seed = |text: &str| texts.iter().any(|document| document.contains(text));
+                fairness::review(&checked, &is_in_seed, prompt, &mut notes);
             }
             None if notes.has("unreadable_view") => {}
             None => notes.add(
@@ -191,26 +151,12 @@ impl Input<'_> {
             ),
         }
 
-        let mut files: Vec<FileReport> =
-            inventory.changed.iter().zip(&choices).map(|(file, choice)| report::file_report(file, choice)).collect();
-        files.extend(inventory.set_aside.iter().map(|(path, role, reason)| {
-            let change = report::change_word(self.seed.exists(path) == Ok(true), self.ends[0].exists(path) == Ok(true));
-            FileReport {
-                path: path.clone(),
-                role: *role,
-                format: None,
-                change,
-                noise: Some((*reason).to_owned()),
-                values: Vec::new(),
-                value_count: 0,
-            }
-        }));
-        files.sort_by_key(|file| file.noise.is_some());
+        let files = self.file_reports(&inventory, &choices);
         Ok(Draft {
             operation: "describe_desktop_application_task",
             predicate_type: "deskcap.desktop-application-task",
             application: self.application.clone(),
-            owned_paths: self.owned_paths(&inventory),
+            owned_paths: self.ownership.owned_paths(inventory.files().map(|(path, _)| (path, self.role(path)))),
             checkpoints: None,
             withheld_files: Vec::new(),
             file_count: files.len(),
@@ -223,6 +169,26 @@ impl Input<'_> {
             notes: notes.0,
             task,
         })
+    }
+
+    /// Removes each check that a right attempt fails.
+    fn drop_unfair_checks(&self, written: &mut Written, notes: &mut Notes) {
+        for (number, end) in (1..).zip(&self.ends) {
+            let results = grade_checks(written.checks.iter().chain(&written.guards), *end);
+            for CheckResult { id, found, .. } in results.into_iter().filter(|check| check.result != Verdict::Passed) {
+                notes.add(
+                    "dropped_check",
+                    format!("The check {id} was dropped, as right attempt {number} fails it: {found}."),
+                );
+                written.remove(&id);
+            }
+        }
+    }
+
+    /// The user's documents and records in the seed, where they are text.
+    fn seed_texts(&self, inventory: &Inventory) -> Vec<String> {
+        let documents = inventory.files().filter(|(_, class)| *class <= Class::Store).take(SEARCHED_DOCUMENTS);
+        documents.filter_map(|(path, _)| String::from_utf8(self.seed.bytes(path).ok()??).ok()).collect()
     }
 }
 

@@ -139,7 +139,7 @@ fn mutants(analysis: &Analysis, judged: &Judged, with_siblings: bool) -> Vec<(&'
     if analysis.versions.end.is_none() || end.is_null() {
         return found;
     }
-    let is_pinned = |(path, _): &(Vec<usize>, &Node)| !judged.free.iter().any(|(free, _)| free == path);
+    let is_pinned = |(path, _): &(Vec<usize>, &Node)| !judged.is_free(path);
     let longest = |path: &[usize]| {
         leaves_below(&analysis.after, path)
             .into_iter()

@@ -20,6 +20,7 @@ const STAMPED_LINE: &str = "stamp: a line with a time that the application write
 const UNSEEN: &str = "view_state: its name is that of view state or a stamp";
 
 /// The known versions of one file. An absent one is `None`.
+#[derive(Default)]
 pub struct Versions {
     pub seed: Option<Reading>,
     pub end: Option<Reading>,
@@ -87,6 +88,7 @@ impl Noise {
         survey.note_changes(&noise.whole[0], &noise.whole[1], &noise.whole_edits);
         let mut reasons = by_signs(&survey, shape);
         let kept = kept_for_prompt(&survey, &reasons, prompt, nothing_else);
+        let keys = keys::find(&known, &ignored(&reasons), shape == Some(Shape::Tables), prompt);
         let mut by_evidence = BTreeMap::new();
         for (base, others, reason) in
             [(&noise.whole[0], &resaves, CHANGED_BY_RESAVE), (&noise.whole[1], &ends, DIFFERS_BETWEEN_ENDS)]
@@ -94,22 +96,9 @@ impl Noise {
             let slots = others.iter().flat_map(|other| differing_slots(base, other, &noise.unordered));
             by_evidence.extend(slots.map(|slot| (slot, reason.to_owned())));
         }
-        let keys = keys::find(&known, &ignored(&reasons), shape == Some(Shape::Tables), prompt);
-        // Evidence about one value condemns its whole kind only where the kind cannot be the user's content.
         by_evidence.retain(|key, _| {
-            let is_id = keys.iter().any(|own| {
-                own.references.contains(&key.0, &key.1) || (own.record.as_str(), own.field.as_str()) == (&key.0, &key.1)
-            });
-            let is_edit = |slot: &Slot| {
-                prompt.overlap(&slot.name) > 0 || slot.changes.iter().any(|(old, new)| prompt.explains(old, new))
-            };
-            let is_lone = |slot: &Slot| slot.outside_records && !slot.repeats;
-            let counts_saves = |slot: &Slot| slot.name.has("sequence revision rev version time date");
-            !is_id
-                && survey
-                    .0
-                    .get(key)
-                    .is_some_and(|slot| !slot.holds_prose && !is_edit(slot) && (is_lone(slot) || counts_saves(slot)))
+            !keys.iter().any(|own| own.covers(&key.0, &key.1))
+                && survey.0.get(key).is_some_and(|slot| cannot_be_content(slot, prompt))
                 && (prompt.is_given() || reasons.contains_key(key))
         });
         let telling: BTreeSet<SlotKey> =
@@ -173,6 +162,13 @@ impl Noise {
         let reason = |path: edits::Path| self.reason(&edits::chain(&self.whole[1], &path)).map(|reason| (path, reason));
         leaves_below(&self.whole[1], &edit.after).into_iter().filter_map(|(path, _)| reason(path)).collect()
     }
+}
+
+/// Evidence about one value condemns its whole kind only where the kind cannot be the user's content.
+fn cannot_be_content(slot: &Slot, prompt: &Prompt) -> bool {
+    let is_edit = prompt.overlap(&slot.name) > 0 || slot.changes.iter().any(|(old, new)| prompt.explains(old, new));
+    let is_lone = slot.outside_records && !slot.repeats;
+    !slot.holds_prose && !is_edit && (is_lone || slot.name.has("sequence revision rev version time date"))
 }
 
 fn ignored(reasons: &BTreeMap<SlotKey, String>) -> crate::outline::Slots {

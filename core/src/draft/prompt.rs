@@ -22,7 +22,7 @@ const PLACING: &str = "end last first top bottom beginning after before above be
 const SHAPING: &str = "move drag resize width wide wider height high tall taller align centre center centred centered rotate scale position larger smaller bigger left right flip";
 
 pub struct Prompt {
-    /// Lowercase, with whitespace collapsed.
+    /// Lowercase, with whitespace collapsed and quotes straight.
     text: String,
     /// The words outside quotes, which are the instruction rather than its content.
     words: Vec<String>,
@@ -32,8 +32,9 @@ pub struct Prompt {
     days: Vec<i64>,
 }
 
+/// Word processors curl the quotes that are typed into them.
 fn folded(text: &str) -> String {
-    collapse_whitespace(&text.to_lowercase()).into_owned()
+    collapse_whitespace(&text.to_lowercase()).replace(['‘', '’'], "'").replace(['“', '”'], "\"")
 }
 
 fn number_tokens(text: &str) -> impl Iterator<Item = &str> {
@@ -85,24 +86,10 @@ fn dates(words: &[String]) -> Vec<i64> {
 
 impl Prompt {
     pub fn new(text: &str) -> Self {
-        let text = folded(
-            &text
-                .replace(['“', '”', '`', '«', '»'], "\"")
-                .replace(" '", " \"")
-                .replace("' ", "\" ")
-                .replace("'.", "\".")
-                .replace("',", "\","),
-        );
-        let pieces: Vec<&str> = text.split('"').collect();
-        let outside = pieces.iter().step_by(2).copied().collect::<Vec<_>>().join(" ");
+        let (instruction, quoted) = super::quotes::split(text);
+        let (text, outside) = (folded(text), folded(&instruction));
         Self {
-            quoted: pieces
-                .iter()
-                .skip(1)
-                .step_by(2)
-                .filter(|piece| !piece.trim().is_empty())
-                .map(|piece| piece.trim().to_owned())
-                .collect(),
+            quoted: quoted.into_iter().map(folded).filter(|piece| !piece.is_empty()).collect(),
             numbers: number_tokens(&outside).map(str::to_owned).collect(),
             days: dates(&words(&text)),
             words: words(&outside),
@@ -233,9 +220,9 @@ impl Prompt {
         let id = folded(id);
         let stands = |phrase: &str| contains_whole(&self.text, phrase, char::is_alphanumeric);
         id.len() >= 3 && !is_integer(&id) && id.contains(|c: char| c.is_ascii_digit()) && stands(&id)
-            || ["id ", "id=", "id is ", "id to ", "number ", "no. ", "#", "id \"", "id to \""]
+            || ["id ", "id=", "id is ", "id to ", "number ", "no. ", "#"]
                 .iter()
-                .any(|lead| stands(&format!("{lead}{id}")))
+                .any(|lead| ["", "\"", "'", "`"].iter().any(|mark| stands(&format!("{lead}{mark}{id}"))))
     }
 
     /// Whether it has this very name, punctuation and all.

@@ -1,8 +1,9 @@
 //! The net change of each file, value by value, as the draft reports it.
 
+use super::Input;
 use super::choice::{Choice, NOT_ASKED_FOR};
 use super::edits::{Edit, Sort, chain, node_at};
-use super::files::Changed;
+use super::files::{Changed, Inventory};
 use crate::outline::{Node, follow};
 use crate::pointer::spell;
 use crate::reading::Room;
@@ -50,6 +51,25 @@ fn brief(value: &Value) -> Value {
         }
     }
     shortened(&Room::new(SHOWN_NODES).take(value))
+}
+
+impl Input<'_> {
+    /// Every changed file, those that are noise last.
+    pub(super) fn file_reports(&self, inventory: &Inventory, choices: &[Choice]) -> Vec<FileReport> {
+        let set_aside = inventory.set_aside.iter().map(|(path, role, reason)| FileReport {
+            path: path.clone(),
+            role: *role,
+            format: None,
+            change: change_word(self.seed.exists(path) == Ok(true), self.ends[0].exists(path) == Ok(true)),
+            noise: Some((*reason).to_owned()),
+            values: Vec::new(),
+            value_count: 0,
+        });
+        let analysed = inventory.changed.iter().zip(choices).map(|(file, choice)| file_report(file, choice));
+        let mut files: Vec<FileReport> = analysed.chain(set_aside).collect();
+        files.sort_by_key(|file| file.noise.is_some());
+        files
+    }
 }
 
 pub fn file_report(file: &Changed, choice: &Choice) -> FileReport {
@@ -122,7 +142,7 @@ pub fn file_report(file: &Changed, choice: &Choice) -> FileReport {
     }
 }
 
-pub fn change_word(in_seed: bool, in_end: bool) -> &'static str {
+fn change_word(in_seed: bool, in_end: bool) -> &'static str {
     match (in_seed, in_end) {
         (false, _) => "created",
         (_, false) => "deleted",

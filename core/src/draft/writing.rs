@@ -1,18 +1,19 @@
 //! Turns the chosen edits into a task file's checks and guards.
 
-use super::analysis::Analysis;
-use super::checks::{self, Body};
+use super::analysis::{Analysis, Judged};
+use super::checks::{self, Body, Pinned};
 use super::choice::Choice;
 use super::files::{Changed, Class, Inventory, others_like};
-use super::guard::guard;
+use super::guard::{guard, is_held_in_place};
+use super::noise::Versions;
 use super::prompt::Prompt;
-use super::{Input, Notes};
+use super::{Input, Notes, Sort};
 use crate::error::Result;
 use crate::paths::{self, extension, parent};
-use crate::reading::{BINARY, Files, same_bytes};
-use crate::roles::{DCONF_DATABASE, Role};
+use crate::reader::Shape;
+use crate::reading::{BINARY, Files, Formats, same_bytes};
 use crate::task::{self, Check, Target, Task};
-use crate::text::{list_some, slug};
+use crate::text::slug;
 use crate::value::Value;
 
 /// Of the files that did not change, so many are guarded by their content; the rest by their bytes.
@@ -50,6 +51,32 @@ impl Written {
         Ok(())
     }
 
+    /// The checks for the chosen edits of one file, and its guard.
+    fn add_edits(&mut self, file: &Changed, choice: &Choice, prompt: &Prompt) -> Result<()> {
+        let analysis = &file.analysis;
+        let (bodies, pinned) = checks::for_edits(analysis, |at, judged| choice.takes(at, judged), prompt);
+        let own_guard = analysis
+            .versions
+            .end
+            .as_ref()
+            .and_then(|_| guard(analysis, &pinned, file.class >= Class::Settings, prompt));
+        // What no plainer check can say, the guard does; and then it is no mere guard.
+        let is_needed = bodies.is_empty() || analysis.format() == BINARY;
+        for body in bodies.into_iter().chain(own_guard) {
+            self.add(&analysis.target, analysis.format(), body)?;
+        }
+        if is_needed && self.guards.last().is_some_and(|last| last.target == analysis.target) {
+            self.checks.extend(self.guards.pop());
+        }
+        Ok(())
+    }
+
+    /// The guard of a file that the task leaves alone.
+    fn add_guard(&mut self, analysis: &Analysis, prompt: &Prompt) -> Result<()> {
+        let whole = guard(analysis, &vec![Pinned::No; analysis.edits.len()], false, prompt);
+        whole.map_or(Ok(()), |body| self.add(&analysis.target, analysis.format(), body))
+    }
+
     pub fn remove(&mut self, id: &str) {
         self.checks.retain(|check| check.id != id);
         self.guards.retain(|check| check.id != id);
@@ -66,6 +93,26 @@ impl Written {
     }
 }
 
+/// Notes the ways in which the checks of an edited file are stricter than its prompt.
+fn note_strictness(analysis: &Analysis, prompt: &Prompt, notes: &mut Notes) {
+    let path = &analysis.path;
+    if analysis.format() == BINARY && analysis.versions.end.is_some() {
+        notes
+            .add("unreadable_view", format!("No reader knows the format of {path}, so the task wants its very bytes."));
+    }
+    let is_placed = |Judged { edit, .. }: &Judged| {
+        edit.sort == Sort::Added
+            && (analysis.node(edit).child("format").is_none() || edit.after.len() <= 2)
+            && is_held_in_place(analysis, &edit.after)
+    };
+    if analysis.meant().any(is_placed) && !prompt.names_a_place() {
+        let message = format!(
+            "What was added to {path} must stand where the demonstration put it, and the prompt does not say where."
+        );
+        notes.add("by_position", message);
+    }
+}
+
 impl Input<'_> {
     pub(super) fn write(
         &self,
@@ -76,63 +123,20 @@ impl Input<'_> {
         notes: &mut Notes,
     ) -> Result<Written> {
         let mut written = Written::default();
-        let chosen = || inventory.changed.iter().zip(choices).filter(|(_, choice)| !matches!(choice, Choice::None(_)));
-        for (file, choice) in chosen() {
-            let analysis = &file.analysis;
-            let (bodies, pinned) = checks::for_edits(analysis, |at, judged| choice.takes(at, judged), prompt);
-            let own_guard = analysis
-                .versions
-                .end
-                .as_ref()
-                .and_then(|_| guard(analysis, &pinned, file.class >= Class::Settings, prompt));
-            // What no plainer check can say, the guard does; and then it is no mere guard.
-            let is_needed = bodies.is_empty() || analysis.format() == BINARY;
-            for body in bodies.into_iter().chain(own_guard) {
-                written.add(&analysis.target, analysis.format(), body)?;
-            }
-            if is_needed && written.guards.last().is_some_and(|last| last.target == analysis.target) {
-                written.checks.extend(written.guards.pop());
-            }
-            // A file that was only renamed has not been deleted.
-            let is_new_here = |other: &Changed| {
-                parent(&other.analysis.path) == parent(&analysis.path)
-                    && other.analysis.target != Target::File(other.analysis.path.clone())
-            };
-            if analysis.versions.end.is_none()
-                && extension(&analysis.path).is_some()
-                && !inventory.changed.iter().any(is_new_here)
-            {
-                let body = Body { about: "not renamed".into(), fields: vec![("kind", "file_absent".into())] };
-                let known = inventory
-                    .set_aside
-                    .iter()
-                    .map(|(path, ..)| path.clone())
-                    .chain(self.ends.iter().flat_map(|end| end.paths()));
-                written.add(&others_like(&analysis.path, known), analysis.format(), body)?;
-            }
-            if analysis.format() == BINARY && analysis.versions.end.is_some() {
-                notes.add(
-                    "unreadable_view",
-                    format!("No reader knows the format of {}, so the task wants its very bytes.", analysis.path),
-                );
-            }
-            if analysis.meant().any(|judged| {
-                judged.edit.sort == super::Sort::Added
-                    && analysis.node(&judged.edit).child("format").is_none_or(|_| judged.edit.after.len() <= 2)
-                    && super::guard::is_held_in_place(analysis, &judged.edit.after)
-            }) && !prompt.names_a_place()
-            {
-                notes.add("by_position", format!("What was added to {} must stand where the demonstration put it, and the prompt does not say where.", analysis.path));
-            }
+        let (others, chosen): (Vec<_>, Vec<_>) =
+            inventory.changed.iter().zip(choices).partition(|(_, choice)| choice.is_none());
+        for (file, choice) in &chosen {
+            written.add_edits(file, choice, prompt)?;
+            self.forbid_renaming(&file.analysis, inventory, &mut written)?;
+            note_strictness(&file.analysis, prompt, notes);
         }
 
         // The user's other documents, and the files that stand beside an edited record.
         let is_beside_edit = |path: &str| {
-            chosen().any(|(file, _)| {
-                file.class == Class::Store
-                    && parent(&file.analysis.path) == parent(path)
-                    && extension(&file.analysis.path) == extension(path)
-            })
+            let stores = chosen.iter().filter(|(file, _)| file.class == Class::Store);
+            stores
+                .map(|(file, _)| &file.analysis.path)
+                .any(|own| (parent(own), extension(own)) == (parent(path), extension(path)))
         };
         let is_harmed = |path: &str| missed.iter().any(|wrong| !same_bytes(self.ends[0], *wrong, path));
         let is_guarded = |path: &str, class: Class| {
@@ -140,77 +144,59 @@ impl Input<'_> {
                 || class != Class::Stray && is_beside_edit(path)
                 || class == Class::Store && is_harmed(path)
         };
-        for (file, _) in inventory
-            .changed
-            .iter()
-            .zip(choices)
-            .filter(|(file, choice)| matches!(choice, Choice::None(_)) && file.analysis.meant().next().is_none())
-        {
-            let pinned = vec![checks::Pinned::No; file.analysis.edits.len()];
-            if let Some(body) =
-                guard(&file.analysis, &pinned, false, prompt).filter(|_| is_guarded(&file.analysis.path, file.class))
-            {
-                written.add(&file.analysis.target, file.analysis.format(), body)?;
+        for (file, _) in &others {
+            if file.analysis.meant().next().is_none() && is_guarded(&file.analysis.path, file.class) {
+                written.add_guard(&file.analysis, prompt)?;
             }
         }
         let mut unguarded = Vec::new();
-        for (count, (path, _)) in
-            inventory.unchanged.iter().filter(|(path, class)| is_guarded(path, *class)).enumerate()
-        {
+        let unchanged = inventory.unchanged.iter().filter(|(path, class)| is_guarded(path, *class));
+        for (count, (path, _)) in unchanged.enumerate() {
             let target = Target::File(path.clone());
-            let mut versions = self.versions(path, &target, true, missed);
-            let is_sound = versions.end.as_ref().is_some_and(|reading| reading.view_error.is_none());
-            let is_small = self.seed.bytes(path).ok().flatten().is_some_and(|bytes| bytes.len() <= LARGEST_BY_CONTENT);
-            let is_database =
-                versions.end.as_ref().is_some_and(|reading| reading.shape() == Some(crate::reader::Shape::Tables));
-            if !is_sound || !is_database && (count >= GUARDED_BY_CONTENT || !is_small) {
-                let bytes = self
-                    .seed
-                    .read(path, crate::reading::Formats::Forced(BINARY))
-                    .filter(|reading| reading.digest.is_some());
-                versions = super::noise::Versions {
-                    seed: bytes.clone(),
-                    end: bytes,
-                    other_ends: Vec::new(),
-                    resaves: Vec::new(),
-                    wrongs: Vec::new(),
-                };
-            }
-            let analysis = Analysis::new(path, target, versions, prompt, false);
-            match guard(&analysis, &[], false, prompt).filter(|_| analysis.versions.end.is_some()) {
-                Some(body) => written.add(&analysis.target, analysis.format(), body)?,
+            match self.unchanged_versions(&target, count < GUARDED_BY_CONTENT, missed) {
+                Some(versions) => written.add_guard(&Analysis::new(path, target, versions, prompt, false), prompt)?,
                 None => unguarded.push(path),
             }
         }
-        if !unguarded.is_empty() {
-            notes.add(
-                "guard_dropped",
-                format!("These files have no guard, as their content is not known: {}.", list_some(unguarded)),
-            );
-        }
-        let strays = inventory
-            .changed
-            .iter()
-            .zip(choices)
-            .filter(|(file, choice)| file.class == Class::Stray && matches!(choice, Choice::None(_)));
-        let strays = list_some(strays.map(|(file, _)| &file.analysis.path));
-        if !strays.is_empty() {
-            notes.add(
-                "unowned_changes",
-                format!("These files changed, but are not known to be the application's: {strays}."),
-            );
-        }
-        if !notes.has("unreadable_view")
-            && !inventory
-                .changed
-                .iter()
-                .map(|file| file.class)
-                .chain(inventory.unchanged.iter().map(|(_, class)| *class))
-                .any(|class| class <= Class::Store)
-        {
+
+        notes.list("guard_dropped", "These files have no guard, as their content is not known", unguarded);
+        let strays = others.iter().filter(|(file, _)| file.class == Class::Stray).map(|(file, _)| &file.analysis.path);
+        notes.list("unowned_changes", "These files changed, but are not known to be the application's", strays);
+        if !notes.has("unreadable_view") && inventory.files().all(|(_, class)| class > Class::Store) {
             notes.add("no_document", "There is no document, so only the application's settings can be checked.");
         }
         Ok(written)
+    }
+
+    /// A file that was only renamed has not been deleted, so none like it may appear.
+    fn forbid_renaming(&self, analysis: &Analysis, inventory: &Inventory, written: &mut Written) -> Result<()> {
+        let is_new_here = |Changed { analysis: other, .. }: &Changed| {
+            parent(&other.path) == parent(&analysis.path) && matches!(other.target, Target::Pattern { .. })
+        };
+        if analysis.versions.end.is_some()
+            || extension(&analysis.path).is_none()
+            || inventory.changed.iter().any(is_new_here)
+        {
+            return Ok(());
+        }
+        let set_aside = inventory.set_aside.iter().map(|(path, ..)| path.clone());
+        let known = set_aside.chain(self.ends.iter().flat_map(|end| end.paths()));
+        let body = Body { about: "not renamed".into(), fields: vec![("kind", "file_absent".into())] };
+        written.add(&others_like(&analysis.path, known), analysis.format(), body)
+    }
+
+    /// What the guard of an unchanged file is made from: its content if that is sound and `has_room`, or else its
+    /// bytes. A database always goes by content, since opening it may rewrite it.
+    fn unchanged_versions(&self, target: &Target, has_room: bool, missed: &[&dyn Files]) -> Option<Versions> {
+        let path = target.spelling();
+        let versions = self.versions(path, target, true, missed);
+        let is_small = || self.seed.bytes(path).ok().flatten().is_some_and(|bytes| bytes.len() <= LARGEST_BY_CONTENT);
+        let sound = versions.end.as_ref().filter(|reading| reading.view_error.is_none());
+        if sound.is_some_and(|reading| reading.shape() == Some(Shape::Tables) || has_room && is_small()) {
+            return Some(versions);
+        }
+        let bytes = self.seed.read(path, Formats::Forced(BINARY)).filter(|reading| reading.digest.is_some())?;
+        Some(Versions { seed: Some(bytes.clone()), end: Some(bytes), ..Versions::default() })
     }
 
     pub(super) fn task(&self, written: &Written) -> Result<Option<Task>> {
@@ -235,19 +221,5 @@ impl Input<'_> {
         let (application, file) = (slug(&self.application, 24), slug(file, 32));
         let is_telling = !file.is_empty() && file != application && !paths::is_hidden(first.target.spelling());
         slug(&format!("{application} {}", if is_telling { &file } else { &first.id }), 48)
-    }
-
-    /// The folders of the documents, and the application's own.
-    pub(super) fn owned_paths(&self, inventory: &Inventory) -> Vec<String> {
-        let known = inventory
-            .changed
-            .iter()
-            .map(|file| &file.analysis.path)
-            .chain(inventory.unchanged.iter().map(|(path, _)| path));
-        paths::outermost(known.filter_map(|path| match self.ownership.role(path, false) {
-            Role::Document => Some(Some(parent(path)).filter(|folder| !folder.is_empty()).unwrap_or(path).to_owned()),
-            _ if path == DCONF_DATABASE => Some(path.clone()),
-            _ => self.ownership.state_directory(path).map(str::to_owned),
-        }))
     }
 }

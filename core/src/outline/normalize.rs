@@ -68,12 +68,7 @@ impl Rules {
     fn wording(&self, record: &Node) -> u64 {
         fn gather(rules: &Rules, node: &Node, letters: &mut String) {
             letters.extend(node.text().chars().filter(|c| c.is_alphabetic()));
-            let is_id = |child: &Node| {
-                rules.keys.iter().any(|key| {
-                    key.references.contains(&node.name, &child.name)
-                        || node.name == key.record && child.name == key.field
-                })
-            };
+            let is_id = |child: &Node| rules.keys.iter().any(|key| key.covers(&node.name, &child.name));
             node.children.iter().filter(|child| !is_id(child)).for_each(|child| gather(rules, child, letters));
         }
         let mut letters = String::new();

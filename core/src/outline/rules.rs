@@ -68,3 +68,10 @@ pub struct Key {
     #[serde(skip_serializing_if = "Slots::is_empty")]
     pub references: Slots,
 }
+
+impl Key {
+    /// Whether the field `name` of a `parent` is this id, or refers to it.
+    pub fn covers(&self, parent: &str, name: &str) -> bool {
+        self.references.contains(parent, name) || self.record == parent && self.field == name
+    }
+}

@@ -2,7 +2,8 @@
 
 use super::fields::{Fields, strings, whole_number};
 use super::{Check, Count, Kind, Target, Task, VERSION};
-use crate::error::{Code, Error, Result};
+use crate::error::Result;
+use crate::format_version;
 use crate::outline::{Node, Query, Rules};
 use crate::paths;
 use crate::pointer::{Pointer, Selector, escape};
@@ -42,13 +43,8 @@ impl Task {
         if source.as_object().is_none() {
             return Err(fields.refuse("name", "is missing, as the file is not a JSON object"));
         }
-        if let Some(version) = fields
-            .optional("version", "1 or more", |v| whole_number(v).filter(|v| *v > 0))?
-            .filter(|v| *v > VERSION.into())
-        {
-            let message = format!("the task has version {version}, and this deskcap reads up to {VERSION}");
-            return Err(Error::new(Code::NewerFormat, message, "Install a newer deskcap."));
-        }
+        let version = fields.optional("version", "1 or more", |v| whole_number(v).filter(|v| *v > 0))?;
+        format_version::check("the task", version.unwrap_or(1), VERSION)?;
         fields.allow_only(&["$schema", "version", "name", "prompt", "checks"])?;
         let is_name = |name: &&str| is_portable_name(name) && *name != "smoke";
         let wanted = "up to 64 lowercase letters, digits and single hyphens, and not \"smoke\"";
@@ -97,7 +93,7 @@ impl Check {
             ));
         }
         let is_dconf = name.starts_with("dconf_");
-        let target = if is_dconf && source.get("file").is_none() {
+        let target = if is_dconf && source.get("file").or(source.get("file_pattern")).is_none() {
             Target::File(DCONF_DATABASE.into())
         } else {
             target(&fields)?

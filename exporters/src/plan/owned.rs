@@ -2,15 +2,10 @@
 
 use deskcap_core::paths::{self, parent};
 use deskcap_core::reading::companion_owner;
-use deskcap_core::roles::{DCONF_DATABASE, Role, XDG_FOLDERS, is_shared_place};
+use deskcap_core::roles::{Role, XDG_FOLDERS, is_shared_place};
 use deskcap_core::transient;
 use deskcap_readers::capture_folder::CaptureFolder;
 use std::collections::BTreeSet;
-
-/// Folders that hold every application's files, and so are never one's own.
-fn is_common(folder: &str) -> bool {
-    matches!(folder, "" | ".local") || XDG_FOLDERS.contains(&folder)
-}
 
 /// A database's log has the role of its database.
 pub fn role(capture: &CaptureFolder, path: &str) -> Role {
@@ -28,26 +23,7 @@ fn in_home(capture: &CaptureFolder) -> impl Iterator<Item = &String> {
 }
 
 pub fn owned_paths(capture: &CaptureFolder) -> Vec<String> {
-    let selections: Vec<String> =
-        capture.record.state.selected_paths.iter().map(|s| capture.record.home_spelling(&s.physical)).collect();
-    let place = |path: &String| {
-        let selection = selections.iter().find(|folder| paths::is_within(path, folder) && !is_common(folder));
-        let folder = match role(capture, path) {
-            Role::ApplicationState if path == DCONF_DATABASE => path,
-            Role::ApplicationState => {
-                capture.ownership.state_directory(path).or(selection.map(String::as_str)).unwrap_or(parent(path))
-            }
-            Role::Document => parent(path),
-            _ => return None,
-        };
-        Some(if is_common(folder) { path } else { folder }.to_owned())
-    };
-    // A name that is not UTF-8 cannot be declared, so its nearest folder that can stands for it.
-    let declarable = |path: String| {
-        let sound = path.find(['\0', '\\']).map_or(path.as_str(), |at| parent(&path[..at]));
-        (!is_common(sound)).then(|| sound.to_owned())
-    };
-    paths::outermost(in_home(capture).filter_map(place).filter_map(declarable))
+    capture.ownership.owned_paths(in_home(capture).map(|path| (path.as_str(), role(capture, path))))
 }
 
 /// Where files changed that the bundle does not own, each by the folder that a user would name with `--state-path`.

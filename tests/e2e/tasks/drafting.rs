@@ -220,3 +220,23 @@ fn a_large_edit_is_held_whole_and_shown_cut() {
     assert!(homes.draft("Double the steps between prices.", &[]).stdout.len() < 25_000);
     assert_eq!([10, 5].map(|last| homes.verdict(&table(2, last))), ["pass", "fail"]);
 }
+
+#[test]
+fn the_guarded_settings_are_those_beside_the_edit_even_if_an_earlier_group_went_away() {
+    let settings = |first: &str, width: u32, wrap: bool| format!("{first}[editor]\nwidth={width}\nwrap={wrap}\n");
+    let homes = Homes::new(".config/app/app.conf", &settings("[advice]\ntip=7\n", 8, true), &settings("", 4, true));
+    homes.draft("Set the width to 4, and keep the other settings.", &[]).ok();
+    assert_eq!([true, false].map(|wrap| homes.verdict(&settings("", 4, wrap))), ["pass", "fail"]);
+}
+
+#[test]
+fn an_apostrophe_does_not_hide_the_rest_of_the_prompt() {
+    let list = |names: &[&str]| {
+        format!("<list>{}</list>", names.iter().map(|name| format!(r#"<item name="{name}"/>"#)).collect::<String>())
+    };
+    let homes = Homes::new("a.xml", &list(&["Tea", "Rice"]), &list(&["Tea", "Rice", "the kids' shoes"]));
+    for prompt in ["Add \"the kids' shoes\" at the end.", "Add the kids' shoes at the end."] {
+        assert_eq!(note_codes(&homes.draft(prompt, &[]).ok()), [""; 0]);
+        assert_eq!(homes.verdict(&list(&["the kids' shoes", "Tea", "Rice"])), "fail", "{prompt}");
+    }
+}
