@@ -11,21 +11,29 @@ pub struct Places {
     pub lists: String,
     pub trusted_parts: String,
     pub trusted: String,
+    pub auth_parts: String,
+    pub auth: String,
 }
 
 impl Places {
     pub fn find(tools: &Tools) -> Self {
-        let asked = ["shell", "L", "Dir::State::Lists/d", "P", "Dir::Etc::TrustedParts/d", "T", "Dir::Etc::Trusted/f"];
+        // Each with its usual value. `/d` asks for the whole path of a folder, and `/f` for that of a file.
+        let settings = [
+            ("LISTS", "Dir::State::Lists/d", "/var/lib/apt/lists"),
+            ("TRUSTED_PARTS", "Dir::Etc::TrustedParts/d", "/etc/apt/trusted.gpg.d"),
+            ("TRUSTED", "Dir::Etc::Trusted/f", "/etc/apt/trusted.gpg"),
+            ("AUTH_PARTS", "Dir::Etc::netrcparts/d", "/etc/apt/auth.conf.d"),
+            ("AUTH", "Dir::Etc::netrc/f", "/etc/apt/auth.conf"),
+        ];
+        let asked: Vec<&str> =
+            ["shell"].into_iter().chain(settings.iter().flat_map(|(name, key, _)| [*name, *key])).collect();
         let answer = tools.output("apt-config", &asked).unwrap_or_default();
-        let setting = |start: &str, usual: &str| {
-            let quoted = answer.lines().find_map(|line| line.strip_prefix(start)?.strip_suffix('\''));
+        let [lists, trusted_parts, trusted, auth_parts, auth] = settings.map(|(name, _, usual)| {
+            let quoted =
+                answer.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix("='")?.strip_suffix('\''));
             quoted.unwrap_or(usual).replace("'\\''", "'")
-        };
-        Self {
-            lists: setting("L='", "/var/lib/apt/lists"),
-            trusted_parts: setting("P='", "/etc/apt/trusted.gpg.d"),
-            trusted: setting("T='", "/etc/apt/trusted.gpg"),
-        }
+        });
+        Self { lists, trusted_parts, trusted, auth_parts, auth }
     }
 
     pub fn has_lists(&self) -> bool {

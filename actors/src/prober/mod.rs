@@ -10,6 +10,7 @@ mod keyring;
 mod loader;
 mod origin;
 mod package_file;
+mod sign_ins;
 mod signing;
 mod sources;
 mod supply;
@@ -163,7 +164,7 @@ fn describe(tools: &Tools, mut probed: Probed, package_file: Option<&str>) -> De
         (traced, file_fault) = (found, file.clone().and_then(Result::err));
         (package.package_file, package.package_file_reason) = (file.and_then(Result::ok), file_fault.clone());
     }
-    limitations.extend(traced.limitation);
+    limitations.extend(traced.limitations);
     let unused = |fault| Limitation::new("package_file_unused", format!("--package-file was not recorded: {fault}."));
     limitations.extend(file_fault.map(unused));
     Described { probed, keys: traced.keys, cleanup_fault: traced.cleanup_fault }

@@ -2,18 +2,21 @@
 
 use super::apt::{self, Index, Offers, Places};
 use super::loader::Start;
+use super::sign_ins::SignIns;
 use super::signing::Verifier;
-use super::{beside, supply, vendors};
+use super::vendors::{self, Vendor};
+use super::{beside, supply};
 use crate::host;
 use crate::tool::Tools;
 use deskcap_core::capture::{DebPackage, Limitation};
 use deskcap_core::error::Error;
+use deskcap_core::text::list_some;
 
 #[derive(Default)]
 pub struct Traced {
     /// The bytes of each repository's signing key, in the order of the repositories.
     pub keys: Vec<Option<Vec<u8>>>,
-    pub limitation: Option<Limitation>,
+    pub limitations: Vec<Limitation>,
     pub cleanup_fault: Option<Error>,
 }
 
@@ -27,7 +30,7 @@ pub fn trace(tools: &Tools, package: &mut DebPackage, start: &Start) -> Traced {
     let (offers, indexes) = match beside(|| Offers::ask(tools, &[&name]), || apt::indexes(tools)) {
         (Ok(offers), Ok(indexes)) => (offers, indexes),
         (Err(fault), _) | (_, Err(fault)) => {
-            return Traced { limitation: Some(unknown(package, &fault)), ..Traced::default() };
+            return Traced { limitations: vec![unknown(package, &fault)], ..Traced::default() };
         }
     };
     let installed = offers.of(&name).iter().filter(|(version, _)| *version == package.version);
@@ -43,10 +46,30 @@ pub fn trace(tools: &Tools, package: &mut DebPackage, start: &Start) -> Traced {
     // The archive's packages declare their libraries.
     let walk = || if package.archive.is_none() { supply::libraries(tools, start) } else { Default::default() };
     let (libraries, mut vendors) = beside(walk, || vendors::describe(&listing, &mut verifier));
+    let doubt = mark_private(&mut vendors, &places).filter(|_| package.archive.is_none());
     supply::settle(tools, package, libraries, &indexes, &mut vendors);
     let (repositories, keys) = vendors.into_iter().map(|vendor| (vendor.record, vendor.key)).unzip();
     package.apt_repositories = repositories;
-    Traced { keys, limitation: unlisted(package), cleanup_fault: verifier.clean_up().err() }
+    let limitations = unlisted(package).into_iter().chain(doubt).collect();
+    Traced { keys, limitations, cleanup_fault: verifier.clean_up().err() }
+}
+
+/// Marks the vendors that apt signs in to, and says if others may be among them.
+fn mark_private(vendors: &mut [Vendor], places: &Places) -> Option<Limitation> {
+    if vendors.is_empty() {
+        return None;
+    }
+    let sign_ins = SignIns::read(places);
+    for vendor in vendors.iter_mut() {
+        vendor.record.uri_credentials_removed |= sign_ins.cover(vendor.index);
+    }
+    let public = vendors.iter().map(|vendor| &vendor.record).filter(|record| !record.uri_credentials_removed);
+    let (public, faults) = (list_some(public.map(|record| &record.uri)), list_some(&sign_ins.faults));
+    (!public.is_empty() && !faults.is_empty()).then(|| {
+        let message =
+            format!("Whether apt signs in to {public} is unknown: {faults}. A bundle would name it as public.");
+        Limitation::new("repository_sign_in_unknown", message)
+    })
 }
 
 /// Records that `fault` kept the sources of `package` from being found.

@@ -133,6 +133,17 @@ impl Captured {
         run(Command::new(crate::support::DESKCAP).arg("export").arg(&self.folder).arg(self.bundle()).args(options))
     }
 
+    /// Why the export is refused. Neither it nor the capture may have told the login.
+    #[track_caller]
+    fn refusal_without_credentials(&self) -> String {
+        let refusal = self.export(&[]);
+        let said = format!("{:?}{refusal:?}", self.ran);
+        assert!(!said.contains(PASSWORD) && !said.contains("ada:") && !self.bundle().exists(), "{said}");
+        let search = run(Command::new("grep").args(["-r", "-e", PASSWORD, "-e", AUTHORIZATION]).arg(&self.folder));
+        assert_eq!(search.status, 1, "{search:?}");
+        refusal.refused("not_installable")
+    }
+
     /// The manifest of an export that must succeed.
     #[track_caller]
     fn exported(&self, options: &[&str]) -> Value {
@@ -224,21 +235,13 @@ fn credentials_reach_nothing_and_their_repository_is_refused() {
     machine.publish_pen("private", VENDOR);
     machine.trust_vendor();
     let uri = format!("{}/private", apt.url.replace("://", &format!("://ada:{PASSWORD}@")));
-    let check = |captured: &Captured| {
-        let refusal = captured.export(&[]);
-        let said = format!("{:?}{refusal:?}", captured.ran);
-        assert!(!said.contains(PASSWORD) && !said.contains("ada:") && !captured.bundle().exists(), "{said}");
-        let search = run(Command::new("grep").args(["-r", "-e", PASSWORD, "-e", AUTHORIZATION]).arg(&captured.folder));
-        assert_eq!(search.status, 1, "{search:?}");
-        refusal.refused("not_installable")
-    };
     let deb822 = format!("Types: deb\nURIs: {uri}\nSuites: stable\nComponents: main\n");
     for (name, text) in [("a.list", format!("deb {uri} stable main\n")), ("a.sources", deb822)] {
         let file = apt.subscribe(name, &text);
         let captured = machine.capture(&[]);
         let repository = captured.repository();
         assert_eq!((&repository.uri, repository.uri_credentials_removed), (&format!("{}/private", apt.url), true));
-        assert!(check(&captured).contains("password"));
+        assert!(captured.refusal_without_credentials().contains("password"));
         fs::remove_file(file).unwrap();
     }
 
@@ -246,7 +249,33 @@ fn credentials_reach_nothing_and_their_repository_is_refused() {
     write(apt.root.join("etc/apt/sources.list"), format!("{uri} stable main\n"));
     let captured = machine.capture(&[]);
     assert!(limitation(&captured.capture, "package_sources_unknown").unwrap().contains(&apt.url));
-    check(&captured);
+    captured.refusal_without_credentials();
+}
+
+#[test]
+fn a_repository_that_signs_in_through_auth_conf_is_refused() {
+    let machine @ Machine { apt, .. } = &Machine::new();
+    machine.publish_pen("private", VENDOR);
+    machine.trust_vendor();
+    let login = |path: &str| format!("machine {}/{path}\nlogin ada\npassword {PASSWORD}\n", apt.url);
+    let setting = |name: &str| apt.root.join("etc/apt").join(name);
+    for name in ["auth.conf", "auth.conf.d/pens.conf", "auth.conf.d/90pens"] {
+        let file = write(setting(name), login("private"));
+        apt.subscribe("a.list", "deb URL/private stable main\n");
+        let refusal = machine.capture(&[]).refusal_without_credentials();
+        assert!(refusal.contains("password") && !refusal.contains(&apt.url), "{name}: {refusal}");
+        fs::remove_file(file).unwrap();
+    }
+
+    // Another repository's login, a file that apt passes over, and one that cannot be read.
+    write(setting("auth.conf.d/other.conf"), login("other"));
+    write(setting("auth.conf.d/pens.conf.bak"), login("private"));
+    fs::create_dir(setting("auth.conf")).unwrap();
+    let captured = machine.capture(&[]);
+    assert!(!captured.repository().uri_credentials_removed);
+    assert!(
+        limitation(&captured.capture, "repository_sign_in_unknown").unwrap().contains("auth.conf could not be read")
+    );
 }
 
 #[test]
