@@ -251,17 +251,16 @@ impl Job {
             both = async { tokio::join!(watched, described) } => both,
             never = relay => never,
         };
-        let ended = watched?;
+        let mut ended = watched?;
         if let Some(fault) = described.cleanup_fault.take() {
             self.cleanup = Err(match &self.cleanup {
                 Ok(()) => fault,
                 Err(earlier) => also(&format!("{fault}, and"), earlier.clone()),
             });
         }
+        ended.cleanup_fault = self.cleanup.clone().err().map(|error| error.message);
         // The keys come last, so that the budgets go to the same files however long apt took.
         let probed = described.retain_keys(&self.store).await?;
-        let mut capture = journal.close().await?.into_capture(probed, ended);
-        capture.session.cleanup_verified = self.cleanup.is_ok();
-        self.store.publish(capture).await
+        self.store.publish(journal.close().await?.into_capture(probed, ended)).await
     }
 }

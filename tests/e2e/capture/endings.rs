@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::support::desktop::Owned;
-use crate::support::write;
+use crate::support::{DESKCAP, run, write};
 use deskcap_core::capture::EndReason;
 use rustix::process::Signal;
 use std::os::unix::process::ExitStatusExt;
@@ -107,6 +107,21 @@ fn an_application_that_ignores_sigterm_is_killed() {
     let session = record(&capturing.stop()).session;
     assert_eq!((session.exit_status.unwrap().signal, session.cleanup_verified), (Some(9), true));
     assert!(session.processes.len() >= 2 && session.processes.iter().all(|process| !is_running(process.pid)));
+}
+
+#[test]
+fn a_process_that_cannot_be_ended_is_named_and_the_capture_is_written() {
+    let desktop = Desktop::start();
+    // It ends with the test, when the desktop's folder goes.
+    desktop.script("pen", "while [ -e \"$0\" ]; do sleep 0.05; done");
+    let folder = desktop.root.join("capture");
+    // deskcap's signals are refused, as they are for a program that has become another user.
+    let mut strace = desktop.command("strace");
+    strace.args(["-f", "-b", "execve", "-o", "/dev/null", "-e", "inject=kill,pidfd_send_signal:error=EPERM", DESKCAP]);
+    let ran = run(strace.args(["capture", "--executable", "pen", "--output"]).arg(&folder));
+    let capture = unverified(&ran, &folder, "(pen)");
+    assert_eq!(checkpoint_names(&capture), ["baseline", "stop", "exit"]);
+    assert!(capture.session.exit_status.is_none() && is_running(capture.session.processes[0].pid));
 }
 
 #[test]

@@ -18,6 +18,7 @@ use crate::support::desktop::{Capturing, Desktop};
 use crate::support::{Ran, wait_for};
 use deskcap_core::capture::{Capture, ChangeKind, Checkpoint};
 use deskcap_core::paths::{self, to_text};
+use deskcap_readers::capture_folder::CaptureFolder;
 use std::ffi::OsStr;
 use std::path::Path;
 
@@ -25,6 +26,17 @@ use std::path::Path;
 #[track_caller]
 fn record(ran: &Ran) -> Capture {
     serde_json::from_value(ran.ok()).unwrap()
+}
+
+/// The record in `folder`, of a capture that must have failed to verify its cleanup because of `cause`.
+#[track_caller]
+fn unverified(ran: &Ran, folder: &Path, cause: &str) -> Capture {
+    let error = &ran.json()["error"];
+    assert_eq!((ran.status, error["code"].as_str()), (3, Some("cleanup_unverified")), "{ran:?}");
+    assert!(error["message"].as_str().unwrap().contains(cause), "{ran:?}");
+    let capture = CaptureFolder::open(folder).unwrap().record;
+    assert!(!capture.session.cleanup_verified && limitation(&capture, "cleanup_unverified").unwrap().contains(cause));
+    capture
 }
 
 /// Captures the shell script `body` as a program named `pen`, and waits for its launch.

@@ -356,6 +356,18 @@ fn a_key_that_cannot_be_vouched_for_is_left_out_with_its_reason() {
 }
 
 #[test]
+fn a_temporary_keyring_that_cannot_be_removed_is_named() {
+    let machine @ Machine { apt, desktop, .. } = &Machine::new();
+    machine.publish_pen("pens", VENDOR);
+    machine.trust_vendor();
+    apt.subscribe("pens.list", "deb URL/pens stable main\n");
+    // This gpgv leaves a file in place of its home folder.
+    desktop.script("gpgv", "/usr/bin/gpgv \"$@\"; rm -r \"$2\"; touch \"$2\"");
+    let mut capturing = desktop.capture_with(&[&"--desktop-entry", &machine.entry], |c| c.env("TMPDIR", &desktop.root));
+    unverified(&capturing.stop(), &capturing.folder, "could not be removed");
+}
+
+#[test]
 fn ubuntu_pro_is_not_checked() {
     let machine @ Machine { apt, .. } = &Machine::new();
     machine.publish_pen("esm", "Origin: UbuntuESMApps\nSuite: stable\nCodename: noble");
