@@ -1,8 +1,8 @@
 //! Finishing a capture whose process died. It can itself be killed, and run again.
 
-use super::also;
 use super::journal::{Beginning, Ended};
 use super::ledger::Ledger;
+use super::written;
 use crate::prober::{AptProber, Describe};
 use crate::retry::Failures;
 use crate::sampler::end_abandoned;
@@ -98,6 +98,5 @@ async fn finish(supervisor: &Supervisor, folder: Folder, ledger: Ledger, interru
     }
     let mut capture = ledger.into_capture(probed, ended);
     capture.session.recovered = true;
-    let capture = store.publish(capture).await?;
-    cleanup.map(|()| capture).map_err(|error| also("the capture is written, but", error))
+    written(store.publish(capture).await?, cleanup)
 }
