@@ -3,6 +3,7 @@
 use deskcap_core::capture::{Host, Release};
 use deskcap_core::error::{Code, Error, Result};
 use deskcap_core::paths::{from_text, to_text};
+use deskcap_core::text::hex;
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
@@ -53,6 +54,14 @@ fn user() -> Option<String> {
     // getent also knows the users of a directory service.
     name_in(&fs::read_to_string("/etc/passwd").unwrap_or_default())
         .or_else(|| name_in(&crate::tool::Tools::default().output("getent", &["passwd", &uid]).ok()?))
+}
+
+/// Hex digits that nobody can guess, two for each byte.
+pub fn random_token<const BYTES: usize>() -> Result<String> {
+    let mut random = [0; BYTES];
+    rustix::rand::getrandom(&mut random[..], rustix::rand::GetRandomFlags::empty())
+        .map_err(|error| Error::io("make a token", error))?;
+    Ok(hex(&random))
 }
 
 /// Start times of processes mean something only within one boot.

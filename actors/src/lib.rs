@@ -16,7 +16,7 @@ mod tool;
 mod walker;
 mod writer;
 
-pub use host::release;
+pub use host::{random_token, release};
 pub use interrupt::Interrupt;
 pub use meter::{Meter, Stage};
 pub use writer::{Export, vacant};

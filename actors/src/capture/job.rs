@@ -6,7 +6,7 @@ use super::session::Session;
 use super::{Controls, Options, lookup, scope, written};
 use crate::prober::{AptProber, Describe};
 use crate::retry::{Failures, Retrying};
-use crate::sampler::{CheckNotRunning, Launch, Sampler, WindowWatch, new_run_token};
+use crate::sampler::{CheckNotRunning, Launch, Sampler, WindowWatch};
 use crate::store::{Budgets, Content, ContentStore, Discard, Folder};
 use crate::supervisor::{Supervisor, blocking};
 use crate::walker::{Extent, Walker, watch_allowance};
@@ -97,7 +97,7 @@ async fn prepare<'a>(supervisor: &Supervisor, options: Options, controls: Contro
             format_version: record::FORMAT_VERSION,
             started_at_ms: since_1970.as_millis() as u64,
             boot_id: host::boot_id(),
-            token: new_run_token()?,
+            token: host::random_token::<16>()?,
             budgets: Budgets { max_file_bytes: options.max_file_bytes, max_content_bytes: options.max_content_bytes },
             package_file: options.package_file.as_ref().map(|path| host::absolute(path, &here)),
             host,

@@ -22,6 +22,7 @@ pub struct Beginning {
     pub format_version: u32,
     pub started_at_ms: u64,
     pub boot_id: Option<String>,
+    /// What the processes of this run carry in their environment, and no others.
     pub token: String,
     pub budgets: Budgets,
     pub package_file: Option<String>,

@@ -5,7 +5,6 @@ use super::processes::{ProcessTree, RUN_TOKEN_VARIABLE};
 use deskcap_core::capture::{Application, ExitStatus};
 use deskcap_core::error::{Code, Error, Result};
 use deskcap_core::paths::from_text;
-use deskcap_core::text::hex;
 use parking_lot::Mutex;
 use rustix::io::Errno;
 use rustix::process::{self as sys, Pid, WaitId, WaitIdOptions};
@@ -26,14 +25,6 @@ pub struct Launched {
     stderr: Arc<Mutex<Vec<u8>>>,
     stderr_closed: mpsc::Receiver<()>,
     ending: Option<Ending>,
-}
-
-/// A value that the processes of one run carry in their environment, and no others.
-pub fn new_run_token() -> Result<String> {
-    let mut random = [0; 16];
-    rustix::rand::getrandom(&mut random, rustix::rand::GetRandomFlags::empty())
-        .map_err(|error| Error::io("make a run token", error))?;
-    Ok(hex(&random))
 }
 
 impl Launched {

@@ -8,7 +8,6 @@ mod processes;
 mod windows;
 
 pub use ending::{Ending, end_abandoned};
-pub use launch::new_run_token;
 pub use windows::{MAX_TITLES, WindowWatch};
 
 use crate::fault;
