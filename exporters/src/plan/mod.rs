@@ -1,6 +1,7 @@
 //! Every decision of an export that does not depend on its target.
 
 mod download;
+mod drafting;
 mod install;
 mod launch;
 mod naming;
@@ -10,14 +11,14 @@ mod seed;
 mod shipment;
 mod shipped;
 mod solution;
-mod tasks;
+mod validation;
 mod withhold;
 
 pub use download::{APPLICATION_FOLDERS, Described, DownloadInstall, ENTRIES, Unpacked, is_web_url};
+pub use drafting::{Wording, draft, draft_with};
 pub use install::is_package_name;
 pub use rehearsal::Rehearsal;
 pub use shipment::{Shipment, withheld_files};
-pub use tasks::{Wording, draft, draft_with};
 pub use withhold::Withholding;
 
 use crate::manifest::{self, Manifest, Runtime, Withheld};
@@ -29,6 +30,7 @@ use deskcap_core::draft::Checkpoints;
 use deskcap_core::error::{Code, Error, Result};
 use deskcap_readers::capture_folder::CaptureFolder;
 use serde::Serialize;
+use serde_json::value::{RawValue, to_raw_value};
 use shipped::Shipping;
 use std::path::PathBuf;
 
@@ -74,7 +76,7 @@ pub struct Report {
     pub name: String,
     pub checkpoints: Checkpoints,
     pub architectures: Vec<String>,
-    pub tasks: Vec<tasks::Validation>,
+    pub tasks: Vec<validation::Validation>,
     pub synthetic_seed: bool,
     pub owned_paths: Vec<String>,
     pub seed_files: Vec<String>,
@@ -118,7 +120,8 @@ impl Plan {
         let seed = seed::plan(&shipping, &shipped, seed_at, options, &mut files, &mut notes)?;
         let (withheld_files, withheld_copies) = withhold::settings(&shipping, seed_at, &name)?;
 
-        let (tasks, validations) = tasks::validate(&shipping, &shipped, options)?;
+        let validations = validation::validate(&shipping, &shipped, options)?;
+        let tasks = stored_tasks(options)?;
         let solutions = solution::plan(&shipping, &checkpoint_name(seed_at), &validations, options, &mut notes)?;
 
         let mut binaries =
@@ -189,6 +192,12 @@ impl Plan {
         };
         Ok(Self { manifest, files, solutions, consent, withheld_copies, identity: shipping.identity, report })
     }
+}
+
+/// The tasks as a manifest holds them.
+fn stored_tasks(options: &Options) -> Result<Vec<Box<RawValue>>> {
+    let stored = options.tasks.iter().map(|task| to_raw_value(&task.source));
+    stored.collect::<Result<_, _>>().map_err(|error| Error::internal(error.to_string()))
 }
 
 /// The image that the bundle builds on. agentenv brings its own computer, and so has none.

@@ -1,7 +1,7 @@
 //! What an export would ship, for a front end that lets a person look before it does.
 
 use super::shipped::{Shipped, Shipping};
-use super::{Options, Withholding, tasks};
+use super::{Options, Withholding, validation};
 use deskcap_core::error::Result;
 use deskcap_core::reading::Files;
 use deskcap_readers::capture_folder::CaptureFolder;
@@ -30,7 +30,7 @@ impl<'a> Shipment<'a> {
 
     /// Refuses what the export would refuse of the options' tasks.
     pub fn validate(&self, options: &Options) -> Result<()> {
-        tasks::validate(&self.shipping, &self.seed, options).map(drop)
+        validation::validate(&self.shipping, &self.seed, options).map(drop)
     }
 }
 

@@ -1,7 +1,7 @@
 //! For each task, the recorded actions that did it.
 
 use super::shipped::Shipping;
-use super::tasks::Validation;
+use super::validation::Validation;
 use super::{Notes, Options};
 use crate::privacy::find_secret;
 use deskcap_core::demonstration::{Action, Demonstration, Step};

@@ -4,6 +4,8 @@ use super::installs::{REQUEST, URL, from_download, from_file, from_vendor};
 use super::launch::HOSTILE;
 use super::withheld::{WINDOW, signed_in};
 use super::*;
+use crate::support::DESKCAP;
+use deskcap_core::text::sha256;
 use std::os::unix::fs::{MetadataExt, symlink};
 
 const LIST: &str = "Documents/todo.txt";
@@ -48,6 +50,20 @@ fn each_task_has_a_folder_and_only_its_verifier_holds_the_checks() {
     let binary = format!("bin/deskcap-{}", architecture());
     assert_eq!(bundle.env(&binary).metadata().unwrap().nlink(), 5, "the binary takes its room once");
     assert!(bundle.readme().contains("harbor run") && !bundle.readme().contains("agent-env"));
+}
+
+#[test]
+fn tasks_that_share_an_end_have_it_read_once() {
+    let made = with_task(Made::new().file(LIST, "water\n").checkpoint("half").file(LIST, "water\ntea\n"));
+    for line in ["tea", "quince"] {
+        task(&made, line, "Add it.", json!([has_line(LIST, line)]));
+    }
+    let mut strace = made.command("strace");
+    strace.args(["-f", "-e", "trace=open,openat,openat2", "-o", "trace", DESKCAP, "export", "capture", "bundle"]);
+    let report =
+        run(strace.args(HARBOR).args(["--task", "tea.json", "--task", "quince.json", "--task-end", "tea=half"])).ok();
+    assert_eq!([0, 1, 2].map(|at| &report["tasks"][at]["end_checkpoint"]), ["end", "half", "end"]);
+    assert_eq!(text(made.path("trace")).matches(&sha256(b"water\nmilk\nquince\n")).count(), 1);
 }
 
 #[test]

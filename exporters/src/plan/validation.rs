@@ -1,26 +1,13 @@
-//! Drafts a task from the files as a bundle ships them, and admits only tasks that are valid on those files.
+//! Admits only tasks that are valid on the files as a bundle ships them.
 
 use super::Options;
-use super::owned::unowned_folders;
 use super::shipped::{Shipped, Shipping};
-use deskcap_core::capture::Limitation;
-use deskcap_core::draft::{Checkpoints, Draft, Input};
 use deskcap_core::error::{Code, Error, Result};
-use deskcap_core::reading::Files;
 use deskcap_core::task::{Check, Grade, PLACEHOLDER_PROMPT, Task, Verdict};
 use deskcap_core::text::{list_some, nearest};
 use deskcap_core::value::Value;
-use deskcap_readers::capture_folder::CaptureFolder;
 use serde::Serialize;
-use serde_json::value::RawValue;
-
-/// What `draft` takes beside its evidence.
-#[derive(Clone, Copy)]
-pub struct Wording<'a> {
-    pub prompt: Option<&'a str>,
-    pub name: Option<&'a str>,
-    pub guards: bool,
-}
+use std::collections::hash_map::{Entry, HashMap};
 
 /// How a task was shown to be valid.
 #[derive(Serialize)]
@@ -32,65 +19,12 @@ pub struct Validation {
     pub near_checkpoint: Option<String>,
 }
 
-fn near_checkpoint(name: &str) -> String {
+pub(super) fn near_checkpoint(name: &str) -> String {
     format!("near-{name}")
 }
 
-pub fn draft(capture: &CaptureFolder, options: &Options, wording: Wording<'_>) -> Result<Draft> {
-    draft_with(capture, options, wording, None)
-}
-
-/// `again` is a second right state, reached from the seed as it is shipped.
-pub fn draft_with(
-    capture: &CaptureFolder,
-    options: &Options,
-    wording: Wording<'_>,
-    again: Option<&dyn Files>,
-) -> Result<Draft> {
-    let record = &capture.record;
-    let (seed_at, end_at) = record.span(options.seed_checkpoint.as_deref(), options.end_checkpoint.as_deref())?;
-    let shipping = Shipping::new(capture, &options.withholding, false)?;
-    let (seed, end) = (shipping.at(seed_at)?, shipping.at(end_at)?);
-    let near = wording
-        .name
-        .and_then(|name| record.checkpoint(&near_checkpoint(name)).ok())
-        .map(|at| shipping.at(at))
-        .transpose()?;
-    let input = Input {
-        seed: &seed,
-        ends: [&end as &dyn Files].into_iter().chain(again).collect(),
-        resaves: Vec::new(),
-        wrongs: near.iter().map(|near| near as _).collect(),
-        ownership: &capture.ownership,
-        application: record.application.display_name().to_owned(),
-        prompt: wording.prompt,
-        name: wording.name,
-        guards: wording.guards,
-    };
-    let mut draft = input.draft()?;
-    let name = |at: usize| record.state.checkpoints[at].name.clone();
-    draft.checkpoints = Some(Checkpoints { seed: name(seed_at), end: name(end_at) });
-    draft.withheld_files = shipping.withheld.iter().cloned().collect();
-    let lists = [
-        (
-            "unowned_changes",
-            "Files changed in places that are not the application's; capture again with --state-path",
-            list_some(unowned_folders(capture, &shipping.owned)),
-        ),
-        ("guard_dropped", "These files are withheld, and so have no guard", list_some(&shipping.withheld)),
-    ];
-    let lists = lists.into_iter().filter(|(.., listed)| !listed.is_empty());
-    draft.notes.extend(lists.map(|(code, lead, listed)| Limitation::new(code, format!("{lead}: {listed}."))));
-    draft.owned_paths = shipping.owned;
-    Ok(draft)
-}
-
-/// The tasks as a manifest holds them, and the evidence for each.
-pub(super) fn validate(
-    shipping: &Shipping<'_>,
-    seed: &Shipped,
-    options: &Options,
-) -> Result<(Vec<Box<RawValue>>, Vec<Validation>)> {
+/// The evidence for each of the options' tasks.
+pub(super) fn validate(shipping: &Shipping<'_>, seed: &Shipped, options: &Options) -> Result<Vec<Validation>> {
     let names = || options.tasks.iter().map(|task| task.name.as_str());
     if let Some((unknown, _)) = options.task_ends.iter().find(|(name, _)| !names().any(|own| own == name)) {
         let next_step = nearest(unknown, names())
@@ -101,22 +35,41 @@ pub(super) fn validate(
             next_step,
         ));
     }
-    let admit = |(at, task): (usize, &Task)| {
+    let mut ends = Vec::new();
+    for (at, task) in options.tasks.iter().enumerate() {
         if names().take(at).any(|earlier| earlier == task.name) {
             return Err(refusal(task, "another task has its name".into(), "Give each task a name of its own."));
         }
-        let stored =
-            serde_json::value::to_raw_value(&task.source).map_err(|error| Error::internal(error.to_string()))?;
-        Ok((stored, validate_one(shipping, seed, options, task)?))
-    };
-    options.tasks.iter().enumerate().map(admit).collect()
+        check_wording(shipping, task)?;
+        ends.push(end_of(shipping, options, task)?);
+    }
+    // A state is slow to ship and may be large, so it is made once and kept only until its last task.
+    let (mut states, mut validations) = (HashMap::new(), Vec::new());
+    for (at, (task, &end_at)) in options.tasks.iter().zip(&ends).enumerate() {
+        let end = match states.entry(end_at) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(place) => place.insert(shipping.at(end_at)?),
+        };
+        validations.push(check_verdicts(shipping, task, seed, end, end_at)?);
+        states.retain(|checkpoint, _| ends[at + 1..].contains(checkpoint));
+    }
+    Ok(validations)
+}
+
+/// The checkpoint at which `task` is done.
+fn end_of(shipping: &Shipping<'_>, options: &Options, task: &Task) -> Result<usize> {
+    let own = options.task_ends.iter().rfind(|(name, _)| *name == task.name).map(|(_, checkpoint)| checkpoint.as_str());
+    let span =
+        shipping.capture.record.span(options.seed_checkpoint.as_deref(), own.or(options.end_checkpoint.as_deref()));
+    span.map(|(_, end)| end)
 }
 
 fn refusal(task: &Task, problem: String, next_step: &str) -> Error {
     Error::new(Code::TaskNotValid, format!("the task {} is not valid: {problem}", task.name), next_step)
 }
 
-fn validate_one(shipping: &Shipping<'_>, seed: &Shipped, options: &Options, task: &Task) -> Result<Validation> {
+/// The task must have a prompt, read only what is shipped, and tell nothing of the capture host.
+fn check_wording(shipping: &Shipping<'_>, task: &Task) -> Result<()> {
     let refuse = |problem: String, next_step: &str| Err(refusal(task, problem, next_step));
     if task.prompt == PLACEHOLDER_PROMPT || task.prompt.trim_start().starts_with("REPLACE:") {
         return refuse(
@@ -144,11 +97,19 @@ fn validate_one(shipping: &Shipping<'_>, seed: &Shipped, options: &Options, task
             );
         }
     }
+    Ok(())
+}
 
+/// The task must fail on the seed and at its near miss, and pass at its end.
+fn check_verdicts(
+    shipping: &Shipping<'_>,
+    task: &Task,
+    seed: &Shipped,
+    end: &Shipped,
+    end_at: usize,
+) -> Result<Validation> {
+    let refuse = |problem: String, next_step: &str| Err(refusal(task, problem, next_step));
     let record = &shipping.capture.record;
-    let own_end = options.task_ends.iter().rfind(|(name, _)| *name == task.name).map(|(_, checkpoint)| checkpoint);
-    let (_, end_at) = record
-        .span(options.seed_checkpoint.as_deref(), own_end.or(options.end_checkpoint.as_ref()).map(String::as_str))?;
     let end_checkpoint = record.state.checkpoints[end_at].name.clone();
     let with = |grade: Grade, verdict| grade.checks.into_iter().filter(move |check| check.result == verdict);
     let on_seed = task.grade(seed);
@@ -161,7 +122,7 @@ fn validate_one(shipping: &Shipping<'_>, seed: &Shipped, options: &Options, task
             "Add a check for the edit, or name an earlier --seed-checkpoint.",
         );
     }
-    if let Some(check) = task.grade(&shipping.at(end_at)?).checks.iter().find(|check| check.result != Verdict::Passed) {
+    if let Some(check) = task.grade(end).checks.iter().find(|check| check.result != Verdict::Passed) {
         let problem = format!(
             "the check {} does not pass at {end_checkpoint:?}: expected {}, found {}",
             check.id, check.expected, check.found
