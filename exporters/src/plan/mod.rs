@@ -22,7 +22,7 @@ pub use shipment::{Shipment, withheld_files};
 pub use withhold::Withholding;
 
 use crate::manifest::{self, Manifest, Runtime, Withheld};
-use crate::privacy::Identity;
+use crate::privacy::{Identity, find_secret};
 use crate::runtime::{self, Base};
 use crate::{BundleFile, image};
 use deskcap_core::capture::{Capture, Limitation, Notes, Package};
@@ -121,7 +121,7 @@ impl Plan {
         let (withheld_files, withheld_copies) = withhold::settings(&shipping, seed_at, &name)?;
 
         let validations = validation::validate(&shipping, &shipped, options)?;
-        let tasks = stored_tasks(options)?;
+        let tasks = stored_tasks(options, &mut notes)?;
         let solutions = solution::plan(&shipping, &checkpoint_name(seed_at), &validations, options, &mut notes)?;
 
         let mut binaries =
@@ -195,9 +195,16 @@ impl Plan {
 }
 
 /// The tasks as a manifest holds them.
-fn stored_tasks(options: &Options) -> Result<Vec<Box<RawValue>>> {
-    let stored = options.tasks.iter().map(|task| to_raw_value(&task.source));
-    stored.collect::<Result<_, _>>().map_err(|error| Error::internal(error.to_string()))
+fn stored_tasks(options: &Options, notes: &mut Notes) -> Result<Vec<Box<RawValue>>> {
+    let (mut stored, mut with_secret) = (Vec::new(), Vec::new());
+    for task in &options.tasks {
+        let text = to_raw_value(&task.source).map_err(|error| Error::internal(error.to_string()))?;
+        // A check can quote what was saved after the seed, which no other search sees.
+        with_secret.extend(find_secret(text.get().as_bytes()).map(|kind| format!("{} ({kind})", task.name)));
+        stored.push(text);
+    }
+    notes.list("task_secret", "These tasks hold a secret, and the bundle holds them", with_secret);
+    Ok(stored)
 }
 
 /// The image that the bundle builds on. agentenv brings its own computer, and so has none.

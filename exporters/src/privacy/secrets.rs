@@ -18,6 +18,9 @@ const TOKENS: [(&str, &[&str], usize); 12] = [
     ("an age secret key", &["AGE-SECRET-KEY-1"], 58),
 ];
 
+/// A run of token characters is not followed further than this.
+const LONG_RUN: usize = 256;
+
 /// The kind of the first secret in `bytes`; never its value.
 pub fn find_secret(bytes: &[u8]) -> Option<&'static str> {
     if bytes.len() < 20 {
@@ -31,12 +34,14 @@ pub fn find_secret(bytes: &[u8]) -> Option<&'static str> {
             .filter(move |at| is_distinct || starts_word(at))
             .map(move |at| &bytes[at + prefix.len()..])
     };
-    let run = |rest: &[u8], fits: fn(&u8) -> bool| rest.iter().take(256).take_while(|byte| fits(byte)).count();
-    let is_token = |rest: &[u8], least: usize| {
+    let run = |rest: &[u8], fits: fn(&u8) -> bool| rest.iter().take(LONG_RUN).take_while(|byte| fits(byte)).count();
+    let is_token = |prefix: &str, rest: &[u8], least: usize| {
         let token = &rest[..run(rest, |byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-'))];
         // A long identifier such as `npm_config_fetch_retry_maxtimeout` is words; a token is not.
         let is_words = token.split(|&byte| byte == b'_').count() > 3 && !token.iter().any(u8::is_ascii_digit);
-        token.len() >= least && token.len() < 256 && !is_words
+        // A long run is base64, if that could hold the prefix by chance. Google's and PyPI's tokens can be as long.
+        let is_chance = token.len() == LONG_RUN && prefix.len() <= 5 && !prefix.contains('.');
+        token.len() >= least && !is_words && !is_chance
     };
     let is_base64 = |byte: &u8| byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'/');
     let has_body =
@@ -52,9 +57,9 @@ pub fn find_secret(bytes: &[u8]) -> Option<&'static str> {
     if ["AKIA", "ASIA"].into_iter().flat_map(after).any(is_key_id) {
         return Some("an AWS access key");
     }
-    let found = TOKENS
-        .iter()
-        .find(|(_, prefixes, least)| prefixes.iter().copied().flat_map(after).any(|rest| is_token(rest, *least)));
+    let found = TOKENS.iter().find(|(_, prefixes, least)| {
+        prefixes.iter().any(|prefix| after(prefix).any(|rest| is_token(prefix, rest, *least)))
+    });
     found.map(|(kind, ..)| *kind)
 }
 

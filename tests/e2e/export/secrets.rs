@@ -36,6 +36,9 @@ fn well_known_tokens_are_refused() {
     ] {
         assert_refused(format!("token={start}{BODY}\n"), kind);
     }
+    for (start, kind) in [("ya29.", "Google"), ("pypi-AgE", "PyPI")] {
+        assert_refused(format!("token={start}{}\n", BODY.repeat(8)), kind);
+    }
     assert_refused(format!("id AKIA{}", BODY[..16].to_uppercase()), "AWS");
 }
 
@@ -74,6 +77,7 @@ fn what_only_looks_like_a_secret_ships() {
                 "CREATE TABLE metaData(id, item1, item2); INSERT INTO metaData VALUES ('password', x'00', x'{check}');"
             )),
         ),
+        (".pen/base64", format!("{BODY}hf_{}", BODY.repeat(8)).into()),
         (".pen/public", made_by("openssl genpkey -algorithm ed25519 | openssl pkey -pubout -out out", "")),
         (
             ".pen/words",
@@ -81,7 +85,15 @@ fn what_only_looks_like_a_secret_ships() {
         ),
         (".config/dconf/user", dconf(&format!("[org/pen]\na=1\n[org/other]\na='{}'\n", token()))),
     ]);
-    assert_eq!(made.export(&[]).report["seed_files"].as_array().unwrap().len(), 4);
+    assert_eq!(made.export(&[]).report["seed_files"].as_array().unwrap().len(), 5);
+}
+
+#[test]
+fn a_task_that_quotes_a_token_is_named() {
+    let made = Made::new().file(".pen/a", "").checkpoint("end").file(".pen/a", token());
+    let checks = json!([{"kind": "lines_present", "file": ".pen/a", "lines": [token()]}]);
+    write(made.path("task.json"), json!({"name": "paste", "prompt": "Paste it.", "checks": checks}).to_string());
+    assert!(made.export(&["--task", "task.json"]).note("task_secret").ends_with(": paste (a GitHub token)."));
 }
 
 #[test]
