@@ -1,10 +1,11 @@
 //! Lays a bundle's seed into a home directory.
 
+use crate::logs::keeps_logs;
 use crate::manifest::{SEED_HOME, Seed, SeedFile, SeedLink};
 use crate::privacy::replace_home;
 use deskcap_core::error::{Code, Error, Result};
 use deskcap_core::paths::{self, from_text, to_text};
-use deskcap_core::reading::companion_owner;
+use deskcap_core::reading::{Formats, companion_owner};
 use deskcap_core::roles::DCONF_DATABASE;
 use deskcap_core::text::sha256;
 use deskcap_readers::{Input, merge_dconf};
@@ -56,7 +57,10 @@ fn content(seed: &Seed, file: &SeedFile, files_root: &Path, home: &Path) -> Resu
     let own_home = to_text(home);
     let respell = |text: &str| replace_home(text, SEED_HOME, &own_home);
     // A database that is rebuilt would no longer fit the log beside it.
-    let has_log = || seed.files.iter().any(|other| companion_owner(&other.path) == Some(&file.path));
+    let has_log = || {
+        seed.files.iter().any(|other| companion_owner(&other.path) == Some(&file.path))
+            && keeps_logs(&Input::alone(&file.path, &bytes).read(Formats::All))
+    };
     let respelled = (own_home != SEED_HOME && !has_log())
         .then(|| Input::alone(&file.path, &bytes).rewrite(&respell).ok())
         .flatten()

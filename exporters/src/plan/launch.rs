@@ -37,9 +37,9 @@ pub fn plan(shipping: &Shipping<'_>, seed: &Shipped, window: WindowClass, notes:
         notes.add("command_secret", format!("The captured command holds {kind}, and the bundle holds that command."));
     }
 
-    let is_document = |path: &&String| {
-        owned::role(capture, path) == Role::Document && companion_owner(path).is_none() && !is_backup(path)
-    };
+    let is_log = |path: &str| companion_owner(path).is_some_and(|owner| capture.files.contains_key(owner));
+    let is_document =
+        |path: &&String| owned::role(capture, path) == Role::Document && !is_log(path) && !is_backup(path);
     let documents: Vec<String> =
         seed.files.keys().filter(is_document).map(|path| paths::join(SEED_HOME, path)).collect();
     let names_document = |word: &String| {

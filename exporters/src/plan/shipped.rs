@@ -2,6 +2,7 @@
 
 use super::owned;
 use super::withhold::{self, Withholding};
+use crate::logs::keeps_logs;
 use crate::privacy::Identity;
 use deskcap_core::capture::Content;
 use deskcap_core::error::{Code, Error, Result};
@@ -41,6 +42,8 @@ pub struct Shipped {
     pub scrubbed: Vec<String>,
     pub recompressed: Vec<String>,
     pub without_recovery_list: Vec<String>,
+    /// Those whose scrub took in the rows of their logs, which no longer fit them.
+    rebuilt_databases: BTreeSet<String>,
 }
 
 impl<'a> Shipping<'a> {
@@ -61,8 +64,7 @@ impl<'a> Shipping<'a> {
         // Sorted, so that a database comes before its log.
         for path in snapshot.paths().into_iter().filter(|path| !self.withheld.contains(path)) {
             let owner = companion_owner(&path).filter(|owner| self.capture.files.contains_key(*owner));
-            let is_folded_in =
-                |owner: &str| path.ends_with("-shm") || shipped.scrubbed.iter().any(|done| done == owner);
+            let is_folded_in = |owner: &str| path.ends_with("-shm") || shipped.rebuilt_databases.contains(owner);
             if owned::is_lock(self.capture, &path) {
                 shipped.locks.extend(self.owns(&path).then_some(path));
             } else if self.owns(&path) && !owner.is_some_and(is_folded_in) {
@@ -105,13 +107,17 @@ impl<'a> Shipping<'a> {
             let rewritten = with_input(snapshot, path, &bytes, |input| {
                 let rewritten = input.rewrite(&scrub).ok().flatten()?;
                 // A file that would no longer open ships as captured, and the search for leftovers names it.
-                let kind = |reading: Reading| (reading.format, reading.document_format, reading.view_error.is_some());
-                (kind(Input::alone(path, &rewritten).read(Formats::All)) == kind(input.read(Formats::All)))
-                    .then_some(rewritten)
+                let kind = |reading: &Reading| (reading.format, reading.document_format, reading.view_error.is_some());
+                let reading = input.read(Formats::All);
+                (kind(&Input::alone(path, &rewritten).read(Formats::All)) == kind(&reading))
+                    .then(|| (rewritten, keeps_logs(&reading)))
             });
             match rewritten {
-                Some(rewritten) if changed.get() => bytes = rewritten,
-                Some(rewritten) => {
+                Some((rewritten, is_database)) if changed.get() => {
+                    bytes = rewritten;
+                    shipped.rebuilt_databases.extend(is_database.then(|| path.to_owned()));
+                }
+                Some((rewritten, _)) => {
                     bytes = rewritten;
                     shipped.recompressed.push(path.to_owned());
                 }

@@ -125,6 +125,18 @@ fn a_database_keeps_the_rows_in_its_log() {
 }
 
 #[test]
+fn a_file_that_is_only_named_like_a_log_is_seeded_and_opened() {
+    let made = with_files([("Documents/work", HOME), ("Documents/work-journal", "Monday")]);
+    let home = made.path("home");
+    made.export(&[]).plant(&home).ok();
+    assert_eq!(text(home.join("Documents/work-journal")), "Monday");
+    assert_eq!(Path::new(&text(home.join("Documents/work"))), home);
+
+    let alone = Made::new().file("Documents/work-journal", "Monday");
+    assert_eq!(alone.export(&[]).manifest()["launch"]["command"], json!(["pen", "/home/user/Documents/work-journal"]));
+}
+
+#[test]
 fn a_gzip_header_says_nothing_unless_it_is_an_index() {
     let named = made_by("mv in e81232be457d; gzip -c e81232be457d >out", "plain");
     let bare = made_by("gzip -nc in >out", "plain");
