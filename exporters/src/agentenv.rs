@@ -2,6 +2,7 @@
 
 use crate::BundleFile;
 use crate::assemble::{Heading, Rendered};
+use crate::logs::private_files;
 use crate::manifest::{Launch, SEED_HOME};
 use crate::plan::Plan;
 use crate::privacy::replace_home;
@@ -24,6 +25,7 @@ pub fn render(plan: &Plan) -> Result<Rendered> {
         "module": module,
         "class": class_name(name),
         "launch_script": launch_script(&manifest.launch),
+        "private_files": private_files(manifest),
         "owns_dconf": manifest.owned_paths.iter().any(|path| paths::is_within(DCONF_DATABASE, path)),
     });
 

@@ -2,11 +2,12 @@
 //!
 //! They travel as one tar archive, which arrives whole or not at all: `home/`, and then a note on what is not in it.
 
+use crate::logs::{private_files, with_logs};
 use crate::manifest::Manifest;
 use deskcap_core::error::{Code, Error, Result};
 use deskcap_core::paths::{self, from_text, to_text};
 use deskcap_core::reader::ViewError;
-use deskcap_core::reading::{Files, Formats, Reading, companion_suffixes};
+use deskcap_core::reading::{Files, Formats, Reading};
 use deskcap_readers::files::{Folder, read_from};
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
@@ -33,8 +34,9 @@ pub fn collect(manifest: &Manifest, home: &Path, settled: bool, destination: &Pa
         folder: Folder::open(home)?,
         root: home.canonicalize().map_err(failed)?,
         archive: tar::Builder::new(BufWriter::new(staged.reopen().map_err(failed)?)),
-        pending: manifest.owned_paths.iter().flat_map(with_companions).collect(),
-        seen: manifest.withheld_files.iter().map(|file| file.path.clone()).collect(),
+        // A database that is owned by itself has its log beside it.
+        pending: manifest.owned_paths.iter().flat_map(|path| with_logs(path)).collect(),
+        seen: private_files(manifest),
         note: Note { settled, unread: BTreeMap::new() },
     };
     collector.add(HOME.into(), EntryType::Directory, &[]).map_err(failed)?;
@@ -45,11 +47,6 @@ pub fn collect(manifest: &Manifest, home: &Path, settled: bool, destination: &Pa
     collector.add(NOTE.into(), EntryType::Regular, &note).map_err(failed)?;
     collector.archive.into_inner().and_then(|mut file| file.flush()).map_err(failed)?;
     staged.persist(destination).map(drop).map_err(|error| failed(error.error))
-}
-
-/// A database that is owned by itself has its log beside it.
-fn with_companions(path: &String) -> impl Iterator<Item = String> {
-    companion_suffixes().chain([""]).map(move |suffix| format!("{path}{suffix}"))
 }
 
 struct Collector {

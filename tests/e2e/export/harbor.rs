@@ -138,7 +138,9 @@ fn the_verifier_sees_the_files_as_check_does_and_never_the_withheld_ones() {
     for (path, content) in [(LIST, "water\n"), ("Elsewhere/a.txt", "a"), ("Documents/\0e9\n", ""), (&long, "b")] {
         write(home(path), content);
     }
-    write(home(".pen/session"), "cookie-value");
+    for private in [".pen/session", ".pen/session-wal"] {
+        write(home(private), "cookie-value");
+    }
     symlink(home("Elsewhere"), home("Documents/folder")).unwrap();
     symlink("../Elsewhere/a.txt", home("Documents/file")).unwrap();
     symlink(write(made.path("outside"), "c"), home("Documents/out")).unwrap();

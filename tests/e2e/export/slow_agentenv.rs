@@ -115,6 +115,7 @@ fn the_class_seeds_serves_and_resets_the_home() {
     let (list, session) = (desktop.home.join(LIST), desktop.home.join(".pen/session"));
     assert_eq!((text(&session), mode(&session)), ("cookie".into(), 0o600));
 
+    write(desktop.home.join(".pen/session-wal"), "cookie");
     let got = served.call("data/get", json!({}));
     let (views, files) = got["parts"].as_array().unwrap().split_last().unwrap();
     let paths: Vec<&Value> = files.iter().map(|part| &part["metadata"][DATA_OBJECTS]["path"]).collect();
