@@ -5,6 +5,7 @@ mod assemble;
 mod demonstration;
 mod harbor;
 pub mod image;
+pub mod keyring;
 mod logs;
 pub mod manifest;
 mod plan;

@@ -6,7 +6,6 @@ mod dpkg;
 mod electron;
 mod elf;
 mod files;
-mod keyring;
 mod loader;
 mod origin;
 mod package_file;

@@ -1,14 +1,15 @@
 //! Finding the key that signs a release, by having gpgv try each key that apt would trust for it.
 
 use super::apt::Places;
+use super::files;
 use super::sources::Entry;
-use super::{files, keyring};
 use crate::host;
 use crate::tool::Tools;
 use deskcap_core::capture::{KeyFormat, SigningKey};
 use deskcap_core::error::{Code, Error, Result};
 use deskcap_core::paths::{self, to_text};
 use deskcap_core::text::{list_some, sha256};
+use deskcap_exporters::keyring;
 use std::fs::{self, Permissions};
 use std::os::unix::fs::PermissionsExt;
 use tempfile::TempDir;
@@ -50,11 +51,12 @@ impl<'a> Verifier<'a> {
                 None => Err(format!("{path} is not a file of public keys")),
             });
             let Ok((ring, bytes)) = read.map_err(|fault| faults.push(fault)) else { continue };
+            let alone = ring.alone();
             // One key at a time, so that what is kept is exactly what verified.
             for key in ring.keys {
                 match verdict(&self.status(&key, &signed)?, &fingerprints) {
                     Ok(Some(fingerprint)) => {
-                        let (format, kept) = ring.alone.map_or((KeyFormat::Binary, key), |format| (format, bytes));
+                        let (format, kept) = alone.map_or((KeyFormat::Binary, key), |format| (format, bytes));
                         return Ok((
                             SigningKey { path: path.clone(), sha256: sha256(&kept), format, fingerprint },
                             kept,

@@ -1,9 +1,10 @@
 //! An install that is asked for before there is a capture.
 
 use super::{INSTALL_FOLDER, Recipe, check};
-use crate::BundleFile;
 use crate::manifest::{AptSource, Download, DownloadKind, Install};
 use crate::plan::{APPLICATION_FOLDERS, Described, DownloadInstall, Options, Unpacked};
+use crate::{BundleFile, keyring};
+use deskcap_core::capture::KeyFormat;
 use deskcap_core::error::{Code, Error, Result};
 use deskcap_core::paths;
 use deskcap_core::reading::Files;
@@ -165,11 +166,29 @@ fn read_key(path: &Path) -> Result<BundleFile> {
     let name = paths::to_text(path);
     let real = path.canonicalize().map_err(|error| Error::io(format!("read the key {name}"), error))?;
     let bytes = Folder::open(Path::new("/"))?.bytes(&paths::to_text(real)).ok().flatten().unwrap_or_default();
-    let is_armored = memchr::memmem::find(&bytes, b"-----BEGIN PGP PUBLIC KEY BLOCK-----").is_some();
-    // The tag of a public key packet, in each of its spellings.
-    let is_binary = matches!(bytes.first(), Some(0x98..=0x9a | 0xc6));
-    if !is_armored && !is_binary {
-        return Err(refusal(format!("{name} is not an OpenPGP public key")));
+    match keyring::read(&bytes).and_then(|ring| ring.wholly_public) {
+        Some(KeyFormat::Binary) => Ok(BundleFile::new("apt-keys/vendor.gpg", bytes)),
+        Some(KeyFormat::Armored) => Ok(BundleFile::new("apt-keys/vendor.asc", bytes)),
+        None => Err(refusal(format!("{name} is not an OpenPGP public key, or holds a private key too"))),
     }
-    Ok(BundleFile::new(if is_binary { "apt-keys/vendor.gpg" } else { "apt-keys/vendor.asc" }, bytes))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_key_file_that_also_holds_a_private_key_is_refused() {
+        let block =
+            |kind: &str| format!("-----BEGIN PGP {kind} KEY BLOCK-----\n\nxgEH\n-----END PGP {kind} KEY BLOCK-----\n");
+        let file = tempfile::NamedTempFile::new().unwrap();
+        let stored_as = |bytes: &[u8]| {
+            std::fs::write(&file, bytes).unwrap();
+            read_key(file.path()).map(|key| key.path).map_err(|error| error.code)
+        };
+        assert_eq!(stored_as(block("PUBLIC").as_bytes()).unwrap(), "apt-keys/vendor.asc");
+        assert_eq!(stored_as(&[0xc6, 1, 7]).unwrap(), "apt-keys/vendor.gpg");
+        assert_eq!(stored_as((block("PUBLIC") + &block("PRIVATE")).as_bytes()), Err(Code::NotInstallable));
+        assert_eq!(stored_as(&[0xc6, 1, 7, 0xc5, 1, 7]), Err(Code::NotInstallable));
+    }
 }

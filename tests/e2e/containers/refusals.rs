@@ -14,7 +14,10 @@ fn request(install: Value) -> Value {
 fn an_install_that_cannot_work_says_why() {
     let mut session = session();
     let not_a_key = write(session.path("private"), "-----BEGIN PGP PRIVATE KEY BLOCK-----\n");
-    let key = write(session.path("key.asc"), "-----BEGIN PGP PUBLIC KEY BLOCK-----\n");
+    let key = write(
+        session.path("key.asc"),
+        "-----BEGIN PGP PUBLIC KEY BLOCK-----\nxgEH\n-----END PGP PUBLIC KEY BLOCK-----",
+    );
     let (url, sha256) = ("https://files.example.test/pen", "a".repeat(64));
     let repository = |uri: &str, suite: &str, key: &Path| json!({"kind": "apt_repository", "package": "pen", "uri": uri, "suite": suite, "key_file": key});
     for (install, why) in [

@@ -15,8 +15,15 @@ const TRUST: u8 = 12;
 pub struct Keyring {
     /// Each transferable public key, in binary.
     pub keys: Vec<Vec<u8>>,
+    /// The file's format, if it holds nothing but public keys.
+    pub wholly_public: Option<KeyFormat>,
+}
+
+impl Keyring {
     /// The file's format, if it holds one public key and no other key, so that it may be kept as it is.
-    pub alone: Option<KeyFormat>,
+    pub fn alone(&self) -> Option<KeyFormat> {
+        self.wholly_public.filter(|_| self.keys.len() == 1)
+    }
 }
 
 pub fn read(file: &[u8]) -> Option<Keyring> {
@@ -29,8 +36,7 @@ pub fn read(file: &[u8]) -> Option<Keyring> {
         let blocks_are_public = text.matches("-----BEGIN").count() == text.matches(ARMOR_START).count();
         (split(&dearmor(&text)?)?, KeyFormat::Armored, blocks_are_public)
     };
-    let alone = (keys.len() == 1 && blocks_are_public).then_some(format);
-    (!keys.is_empty()).then_some(Keyring { keys, alone })
+    (!keys.is_empty()).then_some(Keyring { keys, wholly_public: blocks_are_public.then_some(format) })
 }
 
 fn dearmor(text: &str) -> Option<Vec<u8>> {
@@ -86,7 +92,7 @@ mod tests {
         let second = [0xc6, 255, 0, 0, 0, 1, 7, 0xcd, 0];
         let file = [&first[..], &[0xb0, 2, 0, 0], &second].concat();
         let ring = read(&file).unwrap();
-        assert_eq!((ring.keys, ring.alone), (vec![first, second.to_vec()], None));
+        assert_eq!((ring.alone(), ring.keys), (None, vec![first, second.to_vec()]));
         assert_eq!((0..file.len()).filter(|end| read(&file[..*end]).is_some()).count(), 5, "only whole packets");
     }
 
@@ -94,8 +100,8 @@ mod tests {
     fn a_secret_key_is_never_kept() {
         assert!(read(&[0xc6, 1, 7, 0xc7, 1, 7]).is_none());
         let public = format!("{ARMOR_START}\r\nComment: c\r\n\r\nxgEH\r\n=AAAA\r\n{ARMOR_END}\r\n");
-        assert_eq!(read(public.as_bytes()).unwrap().alone, Some(KeyFormat::Armored));
+        assert_eq!(read(public.as_bytes()).unwrap().alone(), Some(KeyFormat::Armored));
         let both = read(format!("{public}{}", public.replace("PUBLIC", "PRIVATE")).as_bytes()).unwrap();
-        assert_eq!((both.keys, both.alone), (vec![vec![0xc6, 1, 7]], None));
+        assert_eq!((both.keys, both.wholly_public), (vec![vec![0xc6, 1, 7]], None));
     }
 }
