@@ -8,6 +8,7 @@ use deskcap_exporters::{BundleFile, Options, Report, Twin};
 use deskcap_readers::capture_folder::CaptureFolder;
 use kameo::Actor;
 use kameo::message::{Context, Message};
+use rustix::fs::{AtFlags, CWD, StatxAttributes, StatxFlags, statx};
 use std::fs;
 use std::io::Write;
 use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
@@ -47,9 +48,9 @@ impl Export {
     }
 
     fn write(&self, meter: Meter) -> Result<Report> {
-        let destination = vacant(&self.destination)?;
+        let destination = replaceable(&self.destination)?;
         deskcap_exporters::check_location(self.options.target, &destination)?;
-        let copy = self.withheld_copy.as_deref().map(vacant).transpose()?;
+        let copy = self.withheld_copy.as_deref().map(replaceable).transpose()?;
         if copy
             .as_ref()
             .is_some_and(|copy| paths::is_within(copy, &destination) || paths::is_within(&destination, copy))
@@ -108,11 +109,22 @@ fn link(twins: &[Twin], root: &Path) -> std::io::Result<()> {
 pub fn vacant(folder: &Path) -> Result<String> {
     let absolute = std::path::absolute(folder)
         .map_err(|_| Error::new(Code::Usage, "a folder's name is empty", "Name a folder."))?;
-    let physical = host::physical(&to_text(&absolute));
+    let physical = host::physical(&host::absolute(&to_text(absolute), "/"));
     if host::exists(&physical) && !fs::read_dir(from_text(&physical)).is_ok_and(|mut entries| entries.next().is_none())
     {
         let message = format!("{} exists and is not an empty folder", to_text(folder));
         return Err(Error::new(Code::OutputNotEmpty, message, "Name a new folder, or an empty one."));
+    }
+    Ok(physical)
+}
+
+/// The same, for a folder that a rename must put in place.
+fn replaceable(folder: &Path) -> Result<String> {
+    let physical = vacant(folder)?;
+    let facts = statx(CWD, from_text(&physical), AtFlags::empty(), StatxFlags::empty());
+    if facts.is_ok_and(|facts| facts.stx_attributes.contains(StatxAttributes::MOUNT_ROOT)) {
+        let message = format!("{} is a mount point, so it cannot appear whole by a rename", to_text(folder));
+        return Err(Error::new(Code::OutputPath, message, "Name a new folder inside it."));
     }
     Ok(physical)
 }

@@ -60,7 +60,9 @@ fn a_withholding_that_cannot_be_kept_is_refused() {
     made.export(&WINDOW);
     made.refusal("withhold", &["--withhold-from", "in", "--withhold-to", "out"]);
     made.refusal("withhold", &["--withhold-path", ".pen/nothing"]);
-    made.refusal("withhold", &flags(&["--withheld-copy", "bundle/copy"]));
+    for inside in ["bundle/copy", "new/../bundle/copy"] {
+        made.refusal("withhold", &flags(&["--withheld-copy", inside]));
+    }
     made.refusal("output_not_empty", &flags(&["--withheld-copy", "capture"]));
     made.refusal("usage", &["--withhold-from", "out"]);
 }

@@ -38,6 +38,18 @@ fn the_folder_must_be_new_or_empty_and_one_that_agentenv_can_load() {
 }
 
 #[test]
+fn a_mount_point_is_refused_and_a_folder_inside_it_is_not() {
+    let made = made();
+    let export = |folder: &str| {
+        let mut sandbox = made.command("bwrap");
+        sandbox.args(["--dev-bind", "/", "/", "--tmpfs"]).arg(made.path("volume"));
+        run(sandbox.args([DESKCAP, "export", "capture", folder]))
+    };
+    assert!(export("volume").refused("output_path").contains("mount point"));
+    export("volume/bundle").ok();
+}
+
+#[test]
 fn a_write_that_fails_halfway_leaves_nothing() {
     let made = made();
     // The binary is larger than this limit, and is written after the README.
