@@ -124,20 +124,8 @@ impl Plan {
         let tasks = stored_tasks(options, &mut notes)?;
         let solutions = solution::plan(&shipping, &checkpoint_name(seed_at), &validations, options, &mut notes)?;
 
-        let mut binaries =
-            runtime::gather(&options.runtimes, base_image.as_deref().map_or(Base::AGENTENV, Base::of_image))?;
-        binaries.retain(|architecture, _| only_architecture.as_ref().is_none_or(|only| only == architecture));
-        if let (true, Some(only)) = (binaries.is_empty(), only_architecture) {
-            let message = format!("the application installs only on {only}, and there is no deskcap binary for it");
-            return Err(Error::new(Code::Runtime, message, format!("Add one with --runtime {only}=PATH.")));
-        }
-        let mut runtimes = Vec::new();
-        for (architecture, mut bytes) in binaries {
-            shipping.identity.blank_build_paths(&mut bytes);
-            let file = runtime::file(&architecture);
-            files.push(BundleFile::new(&file, bytes));
-            runtimes.push(Runtime { architecture, file });
-        }
+        let base = base_image.as_deref().map_or(Base::AGENTENV, Base::of_image);
+        let runtimes = runtimes(options, base, only_architecture, &shipping.identity, &mut files)?;
 
         // A limitation can quote a path of the capture host.
         let scrubbed = |note: Limitation| Limitation {
@@ -192,6 +180,32 @@ impl Plan {
         };
         Ok(Self { manifest, files, solutions, consent, withheld_copies, identity: shipping.identity, report })
     }
+}
+
+/// Adds a binary for each architecture on which the application can be installed.
+fn runtimes(
+    options: &Options,
+    base: Base<'_>,
+    only_architecture: Option<String>,
+    identity: &Identity,
+    files: &mut Vec<BundleFile>,
+) -> Result<Vec<Runtime>> {
+    let mut binaries = runtime::gather(&options.runtimes, base)?;
+    if let Some(only) = only_architecture {
+        binaries.retain(|architecture, _| *architecture == only);
+        if binaries.is_empty() {
+            let message = format!("the application installs only on {only}, and there is no deskcap binary for it");
+            return Err(Error::new(Code::Runtime, message, format!("Add one with --runtime {only}=PATH.")));
+        }
+    }
+    let mut runtimes = Vec::new();
+    for (architecture, mut bytes) in binaries {
+        identity.blank_build_paths(&mut bytes);
+        let file = runtime::file(&architecture);
+        files.push(BundleFile::new(&file, bytes));
+        runtimes.push(Runtime { architecture, file });
+    }
+    Ok(runtimes)
 }
 
 /// The tasks as a manifest holds them.
