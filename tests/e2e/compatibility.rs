@@ -132,9 +132,7 @@ fn the_schemas_accept_the_old_files_and_refuse_broken_ones() {
 #[test]
 fn the_schemas_describe_what_is_written_today() {
     let desktop = Desktop::start();
-    let document = write(desktop.home.join("Documents/todo.txt"), "water the plants\n");
-    let mut capturing = desktop.capture(&[&"--desktop-entry", &"org.xfce.mousepad", &"--argument", &document]);
-    capturing.wait_for_window();
+    let (mut capturing, document) = desktop.capture_todo_list();
     write(&document, "water the plants\nbuy milk\n");
     capturing.checkpoint("saved");
     assert_eq!(faults(&closed(schema("capture")), &capturing.stop().ok()), [""; 0]);

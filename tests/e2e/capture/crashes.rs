@@ -41,9 +41,7 @@ fn killed(desktop: &Desktop) -> Capturing {
 #[test]
 fn a_killed_capture_of_mousepad_is_recovered_drafted_and_exported() {
     let desktop = Desktop::start();
-    let document = write(desktop.home.join("Documents/todo.txt"), "water the plants\n");
-    let mut capturing = desktop.capture(&[&"--desktop-entry", &"org.xfce.mousepad", &"--argument", &document]);
-    capturing.wait_for_window();
+    let (mut capturing, document) = desktop.capture_todo_list();
     write(&document, "water the plants\nbuy milk\n");
     capturing.checkpoint("saved");
     let (folder, bundle, task) = (capturing.folder.clone(), desktop.root.join("bundle"), desktop.root.join("task"));

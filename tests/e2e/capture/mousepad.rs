@@ -1,28 +1,21 @@
 //! The main job, on a real application.
 
 use super::*;
-use crate::support::desktop::{Owned, wait_for_content};
-use crate::support::write;
+use crate::support::desktop::Owned;
 use deskcap_core::capture::{EndReason, Package};
 use std::os::unix::fs::PermissionsExt;
 
 fn edit_and_save(desktop: &Desktop) {
-    let document = write(desktop.home.join("Documents/notes.txt"), "first\n");
-    let mut capturing = desktop.capture(&[&"--desktop-entry", &"org.xfce.mousepad", &"--argument", &document]);
-    capturing.wait_for_window();
-    desktop.wait_for_title(|title| title.contains("notes.txt"));
-    desktop.press("ctrl+End");
-    desktop.type_text("second");
-    desktop.press("ctrl+s");
-    wait_for_content(&document, "first\nsecond");
+    let (mut capturing, document) = desktop.capture_todo_list();
+    desktop.append_and_save(&document, "buy milk");
     capturing.checkpoint("saved");
     let ran = capturing.stop();
     let capture = record(&ran);
 
     assert_eq!(checkpoint_names(&capture), ["baseline", "saved", "stop", "exit"]);
-    assert_eq!(kept(&capturing, at(&capture, "baseline"), &document).unwrap(), "first\n");
-    assert_eq!(kept(&capturing, at(&capture, "saved"), &document).unwrap(), "first\nsecond");
-    assert!(changes(&capture, "saved").contains(&("Documents/notes.txt", ChangeKind::Modified)));
+    assert_eq!(kept(&capturing, at(&capture, "baseline"), &document).unwrap(), "water the plants\n");
+    assert_eq!(kept(&capturing, at(&capture, "saved"), &document).unwrap(), "water the plants\nbuy milk");
+    assert!(changes(&capture, "saved").contains(&("Documents/todo.txt", ChangeKind::Modified)));
     let session = &capture.session;
     assert_eq!((session.end_reason, session.cleanup_verified), (EndReason::Stop, true));
     assert!(!session.processes.is_empty() && session.processes.iter().all(|process| !is_running(process.pid)));

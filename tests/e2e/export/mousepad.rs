@@ -2,19 +2,13 @@
 
 use super::*;
 use crate::state::of_path;
-use crate::support::desktop::{Desktop, wait_for_content};
+use crate::support::desktop::Desktop;
 
 fn capture_and_export(desktop: &Desktop) -> Bundle {
-    let document = write(desktop.home.join("Documents/todo.txt"), "water the plants\n");
     let keys = "[org/xfce/mousepad/preferences/view]\nword-wrap=true\n[org/mail]\naccount='private-account'\n";
     write(desktop.home.join(".config/dconf/user"), dconf(keys));
-    let mut capturing = desktop.capture(&[&"--desktop-entry", &"org.xfce.mousepad", &"--argument", &document]);
-    capturing.wait_for_window();
-    desktop.wait_for_title(|title| title.contains("todo.txt"));
-    desktop.press("ctrl+End");
-    desktop.type_text("buy milk");
-    desktop.press("ctrl+s");
-    wait_for_content(&document, "water the plants\nbuy milk");
+    let (mut capturing, document) = desktop.capture_todo_list();
+    desktop.append_and_save(&document, "buy milk");
     capturing.checkpoint("saved");
     capturing.stop().ok();
 

@@ -179,6 +179,26 @@ impl Desktop {
         Capturing { process: Owned::spawn(adjust(&mut command)), folder, logs }
     }
 
+    /// Starts capturing Mousepad on `Documents/todo.txt`, and waits for its window. The file holds `water the plants`.
+    #[track_caller]
+    pub fn capture_todo_list(&self) -> (Capturing, PathBuf) {
+        let document = write(self.home.join("Documents/todo.txt"), "water the plants\n");
+        let mut capturing = self.capture(&[&"--desktop-entry", &"org.xfce.mousepad", &"--argument", &document]);
+        capturing.wait_for_window();
+        (capturing, document)
+    }
+
+    /// Types `text` at the end of the open `document`, and waits until it is saved.
+    #[track_caller]
+    pub fn append_and_save(&self, document: &Path, text: &str) {
+        let (name, before) = (document.file_name().unwrap().to_str().unwrap(), fs::read_to_string(document).unwrap());
+        self.wait_for_title(|title| title.contains(name));
+        self.press("ctrl+End");
+        self.type_text(text);
+        self.press("ctrl+s");
+        wait_for_content(document, &(before + text));
+    }
+
     /// Waits until the window with the keyboard has a title that `fits`.
     pub fn wait_for_title(&self, fits: impl Fn(&str) -> bool) {
         let title = || super::run(self.command("xdotool").args(["getactivewindow", "getwindowname"]));
