@@ -119,7 +119,7 @@ fn a_capture_keeps_its_actions_whole_but_none_of_a_sign_in_and_each_step_can_be_
     assert_eq!(std::fs::read_to_string(bundle.join("consent.json")).unwrap().matches("Ship it.").count(), 1);
     computer.call("close_build_computer", json!({}));
 
-    let shown: Value = serde_json::from_slice(&std::fs::read(capture.join("demonstration.json")).unwrap()).unwrap();
+    let shown = read_json(capture.join("demonstration.json"));
     assert_eq!((&shown["steps"][1]["text"], &shown["gaps"]), (&json!(long), &json!([0])));
     assert!(capture.join(shown["steps"][2]["screen"].as_str().unwrap()).is_file());
     assert_eq!(tool(Command::new("sh").args(["-c", "grep -rl hunter2 .; true"]).current_dir(&folder)), "");

@@ -10,7 +10,7 @@ mod witness;
 
 use crate::support::made::{Made, dconf};
 use crate::support::served::Served;
-use crate::support::{project, write};
+use crate::support::{project, read_json, write};
 use deskcap_core::capture::WindowClass;
 use serde_json::{Value, json};
 use std::path::PathBuf;

@@ -11,7 +11,7 @@ fn agentenvs_probe_passes_at_the_full_level() {
     let probe =
         ["-m", "agentenv_protocol.computer.conformance", served.url(), "--level", "full", "--json", "report.json"];
     tool(from_venv("python", folder.path()).args(probe).current_dir(&folder));
-    let report: Value = serde_json::from_slice(&std::fs::read(folder.path().join("report.json")).unwrap()).unwrap();
+    let report = read_json(folder.path().join("report.json"));
     let checks = report["checks"].as_array().unwrap_or_else(|| panic!("{report}"));
     let unmet: Vec<&Value> =
         checks.iter().filter(|check| check["status"] != "passed" && check["check"] != "P8").collect();

@@ -3,12 +3,7 @@
 use super::*;
 use crate::support::mcp::{Mcp, mousepad_request};
 use crate::support::{DESKCAP, from_venv, tool};
-use std::path::Path;
 use std::process::Command;
-
-fn witness_in(folder: &Path) -> Value {
-    serde_json::from_slice(&std::fs::read(folder.join("witness.json")).unwrap()).unwrap()
-}
 
 fn witnessed(scenario: Value) {
     let folder = tempfile::tempdir().unwrap();
@@ -16,7 +11,7 @@ fn witnessed(scenario: Value) {
     python.arg(project("tests/e2e/computer/witness.py")).arg(DESKCAP).arg(folder.path()).arg(scenario.to_string());
     assert_eq!(tool(&mut python), "failed passed failed failed\n");
     let bundle = folder.path().join("bundle");
-    let witness = witness_in(&bundle);
+    let witness = read_json(bundle.join("witness.json"));
     assert_eq!((&witness["verdict"], witness["stages"].as_array().unwrap().len()), (&json!("witnessed"), 4));
     assert!(witness["action_log"]["entries"].as_array().unwrap().iter().any(|entry| entry["action"] == "reset"));
     let asked = "-v error -count_frames -show_entries stream=codec_name,width,nb_read_frames -of csv=p=0".split(' ');
@@ -86,7 +81,7 @@ fn a_task_that_a_near_miss_passes_is_not_announced_as_valid() {
     computer.append_and_save("x");
     computer.refused("out_of_order", check, stage("near_miss"));
     computer.refused("out_of_order", check, stage("after_reset"));
-    let witness = witness_in(folder.path());
+    let witness = read_json(folder.path().join("witness.json"));
     assert_eq!((&witness["verdict"], &witness["recording"]["video"]), (&json!("failed"), &Value::Null));
     assert!(witness["recording"]["note"].as_str().unwrap().contains("ffmpeg"));
     assert!(folder.path().join(witness["stages"][2]["screenshot"].as_str().unwrap()).is_file());

@@ -8,7 +8,7 @@ mod slow_installs;
 use crate::support::desktop::Owned;
 use crate::support::mcp::Mcp;
 use crate::support::served::Served;
-use crate::support::{DESKCAP, project, run, tool, wait_for, write};
+use crate::support::{DESKCAP, project, read_json, run, tool, wait_for, write};
 use serde_json::{Value, json};
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -158,10 +158,4 @@ fn editor(desktop_entry: &str, package: &str) -> Value {
 
 fn bundle(path: &Path) -> Value {
     json!({"kind": "bundle", "path": path})
-}
-
-#[track_caller]
-fn read_json(path: impl AsRef<Path>) -> Value {
-    let path = path.as_ref();
-    serde_json::from_slice(&std::fs::read(path).unwrap_or_else(|error| panic!("{path:?}: {error}"))).unwrap()
 }

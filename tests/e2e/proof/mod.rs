@@ -5,15 +5,11 @@ mod shipping;
 mod slow_proving;
 
 use crate::support::mcp::{Building, Mcp, mousepad_request};
-use crate::support::{deskcap, project, write};
+use crate::support::{deskcap, project, read_json, write};
 use serde_json::{Value, json};
 use std::path::{Path, PathBuf};
 
 const PROMPT: &str = "Add the line \"buy quince\" at the end of Documents/todo.txt and save.";
-
-fn read_json(path: impl AsRef<Path>) -> Value {
-    serde_json::from_slice(&std::fs::read(path).unwrap()).unwrap()
-}
 
 /// A capture that is kept in `folder`, with its seed marked.
 fn capturing<'a>(mcp: &'a mut Mcp, request: Value, folder: &Path) -> Building<'a> {

@@ -7,7 +7,7 @@ mod slow_journey;
 mod slow_recording;
 
 use crate::support::desktop::Owned;
-use crate::support::{DESKCAP, Ran, wait_for, write};
+use crate::support::{DESKCAP, Ran, read_json, wait_for, write};
 use browser::Browser;
 use serde_json::Value;
 use std::io::{BufRead, BufReader, Read};
@@ -58,7 +58,7 @@ impl Studio {
 
     #[track_caller]
     fn json(&self, file: &str) -> Value {
-        serde_json::from_slice(&std::fs::read(self.folder.join(file)).unwrap()).unwrap()
+        read_json(self.folder.join(file))
     }
 }
 

@@ -92,6 +92,13 @@ pub fn write(path: impl AsRef<Path>, content: impl AsRef<[u8]>) -> PathBuf {
     path.to_owned()
 }
 
+#[track_caller]
+pub fn read_json(path: impl AsRef<Path>) -> Value {
+    let path = path.as_ref();
+    let bytes = std::fs::read(path).unwrap_or_else(|error| panic!("{path:?}: {error}"));
+    serde_json::from_slice(&bytes).unwrap_or_else(|error| panic!("{path:?}: {error}"))
+}
+
 /// Polls until `probe` gives a value. The deadline only keeps a broken test from hanging.
 #[track_caller]
 pub fn wait_for<T>(what: &str, mut probe: impl FnMut() -> Option<T>) -> T {
