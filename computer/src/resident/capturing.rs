@@ -9,6 +9,7 @@ use deskcap_core::capture::ExitStatus;
 use deskcap_core::error::{Code, Error, Result};
 use deskcap_core::paths::from_text;
 use deskcap_core::reading::Files;
+use deskcap_core::text::printable;
 use deskcap_readers::capture_folder::CaptureFolder;
 use deskcap_readers::files::Folder;
 use std::io::{BufRead, BufReader, Write};
@@ -107,7 +108,7 @@ impl Capturing {
     pub fn checkpoint(&mut self, name: &str) -> Result<String> {
         // An application that has quit closes the pipe, which the wait then reports.
         let _ = self.process.child.stdin.as_mut().map(|stdin| writeln!(stdin, "checkpoint {name}"));
-        let acknowledged = format!("checkpoint {name}: ");
+        let acknowledged = format!("checkpoint {}: ", printable(name));
         let line = self.await_line(|line| line.starts_with(&acknowledged) || line.starts_with("refused the name"))?;
         match line.strip_prefix(&acknowledged) {
             Some(counts) => Ok(counts.to_owned()),

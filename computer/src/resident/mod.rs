@@ -146,9 +146,11 @@ impl Desktop {
             Request::Find(launch) => plain(application::command_of(launch).map(drop)?),
             Request::Quit => plain(self.application.take().map(application::Application::quit).transpose()?),
             Request::AwaitWindow { class, timeout_ms } => {
-                let fate = || match (&self.capture, &self.application) {
-                    (Some(capture), _) => capture.fate(),
-                    (_, application) => Ok(application.as_ref().map(|own| own.fate()).unwrap_or_default()),
+                // A capture begins with no application, so one that is there was launched later.
+                let fate = || match (&self.application, &self.capture) {
+                    (Some(application), _) => Ok(application.fate()),
+                    (None, Some(capture)) => capture.fate(),
+                    (None, None) => Ok(application::Fate::default()),
                 };
                 plain(application::await_window(x, class.as_deref(), Duration::from_millis(timeout_ms), fate)?)
             }

@@ -72,10 +72,14 @@ fn a_step_out_of_turn_or_a_wrong_argument_is_refused_before_anything_is_sent() {
     computer.refused("invalid_name", "mark_build_checkpoint", json!({"name": "a\nstop"}));
     computer.refused("invalid_name", "mark_build_checkpoint", json!({"name": "stop"}));
     computer.mark("seed");
+    let spelled_out = "one\u{2028}two";
+    computer.mark(spelled_out);
     computer.key("ctrl+q");
     wait_for("Mousepad to quit", || (computer.act("windows", json!({}))["windows"] == json!([])).then_some(()));
     assert!(computer.refused("out_of_order", "start_build_capture", json!({})).contains("has quit"));
-    assert_eq!(computer.call("stop_build_capture", json!({}))["checkpoints"], json!(["baseline", "seed", "exit"]));
+    let stopped = computer.call("stop_build_capture", json!({}));
+    assert_eq!(stopped["checkpoints"], json!(["baseline", "seed", spelled_out, "exit"]));
+    assert_eq!(computer.act("launch", json!({}))["summary"], "Launched: the application's main window is open.");
 
     let misspelt = json!({"source": {"kind": "request", "desktop_entry": "mousepad"}, "backend": "local"});
     let hint = mcp.call("start_build_computer", misspelt, Some("desktop_entry_not_found"))["hint"].take();
