@@ -55,7 +55,7 @@ pub enum Request {
     Watch(Option<Watch>),
     Act(Action),
     Point(Pointing),
-    /// Answers whether the screen held still.
+    /// Answers [`Stillness`].
     AwaitStill {
         quiet_ms: u64,
         timeout_ms: u64,
@@ -119,6 +119,16 @@ pub struct Area {
     pub y: i32,
     pub width: u32,
     pub height: u32,
+}
+
+/// How a wait for a still screen ended.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub enum Stillness {
+    Still,
+    /// The screen kept changing, while the application answered promptly.
+    Moving,
+    /// The application was working, or was not given the processor.
+    Busy,
 }
 
 /// How far an application has come.

@@ -14,7 +14,7 @@ pub use tools::{DisplayFacts, FrameFacts, Object, TOOLS, Tool, tool};
 
 use crate::Machine;
 use crate::machine::PATIENCE;
-use crate::wire::{Request, Tree};
+use crate::wire::{Request, Stillness, Tree};
 use arguments::*;
 use deskcap_core::error::Result;
 use deskcap_core::text::counted;
@@ -108,7 +108,8 @@ impl Machine {
                     timeout_ms.unwrap_or((quiet * 2).clamp(10_000, MAX_WAIT_MS)),
                     quiet..=MAX_WAIT_MS,
                 )?;
-                Some(self.await_still(Duration::from_millis(quiet.into()), Duration::from_millis(limit.into()))?)
+                let [quiet, limit] = [quiet, limit].map(|ms| Duration::from_millis(ms.into()));
+                Some(self.await_still(quiet, limit)? == Stillness::Still)
             }
             _ => {
                 let action = self.action(tool, arguments)?;

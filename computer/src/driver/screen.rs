@@ -6,7 +6,7 @@ use super::{DisplayFacts, FrameFacts};
 use crate::Machine;
 use crate::image::Image;
 use crate::machine::PATIENCE;
-use crate::wire::{Area, Request};
+use crate::wire::{Area, Request, Stillness};
 use deskcap_core::error::{Error, Result};
 use std::sync::Arc;
 use std::time::Duration;
@@ -19,7 +19,7 @@ pub struct Picture {
 
 impl Machine {
     /// Whether the screen held still for `quiet`, within `limit`.
-    pub fn await_still(&self, quiet: Duration, limit: Duration) -> Result<bool> {
+    pub fn await_still(&self, quiet: Duration, limit: Duration) -> Result<Stillness> {
         let (quiet_ms, timeout_ms) = (quiet.as_millis() as u64, limit.as_millis() as u64);
         self.ask(Request::AwaitStill { quiet_ms, timeout_ms }, limit + PATIENCE)
     }

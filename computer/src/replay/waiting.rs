@@ -3,6 +3,7 @@
 use super::tiles::Tiles;
 use crate::Machine;
 use crate::image::Image;
+use crate::wire::Stillness;
 use deskcap_core::error::Result;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -13,7 +14,7 @@ const LOOK: Duration = Duration::from_millis(150);
 const LOOK_LIMIT: Duration = Duration::from_secs(2);
 /// For a screen that is close, but where something small of the recording has not come.
 const GRACE: Duration = Duration::from_millis(1500);
-/// For a screen that never holds still, in multiples of the patience.
+/// For a screen that never holds still, or an application that never answers, in multiples of the patience.
 const RESTLESS: u32 = 6;
 /// In tiles, of which 1280x800 has 4000: a clock; a tooltip; a status bar or a highlighted row.
 const SPECK: usize = 12;
@@ -30,7 +31,7 @@ pub struct Expected<'a> {
     pub patience: Duration,
 }
 
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 enum Likeness {
     Same,
     Close,
@@ -42,7 +43,28 @@ enum Likeness {
     Other,
 }
 
+/// What one look adds to the time for which the screen has been calm. Something small that never rests, such as a
+/// spinner, takes the whole look. A busy application may be about to draw, so its time does not count.
+fn calm_in(look: Stillness) -> Duration {
+    match look {
+        Stillness::Still => LOOK,
+        Stillness::Moving => LOOK_LIMIT,
+        Stillness::Busy => Duration::ZERO,
+    }
+}
+
 impl Expected<'_> {
+    fn has_waited_enough(&self, likeness: Likeness, calm: Duration, elapsed: Duration) -> bool {
+        let needed = match likeness {
+            Likeness::Same => Duration::ZERO,
+            Likeness::Close => LOOK * 3,
+            Likeness::Doubtful => GRACE,
+            Likeness::SamePlace => GRACE * 3,
+            Likeness::Other => self.patience,
+        };
+        calm >= needed.min(self.patience) || elapsed >= (needed + LOOK_LIMIT) * RESTLESS
+    }
+
     fn likeness(&self, live: &Image) -> Likeness {
         let Some(screen) = self.screen else { return Likeness::Other };
         let differing = Tiles::differing(screen, live);
@@ -70,8 +92,7 @@ impl Machine {
         let (started, mut calm) = (Instant::now(), Duration::ZERO);
         let (mut png, mut live, mut likeness) = (Arc::default(), Image::default(), Likeness::Other);
         loop {
-            let was_still = self.await_still(LOOK, LOOK_LIMIT)?;
-            calm += if was_still { LOOK } else { LOOK_LIMIT };
+            calm += calm_in(self.await_still(LOOK, LOOK_LIMIT)?);
             let latest = self.screen()?;
             if !Arc::ptr_eq(&png, &latest) {
                 let image = Image::from_png(&latest)?;
@@ -80,14 +101,7 @@ impl Machine {
                 }
                 (likeness, png, live) = (expected.likeness(&image), latest, image);
             }
-            let needed = match likeness {
-                Likeness::Same => Duration::ZERO,
-                Likeness::Close => LOOK * 3,
-                Likeness::Doubtful => GRACE,
-                Likeness::SamePlace => GRACE * 3,
-                Likeness::Other => expected.patience,
-            };
-            if calm >= needed.min(expected.patience) || started.elapsed() >= (needed + LOOK_LIMIT) * RESTLESS {
+            if expected.has_waited_enough(likeness, calm, started.elapsed()) {
                 return Ok((live, likeness != Likeness::Other));
             }
         }
@@ -103,6 +117,19 @@ mod tests {
         let mut rgb = vec![255; 800 * 640 * 3];
         rgb[dark.start * 16 * 800 * 3..dark.end * 16 * 800 * 3].fill(0);
         Image { width: 800, height: 640, rgb }
+    }
+
+    #[test]
+    fn a_busy_application_uses_up_no_patience_and_is_still_given_up() {
+        let expected = Expected { screen: None, next: None, earlier: None, patience: Duration::from_secs(8) };
+        let seconds_waited = |look, length: Duration| {
+            let is_over =
+                |looks: &u32| expected.has_waited_enough(Likeness::Other, calm_in(look) * *looks, length * *looks);
+            (length * (1..).find(is_over).unwrap()).as_secs()
+        };
+        assert_eq!(seconds_waited(Stillness::Still, LOOK), 8);
+        assert_eq!(seconds_waited(Stillness::Moving, LOOK_LIMIT), 8);
+        assert_eq!(seconds_waited(Stillness::Busy, LOOK_LIMIT), 60);
     }
 
     #[test]

@@ -183,7 +183,9 @@ impl Keys<'_> {
                 let message = "the application stopped reading its keys, so the rest of them were not sent";
                 return Err(Error::new(Code::Timeout, message, "Take a screenshot to see how much arrived."));
             }
-            None => drop(self.screen.await_still(self.x, Duration::from_millis(250), Duration::from_secs(3))?),
+            None => {
+                self.screen.await_still(self.x, Duration::from_millis(250), Duration::from_secs(3))?;
+            }
         }
         self.keyboard.in_flight.clear();
         Ok(())

@@ -4,7 +4,7 @@ use super::session::Session;
 use super::x::{X, lost};
 use super::{Outlet, proceed};
 use crate::image::{Image, changed_area, is_caret};
-use crate::wire::{Area, Blobs, ToHost, Watch};
+use crate::wire::{Area, Blobs, Stillness, ToHost, Watch};
 use deskcap_core::error::Result;
 use std::fs::File;
 use std::os::unix::fs::FileExt;
@@ -92,9 +92,9 @@ impl Screen {
 
     /// Whether nothing but a caret changed for `quiet`, within `limit`. An application that is still working on its
     /// input is not still, however its window looks.
-    pub fn await_still(&mut self, x: &X, quiet: Duration, limit: Duration) -> Result<bool> {
+    pub fn await_still(&mut self, x: &X, quiet: Duration, limit: Duration) -> Result<Stillness> {
         let started = Instant::now();
-        let mut changed_at = started;
+        let (mut changed_at, mut has_been_busy) = (started, false);
         self.grab(x)?;
         loop {
             proceed()?;
@@ -102,13 +102,14 @@ impl Screen {
             let asked_at = Instant::now();
             let has_answered = x.catch_up_application(limit.saturating_sub(started.elapsed()))? != Some(false);
             let was_busy = !has_answered || asked_at.elapsed() > quiet.max(BUSY);
+            has_been_busy |= was_busy;
             if self.grab_change(x)?.is_some_and(|change| !is_caret(change)) || was_busy {
                 changed_at = Instant::now();
             } else if changed_at.elapsed() >= quiet {
-                return Ok(true);
+                return Ok(Stillness::Still);
             }
             if started.elapsed() >= limit {
-                return Ok(false);
+                return Ok(if has_been_busy { Stillness::Busy } else { Stillness::Moving });
             }
         }
     }
