@@ -60,6 +60,10 @@ pub enum Request {
         quiet_ms: u64,
         timeout_ms: u64,
     },
+    /// Waits until the application has handled its input so far, or for this long.
+    CatchUp {
+        timeout_ms: u64,
+    },
     Windows,
     Tree {
         max_nodes: usize,

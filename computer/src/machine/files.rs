@@ -1,6 +1,6 @@
 //! A computer's home, read and written through its resident, and graded here, where no agent can see the task.
 
-use super::{LONG_PATIENCE, Machine};
+use super::{LONG_PATIENCE, Machine, PATIENCE};
 use crate::settle;
 use crate::wire::{Request, Window};
 use deskcap_core::error::{Code, Error, Result};
@@ -11,7 +11,10 @@ use deskcap_core::task::{Grade, Target, Task, Verdict};
 use deskcap_core::text::list_some;
 use deskcap_readers::files::read_from;
 use serde::Serialize;
-use std::time::Duration;
+use std::time::{Duration, Instant};
+
+/// An application that has not got to its input by then is taken to hang, and its files are read as they are.
+const CATCH_UP_LIMIT: Duration = Duration::from_secs(10);
 
 #[derive(Clone, Serialize)]
 pub struct Graded {
@@ -68,8 +71,16 @@ impl Machine {
     pub fn settle(&self, mut roots: Vec<String>, quiet: Duration) -> Result<bool> {
         self.call.report("waiting for the files to settle");
         roots.extend(self.spec.source.bundle().into_iter().flat_map(|bundle| bundle.manifest.owned_paths.clone()));
-        let not_before = self.driver.last_input.map(|time| time + settle::after_input(quiet));
+        let not_before = self.driver.last_input.map(|time| time + self.catch_up() + settle::after_input(quiet));
         settle::wait(quiet, not_before, &self.call, || self.ask::<u64>(Request::Digest(roots.clone()), LONG_PATIENCE))
+    }
+
+    /// How long the application took to get to the end of its input, such as the key that saves.
+    fn catch_up(&self) -> Duration {
+        let started = Instant::now();
+        // Files can be read without a display.
+        let _ = self.ask::<()>(Request::CatchUp { timeout_ms: CATCH_UP_LIMIT.as_millis() as u64 }, PATIENCE);
+        started.elapsed()
     }
 
     /// Grades the settled home. The application is not touched, and the task never enters the computer.

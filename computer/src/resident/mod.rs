@@ -163,6 +163,9 @@ impl Desktop {
             Request::AwaitStill { quiet_ms, timeout_ms } => {
                 plain(self.screen.await_still(x, Duration::from_millis(quiet_ms), Duration::from_millis(timeout_ms))?)
             }
+            Request::CatchUp { timeout_ms } => {
+                plain(x.catch_up_application(Duration::from_millis(timeout_ms)).map(drop)?)
+            }
             Request::Act(action) => plain(self.act(action)?),
             Request::Point(pointing) => plain(pointer::point(x, pointing)?),
             Request::Windows => plain(windows::list(x)?),

@@ -18,6 +18,19 @@ fn a_save_on_a_timer_after_the_last_key_is_waited_for() {
 }
 
 #[test]
+fn an_application_that_is_behind_with_its_keys_is_waited_for() {
+    let served = Exported::mousepad().serve();
+    served.keys(&["Control", "End"]);
+    served.type_text(WANTED);
+    served.window(|title| title.starts_with('*'));
+    // As on a machine that has no processor for it for a while.
+    served.signal_inside("mousepad", "STOP");
+    served.keys(&["Control", "s"]);
+    served.sh("(sleep 2; kill -CONT $(pidof mousepad)) &");
+    assert_eq!(served.grade_now()["reward"], 1);
+}
+
+#[test]
 fn doing_nothing_fails_and_grading_disturbs_nothing() {
     let exported = Exported::mousepad();
     let served = exported.serve();
