@@ -25,7 +25,9 @@ impl Outcome {
     pub fn of(error: Option<&Error>) -> Self {
         match error {
             None => Self::Applied,
-            Some(error) if error.blame() == Blame::Input && error.code != Code::LaunchFailed => Self::Refused,
+            // These are the input's fault too, but show only once something has been done.
+            Some(Error { code: Code::LaunchFailed | Code::Diverged | Code::DamagedDemonstration, .. }) => Self::Failed,
+            Some(error) if error.blame() == Blame::Input => Self::Refused,
             Some(_) => Self::Failed,
         }
     }
@@ -116,6 +118,13 @@ fn latest(indexes: &BTreeMap<String, u64>, kinds: &[&str]) -> u64 {
 mod tests {
     use super::*;
     use serde_json::json;
+
+    #[test]
+    fn a_replay_that_stops_midway_is_not_said_to_have_sent_nothing() {
+        let of = |code| Outcome::of(Some(&Error::new(code, "", "")));
+        assert_eq!([Code::Diverged, Code::DamagedDemonstration].map(of), [Outcome::Failed; 2]);
+        assert_eq!(of(Code::NoDemonstration), Outcome::Refused);
+    }
 
     #[test]
     fn the_log_is_bounded_and_says_what_it_lost() {

@@ -89,6 +89,7 @@ impl Keys<'_> {
         for number in 0..repeat {
             // An application may drop the repeats that come before it has drawn the last one, as it would a held key's.
             if number > 0 {
+                proceed()?;
                 self.x.catch_up_application(REPEAT_PATIENCE)?;
                 std::thread::sleep(REPEAT_INTERVAL);
             }
