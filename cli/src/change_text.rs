@@ -138,7 +138,7 @@ pub fn readable_pointer(pointer: &str) -> String {
     const SCAFFOLDING: [&str; 9] =
         ["document", "sheets", "cells", "entries", "view", "root", "children", "attributes", "groups"];
     if let Some(number) = pointer.strip_prefix("/lines/").and_then(|index| index.parse::<usize>().ok()) {
-        return format!("line {}", number + 1);
+        return format!("line {}", number.saturating_add(1));
     }
     let Ok(pointer) = Pointer::parse(pointer) else { return pointer.to_owned() };
     let last = pointer.segments().len().saturating_sub(1);

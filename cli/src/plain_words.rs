@@ -2,6 +2,7 @@
 
 use crate::change_text::readable_pointer;
 use deskcap_core::demonstration::{Action, Button, Direction};
+use deskcap_core::outline::{Node, Query};
 use deskcap_core::task::{Check, Count, Kind};
 use deskcap_core::text::{counted, list_some, printable, shorten};
 use deskcap_core::value::Value;
@@ -51,6 +52,18 @@ fn without_namespace(name: &str) -> &str {
     name.split_once(':').filter(|(prefix, local)| is_name(prefix) && is_name(local)).map_or(name, |(_, local)| local)
 }
 
+/// The record that a query asks for. Names lose their prefixes, and values keep their colons.
+fn record(query: &Query) -> String {
+    fn drop_prefixes(node: &mut Node) {
+        let (mark, name) = node.name.split_at(usize::from(node.name.starts_with('@')));
+        node.name = format!("{mark}{}", without_namespace(name)).into();
+        node.children.iter_mut().for_each(drop_prefixes);
+    }
+    let mut query = query.clone();
+    query.within.iter_mut().chain([&mut query.record]).chain(query.after.iter_mut().flatten()).for_each(drop_prefixes);
+    query.describe()
+}
+
 fn so_many(count: Count, noun: &str) -> String {
     match count {
         Count::Equals(0) | Count::AtMost(0) => format!("no {noun}"),
@@ -96,9 +109,9 @@ pub fn check(check: &Check) -> String {
                 if wanted.is_empty() { "" } else { " where " }
             )
         }
-        Kind::RecordCount { query, count: Count::Equals(0), .. } => format!("Has no {}", query.describe()),
-        Kind::RecordCount { query, count: Count::Equals(1), .. } => format!("Has one {}", query.describe()),
-        Kind::RecordCount { .. } => format!("Has {}", check.expectation()),
+        Kind::RecordCount { query, count: Count::Equals(0), .. } => format!("Has no {}", record(query)),
+        Kind::RecordCount { query, count: Count::Equals(1), .. } => format!("Has one {}", record(query)),
+        Kind::RecordCount { query, count, .. } => format!("Has {count} of {}", record(query)),
         Kind::Unchanged { .. } => "Nothing else in the file has changed".into(),
     })
 }

@@ -44,6 +44,23 @@ fn the_page_shows_each_change_and_captured_text_stays_text() {
 }
 
 #[test]
+fn a_record_is_worded_without_namespace_prefixes() {
+    let made = Made::new().file("Documents/a.xml", "<a/>");
+    let field = |name: &str, value: &str| json!({"name": name, "value": value});
+    let check = json!({
+        "kind": "record_count", "file": "Documents/a.xml", "at_least": 2,
+        "within": [{"name": "gnm:Sheet", "children": [field("gnm:Name", "Costs")]}],
+        "record": {"name": "gnm:Cell", "children": [field("@table:formula", "of:SUM")]},
+        "after": field("gnm:Cell", "Rent"),
+    });
+    write(made.path("task.json"), json!({"name": "edit", "prompt": "Add it.", "checks": [check]}).to_string());
+    made.deskcap(&["report", "capture", "--task", "task.json"]).ok();
+    let page = std::fs::read_to_string(made.path("report.html")).unwrap().replace("&quot;", "'");
+    let words = page.lines().find(|line| line.contains("Has at least")).unwrap();
+    assert!(words.contains("2 of Cell (formula=of:SUM) right after Cell 'Rent' in Sheet 'Costs'"), "{words}");
+}
+
+#[test]
 fn screenshots_need_the_flag_and_hold_only_the_applications_window() {
     let desktop = Desktop::start();
     let document = write(desktop.home.join("Documents/notes.txt"), "first\n");
