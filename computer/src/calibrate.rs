@@ -1,8 +1,6 @@
 //! Drafting with a second right state, which a replay of the demonstration gives. What differs between the two is noise.
 
-use crate::machine::{LONG_PATIENCE, PATIENCE};
 use crate::saved::Saved;
-use crate::wire::{self, Launch};
 use crate::{Call, Machine, Request, Source, Spec, replay, settle};
 use deskcap_core::capture::Limitation;
 use deskcap_core::demonstration::Demonstration;
@@ -69,11 +67,9 @@ fn rehearse(
     call.report("replaying the demonstration on a fresh computer");
     let spec = replay::spec_for(spec, Source::Application(request), &recording.demonstration);
     let mut machine = Machine::start(spec, call.clone())?;
-    machine.exchange::<()>(wire::Request::Plant(crate::json(seed)?), contents.clone(), LONG_PATIENCE)?;
+    machine.plant(seed, contents.clone())?;
     machine.write(withheld.clone())?;
-    let (command, working_directory) = (launch.command.clone(), launch.working_directory.clone());
-    machine.ask::<()>(wire::Request::Launch(Launch::Command { command, working_directory }), PATIENCE)?;
-    machine.await_window()?;
+    machine.launch_by(launch.into())?;
     if !machine.replay(recording, None, |_, _| Ok(()))? {
         return Err(Error::new(Code::Diverged, "the replay diverged after its last step", ""));
     }

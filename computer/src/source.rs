@@ -41,10 +41,6 @@ pub struct Request {
 }
 
 impl Spec {
-    pub fn new(source: Source) -> Self {
-        Self { source, display: DEFAULT_DISPLAY, backend: Choice::default(), building: Building::default() }
-    }
-
     pub(crate) fn check(&self) -> Result<()> {
         let Display { width, height, .. } = self.display;
         if SIDES.contains(&width) && SIDES.contains(&height) {
@@ -78,13 +74,7 @@ impl Source {
             Self::Application(request) => {
                 Some(Launch::DesktopEntry { id: request.desktop_entry.clone(), arguments: request.arguments.clone() })
             }
-            Self::Bundle(bundle) => {
-                let launch = &bundle.manifest.launch;
-                Some(Launch::Command {
-                    command: launch.command.clone(),
-                    working_directory: launch.working_directory.clone(),
-                })
-            }
+            Self::Bundle(bundle) => Some((&bundle.manifest.launch).into()),
         }
     }
 

@@ -6,6 +6,7 @@
 use deskcap_core::capture::ExitStatus;
 use deskcap_core::demonstration::{Action, Button};
 use deskcap_core::error::Result;
+use deskcap_exporters::manifest;
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -103,6 +104,12 @@ pub enum Launch {
     DesktopEntry { id: String, arguments: Vec<String> },
 }
 
+impl From<&manifest::Launch> for Launch {
+    fn from(launch: &manifest::Launch) -> Self {
+        Self::Command { command: launch.command.clone(), working_directory: launch.working_directory.clone() }
+    }
+}
+
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Watch {
     pub interval_ms: u64,
@@ -198,6 +205,14 @@ pub struct Exec {
     pub cwd: Option<String>,
     pub env: BTreeMap<String, String>,
     pub timeout_ms: u64,
+}
+
+impl Exec {
+    /// A short command of deskcap's own, run in the home.
+    pub fn brief(words: &[&str]) -> Self {
+        let argv = words.iter().map(|word| (*word).to_owned()).collect();
+        Self { argv, cwd: None, env: BTreeMap::new(), timeout_ms: 30_000 }
+    }
 }
 
 #[derive(Clone, Serialize, Deserialize)]

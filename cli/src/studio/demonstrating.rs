@@ -48,8 +48,7 @@ pub fn application_name(spec: &Spec) -> String {
 }
 
 fn run(machine: &Machine, words: &[&str]) -> Result<()> {
-    let argv = words.iter().map(|word| (*word).to_owned()).collect();
-    let ran = machine.exec(Exec { argv, cwd: Some(HOME.into()), env: Default::default(), timeout_ms: 10_000 })?;
+    let ran = machine.exec(Exec::brief(words))?;
     if ran.exit_code == 0 { Ok(()) } else { Err(Error::new(Code::Io, ran.stderr.trim(), "Try again.")) }
 }
 

@@ -76,7 +76,7 @@ impl Machine {
     }
 
     /// Sends one input, and keeps it with the capture if one is recording.
-    pub fn act(&mut self, action: Action) -> Result<()> {
+    pub(crate) fn act(&mut self, action: Action) -> Result<()> {
         let own_time = match &action {
             Action::Type { text } => CHARACTER_PATIENCE * text.chars().count() as u32 + PATIENCE,
             Action::Drag { duration_ms, .. } => Duration::from_millis((*duration_ms).into()),
@@ -95,7 +95,7 @@ impl Machine {
     }
 
     /// Sends half an action of a person's mouse, which is neither logged nor recorded.
-    pub fn point(&mut self, pointing: Pointing) -> Result<()> {
+    pub(crate) fn point(&mut self, pointing: Pointing) -> Result<()> {
         self.ask(Request::Point(pointing), PATIENCE)
     }
 }

@@ -2,13 +2,14 @@
 
 use super::{LONG_PATIENCE, Machine, PATIENCE};
 use crate::settle;
-use crate::wire::{Request, Window};
+use crate::wire::{Blobs, Request, Window};
 use deskcap_core::error::{Code, Error, Result};
 use deskcap_core::paths;
 use deskcap_core::reader::ViewError;
 use deskcap_core::reading::{Files, Formats, Reading, companion_suffixes};
 use deskcap_core::task::{Grade, Target, Task, Verdict};
 use deskcap_core::text::list_some;
+use deskcap_exporters::manifest::Seed;
 use deskcap_readers::files::read_from;
 use serde::Serialize;
 use std::time::{Duration, Instant};
@@ -25,6 +26,11 @@ pub struct Graded {
 }
 
 impl Machine {
+    /// `contents` are those of the seed's files, in order.
+    pub(crate) fn plant(&self, seed: &Seed, contents: Blobs) -> Result<()> {
+        self.exchange::<()>(Request::Plant(crate::json(seed)?), contents, LONG_PATIENCE).map(drop)
+    }
+
     /// Writes files by their paths from the home.
     pub fn write(&self, files: Vec<(String, Vec<u8>)>) -> Result<()> {
         if files.is_empty() {

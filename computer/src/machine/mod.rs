@@ -1,12 +1,14 @@
 //! One computer as the host sees it: its start, its reset and its end. Every method blocks.
 
 mod files;
+mod launching;
 
 pub use files::Graded;
+pub use launching::Readiness;
 
 use crate::backend::{self, Backend};
 use crate::link::{Link, SharedViewer};
-use crate::wire::{Area, Blobs, Exec, Executed, Request, Shown, Watch};
+use crate::wire::{Area, Blobs, Exec, Executed, Request, Watch};
 use crate::{Call, Source, Spec, build, driver};
 use deskcap_core::error::{Code, Error, Result};
 use schemars::JsonSchema;
@@ -18,7 +20,6 @@ use std::time::Duration;
 pub(crate) const PATIENCE: Duration = Duration::from_secs(30);
 /// For starting, for a window, and for moving or walking files.
 pub(crate) const LONG_PATIENCE: Duration = Duration::from_secs(180);
-const LAST_LINES: usize = 20;
 
 pub struct Machine {
     pub spec: Spec,
@@ -36,13 +37,6 @@ pub struct Machine {
     pub boots: u64,
     /// As of the last launch.
     pub readiness: Readiness,
-}
-
-#[derive(Clone, Serialize, JsonSchema)]
-pub struct Readiness {
-    /// Whether the application's main window is open. A splash screen or a dialog is not one.
-    pub ready: bool,
-    pub detail: String,
 }
 
 #[derive(Clone, Serialize, JsonSchema)]
@@ -83,9 +77,7 @@ impl Machine {
     /// The image of a computer that is a container, and what is installed in it.
     pub fn container(&self) -> Result<Option<Container>> {
         let Some(image) = self.backend.image() else { return Ok(None) };
-        let argv = vec!["cat".into(), deskcap_exporters::image::INSTALLED.into()];
-        let listed =
-            self.exec(Exec { argv, cwd: None, env: Default::default(), timeout_ms: PATIENCE.as_millis() as u64 })?;
+        let listed = self.exec(Exec::brief(&["cat", deskcap_exporters::image::INSTALLED]))?;
         let versions = listed.stdout.lines().filter_map(|line| line.split_once(' '));
         let installed = versions.map(|(name, version)| (name.to_owned(), version.to_owned())).collect();
         Ok(Some(Container { image: image.to_owned(), installed }))
@@ -104,12 +96,10 @@ impl Machine {
     }
 
     fn boot_and_seed(&mut self) -> Result<()> {
-        let (seed, files) = match &self.spec.source {
-            Source::Empty => (None, Vec::new()),
-            Source::Application(request) => (None, request.files.clone()),
-            Source::Bundle(bundle) => {
-                (Some((crate::json(&bundle.manifest.seed)?, bundle.seed.clone())), bundle.withheld_files()?)
-            }
+        let files = match &self.spec.source {
+            Source::Empty => Vec::new(),
+            Source::Application(request) => request.files.clone(),
+            Source::Bundle(bundle) => bundle.withheld_files()?,
         };
         self.link = Some(Link::new(self.backend.start(&self.call)?, self.viewer.clone())?);
         self.call.report("starting the desktop");
@@ -119,63 +109,11 @@ impl Machine {
                 None => error,
             }
         })?;
-        if let Some((seed, contents)) = seed {
-            self.exchange::<()>(Request::Plant(seed), contents, LONG_PATIENCE)?;
+        if let Some(bundle) = self.spec.source.bundle() {
+            self.plant(&bundle.manifest.seed, bundle.seed.clone())?;
         }
         self.write(files)?;
         self.watch.map_or(Ok(()), |watch| self.ask(Request::Watch(Some(watch)), PATIENCE))
-    }
-
-    /// Launches the application, and waits for its window.
-    pub fn launch(&mut self) -> Result<()> {
-        let Some(launch) = self.spec.source.launch() else {
-            self.readiness = Readiness { ready: true, detail: "the desktop is up, with no application".into() };
-            return Ok(());
-        };
-        let launched = self.ask::<()>(Request::Launch(launch), PATIENCE).and_then(|()| self.await_window());
-        self.launch_fault = launched.clone().err();
-        launched
-    }
-
-    /// Ends the launched application, and leaves the desktop.
-    pub fn quit(&self) -> Result<()> {
-        self.ask(Request::Quit, LONG_PATIENCE)
-    }
-
-    pub(crate) fn await_window(&mut self) -> Result<()> {
-        let name = self.spec.source.name().to_owned();
-        self.call.report(&format!("waiting for the window of {name}"));
-        let failed = |what: String, stderr: &str| {
-            let lines: Vec<&str> = stderr.lines().collect();
-            let last = lines[lines.len().saturating_sub(LAST_LINES)..].join("\n");
-            let said =
-                if last.is_empty() { ", and printed nothing".into() } else { format!(". Its last lines:\n{last}") };
-            let next_step = "Mend what it says. One that needs OpenGL wants the gl option, and Electron --no-sandbox.";
-            Err(Error::new(Code::LaunchFailed, format!("{name} {what}{said}"), next_step))
-        };
-        match self.shown(LONG_PATIENCE)? {
-            Shown::Exited { status, stderr } => match (status.code, status.signal) {
-                (Some(code), _) => failed(format!("exited at launch with status {code}"), &stderr),
-                (_, Some(signal)) => failed(format!("was ended at launch by signal {signal}"), &stderr),
-                _ => failed("exited at launch".into(), &stderr),
-            },
-            Shown::Nothing { stderr } => failed(format!("showed no window in {} s", LONG_PATIENCE.as_secs()), &stderr),
-            shown => {
-                self.readiness = shown.into();
-                Ok(())
-            }
-        }
-    }
-
-    fn shown(&self, limit: Duration) -> Result<Shown> {
-        let (class, timeout_ms) = (self.spec.source.window_class(), limit.as_millis() as u64);
-        self.ask(Request::AwaitWindow { class, timeout_ms }, limit + PATIENCE)
-    }
-
-    /// Whether the application's main window is open now.
-    pub fn look_ready(&self) -> Result<Readiness> {
-        let shown = self.shown(Duration::ZERO)?;
-        Ok(if matches!(self.spec.source, Source::Empty) { self.readiness.clone() } else { shown.into() })
     }
 
     /// Ends the desktop and all that runs on it, and starts another from the seed. Nothing can carry over: no file,
@@ -237,22 +175,5 @@ impl Machine {
 impl Drop for Machine {
     fn drop(&mut self) {
         let _ = self.shut_down();
-    }
-}
-
-impl Readiness {
-    fn unlaunched() -> Self {
-        Self { ready: false, detail: "the application is not launched".into() }
-    }
-}
-
-impl From<Shown> for Readiness {
-    fn from(shown: Shown) -> Self {
-        let detail = match &shown {
-            Shown::Main => "the application's main window is open".to_owned(),
-            Shown::Dialog(title) => format!("only {title:?} is open, which is a dialog or has another window class"),
-            Shown::Nothing { .. } | Shown::Exited { .. } => "the application has no window open".to_owned(),
-        };
-        Self { ready: matches!(shown, Shown::Main), detail }
     }
 }

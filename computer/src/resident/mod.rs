@@ -103,7 +103,7 @@ pub fn run() -> Result<()> {
 type Answer = Result<(serde_json::Value, Blobs)>;
 
 fn with_blobs((value, blobs): (impl Serialize, Blobs)) -> Answer {
-    Ok((serde_json::to_value(value).map_err(|error| Error::internal(error.to_string()))?, blobs))
+    Ok((crate::json(value)?, blobs))
 }
 
 fn plain(value: impl Serialize) -> Answer {
