@@ -26,6 +26,7 @@ use tools::{Applied, Listed, Summed, Waited};
 
 /// The actions that give the application something.
 pub const INPUTS: [&str; 5] = ["click", "drag", "scroll", "type", "key"];
+
 #[derive(Default)]
 pub struct State {
     pub log: Log,
@@ -70,65 +71,69 @@ impl Machine {
     }
 
     fn run_tool(&mut self, tool: &Tool, mut arguments: Object) -> Result<Reply> {
-        let started = Instant::now();
         let wants_picture = arguments.get("screenshot").and_then(serde_json::Value::as_bool) == Some(true);
         arguments.retain(|_, value| !value.is_null());
-        let stable = match tool.name {
+        match tool.name {
             "screenshot" => {
                 let picture = self.picture(&tool.parse(arguments)?)?;
                 let FrameFacts { frame_id, width, height, .. } = &picture.facts;
-                return reply(format!("Frame {frame_id}, {width}x{height}."), picture.facts.clone(), Some(picture));
+                reply(format!("Frame {frame_id}, {width}x{height}."), picture.facts.clone(), Some(picture))
             }
             "windows" => {
                 let Windows {} = tool.parse(arguments)?;
                 let windows: Vec<_> = self.ask(Request::Windows, PATIENCE)?;
-                return reply(format!("{} open.", counted(windows.len(), "window")), Listed { windows }, None);
+                reply(format!("{} open.", counted(windows.len(), "window")), Listed { windows }, None)
             }
             "accessibility_tree" => {
                 let AccessibilityTree { max_nodes } = tool.parse(arguments)?;
                 let max_nodes = within("max_nodes", max_nodes.unwrap_or(500), 1..=MAX_TREE_NODES)?;
                 let tree: Tree = self.ask(Request::Tree { max_nodes }, PATIENCE * 2)?;
                 let more = if tree.truncated { ", and some that were left out" } else { "" };
-                return reply(
-                    tree.reason.clone().unwrap_or(format!("{}{more}.", counted(tree.nodes.len(), "node"))),
-                    tree,
-                    None,
-                );
+                let summary = tree.reason.clone().unwrap_or(format!("{}{more}.", counted(tree.nodes.len(), "node")));
+                reply(summary, tree, None)
             }
-            "wait" => {
-                let ms = tool.parse::<Then<Wait>>(arguments)?.own.ms.unwrap_or(1000);
-                self.call.sleep(Duration::from_millis(within("ms", ms, 0..=MAX_WAIT_MS)?.into()))?;
-                None
-            }
-            "wait_stable" => {
-                let WaitStable { quiet_ms, timeout_ms } = tool.parse::<Then<_>>(arguments)?.own;
-                let quiet = within("quiet_ms", quiet_ms.unwrap_or(300), 1..=MAX_WAIT_MS)?;
-                let limit = within(
-                    "timeout_ms",
-                    timeout_ms.unwrap_or((quiet * 2).clamp(10_000, MAX_WAIT_MS)),
-                    quiet..=MAX_WAIT_MS,
-                )?;
-                let [quiet, limit] = [quiet, limit].map(|ms| Duration::from_millis(ms.into()));
-                Some(self.await_still(quiet, limit)? == Stillness::Still)
+            "wait" | "wait_stable" => {
+                let started = Instant::now();
+                let stable = self.wait(tool, arguments)?;
+                let waited_ms = started.elapsed().as_millis() as u64;
+                let (frame, picture) = self.picture_if(wants_picture)?;
+                let ending = match stable {
+                    None => "",
+                    Some(true) => "; the screen is still",
+                    Some(false) => "; the screen keeps changing",
+                };
+                reply(format!("Waited {waited_ms} ms{ending}."), Waited { waited_ms, stable, frame }, picture)
             }
             _ => {
                 let action = self.action(tool, arguments)?;
                 let summary = input::summarise(&action);
                 self.act(action)?;
-                let picture = wants_picture.then(|| self.picture(&Screenshot::default())).transpose()?;
-                let frame = picture.as_ref().map(|picture| picture.facts.clone());
-                return reply(
+                let (frame, picture) = self.picture_if(wants_picture)?;
+                reply(
                     summary,
                     Applied { applied: "yes", delivery: "foreground", others_since_frame: 0, frame },
                     picture,
-                );
+                )
             }
-        };
-        let waited_ms = started.elapsed().as_millis() as u64;
-        let picture = wants_picture.then(|| self.picture(&Screenshot::default())).transpose()?;
-        let frame = picture.as_ref().map(|picture| picture.facts.clone());
-        let ending =
-            stable.map_or("", |stable| if stable { "; the screen is still" } else { "; the screen keeps changing" });
-        reply(format!("Waited {waited_ms} ms{ending}."), Waited { waited_ms, stable, frame }, picture)
+        }
+    }
+
+    /// For `wait_stable`, whether the screen held still.
+    fn wait(&self, tool: &Tool, arguments: Object) -> Result<Option<bool>> {
+        let length = |ms: u32| Duration::from_millis(ms.into());
+        if tool.name == "wait" {
+            let ms = tool.parse::<Then<Wait>>(arguments)?.own.ms.unwrap_or(1000);
+            return self.call.sleep(length(within("ms", ms, 0..=MAX_WAIT_MS)?)).map(|()| None);
+        }
+        let WaitStable { quiet_ms, timeout_ms } = tool.parse::<Then<_>>(arguments)?.own;
+        let quiet = within("quiet_ms", quiet_ms.unwrap_or(300), 1..=MAX_WAIT_MS)?;
+        let limit = timeout_ms.unwrap_or((quiet * 2).clamp(10_000, MAX_WAIT_MS));
+        let limit = within("timeout_ms", limit, quiet..=MAX_WAIT_MS)?;
+        Ok(Some(self.await_still(length(quiet), length(limit))? == Stillness::Still))
+    }
+
+    fn picture_if(&mut self, is_wanted: bool) -> Result<(Option<FrameFacts>, Option<Picture>)> {
+        let picture = is_wanted.then(|| self.picture(&Screenshot::default())).transpose()?;
+        Ok((picture.as_ref().map(|picture| picture.facts.clone()), picture))
     }
 }

@@ -41,7 +41,8 @@ impl Tool {
         let names = || self.arguments().map(|(name, _)| name.as_str());
         let all = || format!("It takes: {}.", names().collect::<Vec<_>>().join(", "));
         if let Some(unknown) = arguments.keys().find(|name| !self.takes(name)) {
-            let next_step = nearest(unknown, names()).map_or_else(all, |meant| format!("Did you mean {meant}?"));
+            let next_step =
+                nearest(unknown, names()).map_or_else(all, |meant| format!("Did you mean {meant}? {}", all()));
             return Err(Error::new(Code::InvalidArgument, format!("{} takes no {unknown:?}", self.name), next_step));
         }
         serde_json::from_value(arguments.into()).map_err(|error| {
