@@ -1,7 +1,7 @@
 use super::export::Span;
 use crate::change_text::readable_pointer;
 use crate::output::{BOLD, DIM, GREEN, Output, RED, Status, YELLOW, write_limitations};
-use deskcap_core::draft::{Draft, FileReport, Input};
+use deskcap_core::draft::{Draft, FileReport, Input, Sort};
 use deskcap_core::error::{Code, Error, Result};
 use deskcap_core::paths::to_text;
 use deskcap_core::reading::Files;
@@ -89,7 +89,12 @@ fn write_file(out: &mut dyn Write, file: &FileReport) -> io::Result<()> {
     for value in file.values.iter().filter(|value| value.noise.is_none() && !value.pointer.is_empty()) {
         let before = value.before.as_ref().map(|before| format!(" {RED}{}{RED:#}", shown(before))).unwrap_or_default();
         let after = value.after.as_ref().map(|after| format!(" {GREEN}{}{GREEN:#}", shown(after))).unwrap_or_default();
-        let (sign, arrow) = [("~", " →"), ("+", ""), ("-", ""), ("↕", "")][value.change as usize];
+        let (sign, arrow) = match value.change {
+            Sort::Changed => ("~", " →"),
+            Sort::Added => ("+", ""),
+            Sort::Removed => ("-", ""),
+            Sort::Moved => ("↕", ""),
+        };
         writeln!(out, "  {sign} {}:{before}{arrow}{after}", printable(&readable_pointer(&value.pointer)))?;
     }
     let signs: std::collections::BTreeSet<&str> =

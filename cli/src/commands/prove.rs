@@ -46,9 +46,8 @@ fn write_text(out: &mut dyn Write, proof: &Proof) -> io::Result<()> {
             };
             let (description, result) = (printable(&attempt.description), attempt.result());
             writeln!(out, "{style}{sign}{style:#} {description}: {DIM}{result}{DIM:#}")?;
-            let details = attempt.details.iter().filter(|_| !attempt.as_expected).cloned();
             let met = attempt.screenshot.iter().map(|file| format!("the screen that it met is {file} in the bundle"));
-            for line in details.chain(met).chain(attempt.differences.iter().map(ToString::to_string)) {
+            for line in attempt.remarks().chain(met) {
                 writeln!(out, "    {}", printable(&line))?;
             }
         }

@@ -1,4 +1,5 @@
 use crate::output::{Output, Status};
+use deskcap_computer::Graded;
 use deskcap_core::error::{Error, Result};
 use deskcap_core::paths::to_text;
 use deskcap_core::task::Verdict;
@@ -6,6 +7,8 @@ use deskcap_exporters::Collected;
 use deskcap_readers::files::read_task;
 use serde_json::{Value, json};
 use std::path::PathBuf;
+
+const REWARD_FILE: &str = "reward.json";
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -24,16 +27,15 @@ pub fn run(arguments: Arguments, output: &Output) -> Result<Status> {
         std::fs::write(&path, format!("{content:#}\n"))
             .map_err(|error| Error::io(format!("write {}", to_text(&path)), error))
     };
+    // Harbor counts a trial without a reward as an error, which is what a fault or an undecided task is.
+    let _ = std::fs::remove_file(arguments.into.join(REWARD_FILE));
     let state = Collected::open(&arguments.state)?;
-    let grade = read_task(&arguments.task)?.grade(&state);
-    let mut explained = json!(grade);
-    explained["settled"] = state.settled().into();
-    write("grade.json", explained)?;
-    // Harbor counts a trial without a reward as an error, which is what an undecided task is.
-    if grade.result != Verdict::Undecided {
-        let passed = grade.checks.iter().filter(|check| check.result == Verdict::Passed).count();
-        let fraction = passed as f64 / grade.checks.len().max(1) as f64;
-        write("reward.json", json!({"reward": u8::from(grade.result == Verdict::Passed), "checks_passed": fraction}))?;
+    let graded = Graded { grade: read_task(&arguments.task)?.grade(&state), settled: state.settled() };
+    write("grade.json", json!(graded))?;
+    if let Some(reward) = graded.reward() {
+        let checks = &graded.grade.checks;
+        let passed = checks.iter().filter(|check| check.result == Verdict::Passed).count();
+        write(REWARD_FILE, json!({"reward": reward, "checks_passed": passed as f64 / checks.len().max(1) as f64}))?;
     }
-    super::check::report(&grade, output)
+    super::check::report(&graded.grade, output)
 }

@@ -88,12 +88,10 @@ fn tried(attempt: &Attempt) -> Tried {
         (Outcome::Undecided, _) => ("Undecided", "warn"),
     };
     let same = (attempt.outcome == Outcome::SameContent).then(|| "It passed, and saved the same content.".to_owned());
-    let details = attempt.details.iter().filter(|_| !attempt.as_expected).cloned();
-    let details = same.into_iter().chain(details).chain(attempt.differences.iter().map(ToString::to_string));
     Tried {
         what: printable(&capitalised(&attempt.description)),
         outcome,
         tone,
-        details: details.map(|line| printable(&line)).collect(),
+        details: same.into_iter().chain(attempt.remarks()).map(|line| printable(&line)).collect(),
     }
 }

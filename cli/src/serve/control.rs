@@ -6,11 +6,10 @@ use axum::Json;
 use axum::body::Bytes;
 use axum::http::StatusCode;
 use deskcap_computer::driver::arguments::{MAX_NORM_SCALE, MAX_WAIT_MS, Space, within};
-use deskcap_computer::driver::{DisplayFacts, Object, Spaces};
+use deskcap_computer::driver::{DisplayFacts, Spaces};
 use deskcap_computer::wire::{Exec, Executed};
-use deskcap_computer::{Call, Graded, Machine, Readiness, settle};
+use deskcap_computer::{Call, Machine, Readiness, settle};
 use deskcap_core::error::{Code, Error, Result};
-use deskcap_core::task::Verdict;
 use deskcap_readers::files::parse_task;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -111,7 +110,6 @@ pub async fn exec(served: Shared, body: Bytes) -> Answer<Executed> {
     .await
 }
 
-/// `reward` is null when the grade is undecided: a fault is never a score.
 pub async fn grade(served: Shared, body: Bytes) -> Answer<Value> {
     #[derive(Deserialize)]
     #[serde(deny_unknown_fields)]
@@ -129,11 +127,9 @@ pub async fn grade(served: Shared, body: Bytes) -> Answer<Value> {
             Some(text) => parse_task(text.as_bytes(), "that was sent")?,
             None => machine.known_task(asked.task.as_deref())?,
         };
-        let graded: Graded = machine.grade(&task, quiet)?;
+        let graded = machine.grade(&task, quiet)?;
         let mut answer = deskcap_computer::json(&graded)?;
-        answer["reward"] = json!(
-            (graded.grade.result != Verdict::Undecided).then(|| u8::from(graded.grade.result == Verdict::Passed))
-        );
+        answer["reward"] = graded.reward().into();
         Ok(answer)
     })
     .await
@@ -146,11 +142,7 @@ pub async fn reset(served: Shared, body: Bytes) -> Answer<Readiness> {
         launch: Option<bool>,
     }
     let launch = parse_body::<Asked>(&body)?.launch.unwrap_or(true);
-    on(&served, move |machine| {
-        machine.logged("reset", Object::new(), |machine| machine.reset(launch))?;
-        Ok(machine.readiness.clone())
-    })
-    .await
+    on(&served, move |machine| machine.reset(launch).map(|()| machine.readiness.clone())).await
 }
 
 pub async fn launch(served: Shared) -> Answer<Readiness> {

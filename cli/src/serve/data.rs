@@ -5,7 +5,6 @@ use axum::Json;
 use axum::body::Bytes;
 use axum::response::{IntoResponse, Response};
 use base64::prelude::{BASE64_STANDARD, Engine};
-use deskcap_computer::driver::Object;
 use deskcap_computer::{Call, Machine};
 use deskcap_core::error::{Code, Error, Result};
 use deskcap_core::paths;
@@ -79,8 +78,7 @@ pub async fn call(served: Shared, body: Bytes) -> Response {
     let done = match method {
         "data/get" => computer.with(Call::default(), |machine| get(machine)).await,
         "data/reset" => {
-            let reset = |machine: &mut Machine| machine.logged("reset", Object::new(), |machine| machine.reset(true));
-            computer.with(Call::default(), reset).await.map(|()| Outcome::default())
+            computer.with(Call::default(), |machine| machine.reset(true)).await.map(|()| Outcome::default())
         }
         "data/add" => match files_to_add(&request["params"]) {
             Some(files) => {

@@ -25,6 +25,17 @@ pub struct Graded {
     pub settled: bool,
 }
 
+impl Graded {
+    /// `None` when the grade is undecided: a fault is never a score.
+    pub fn reward(&self) -> Option<u8> {
+        match self.grade.result {
+            Verdict::Passed => Some(1),
+            Verdict::Failed => Some(0),
+            Verdict::Undecided => None,
+        }
+    }
+}
+
 impl Machine {
     /// `contents` are those of the seed's files, in order.
     pub(crate) fn plant(&self, seed: &Seed, contents: Blobs) -> Result<()> {

@@ -147,6 +147,12 @@ impl Attempt {
         }
     }
 
+    /// What a reader should know beyond its result. The checks that caught a wrong attempt are no news.
+    pub fn remarks(&self) -> impl Iterator<Item = String> {
+        let details = self.details.iter().filter(|_| !self.as_expected).cloned();
+        details.chain(self.differences.iter().map(ToString::to_string))
+    }
+
     /// Why it stands in the way of the proof, if it does.
     fn reason(&self) -> Option<String> {
         let (description, detail) = (&self.description, self.details.last().map_or("", String::as_str));

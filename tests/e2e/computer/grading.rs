@@ -89,6 +89,15 @@ fn a_fault_of_the_harness_is_never_a_zero() {
 }
 
 #[test]
+fn a_verifier_that_fails_leaves_no_earlier_reward() {
+    let made = Made::new();
+    write(made.path("task.json"), task().to_string());
+    let earlier = write(made.path("logs/reward.json"), r#"{"reward": 1}"#);
+    let ran = made.deskcap(&["reward", "task.json", "--state", "absent.tar", "--into", "logs"]);
+    assert!(ran.status >= 2 && !earlier.exists(), "{ran:?}");
+}
+
+#[test]
 fn an_application_that_did_not_launch_leaves_no_grade() {
     let served = Exported::editor("timer").serve();
     served.sh("rm Documents/editor.py");
