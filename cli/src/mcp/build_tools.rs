@@ -226,6 +226,11 @@ fn holding(mut tool: Tool, members: Value) -> Tool {
     tool
 }
 
+/// Every action of `act_on_build_computer`.
+pub fn actions() -> Vec<&'static str> {
+    driver::TOOLS.iter().map(|tool| tool.name).chain(OWN_ACTIONS).collect()
+}
+
 /// One tool for every action, so its arguments are those of them all.
 fn act() -> Tool {
     let description = "Sends one action to a computer. Each takes only its own arguments. screenshot: region, format, \
@@ -236,8 +241,7 @@ fn act() -> Tool {
         launch (the application, without a capture). pause_recording and resume_recording (around a sign-in). \
         Points are pixels of the latest frame.";
     let mut tool = Tool::new::<On<Nothing>, Acted>("act_on_build_computer", description);
-    let actions: Vec<&str> = driver::TOOLS.iter().map(|tool| tool.name).chain(OWN_ACTIONS).collect();
-    let mut properties = Object::from_iter([("action".to_owned(), json!({"type": "string", "enum": actions}))]);
+    let mut properties = Object::from_iter([("action".to_owned(), json!({"type": "string", "enum": actions()}))]);
     let own = Tool::new::<OwnAction, Object>("", "");
     let all = tool.arguments().chain(own.arguments()).chain(driver::TOOLS.iter().flat_map(Tool::arguments));
     properties.extend(all.map(|(name, schema)| (name.clone(), schema.clone())));

@@ -1,19 +1,17 @@
-//! `deskcap mcp`: the computers that an agent has started, and each tool's call on them.
+//! `deskcap mcp`: the server, and the computers that an agent has started.
 
-use super::build_tools::{self as tools, OWN_ACTIONS, On, TOOLS, TaskGiven};
+use super::build_calls::{plain, prepare, started};
+use super::build_tools::{self as tools, On, TOOLS};
 use super::{answer, attend, identity, listed};
 use deskcap_actors::supervisor::blocking;
 use deskcap_computer::backend::Building;
 use deskcap_computer::driver::arguments::{Screenshot, invalid};
 use deskcap_computer::driver::{Object, Reply, Tool};
 use deskcap_computer::wire::Display;
-use deskcap_computer::{Bundle, Call, Computer, DEFAULT_DISPLAY, Machine, Request, Source, Spec, json, keys, settle};
+use deskcap_computer::{Bundle, Call, Computer, DEFAULT_DISPLAY, Machine, Request, Source, Spec};
 use deskcap_core::error::{Code, Error, Result};
 use deskcap_core::paths::to_text;
-use deskcap_core::task::Task;
 use deskcap_core::text::list_some;
-use deskcap_exporters::{Options, Withholding, Wording};
-use deskcap_readers::files::{parse_task, read_task};
 use parking_lot::Mutex;
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, GetPromptRequestParams, GetPromptResponse, GetPromptResult,
@@ -22,10 +20,8 @@ use rmcp::model::{
 };
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
-use serde::de::DeserializeOwned;
 use serde_json::Value;
 use std::sync::Arc;
-use std::time::Duration;
 
 const GUIDE: &str = include_str!("../../../docs/agent-guide.md");
 const GUIDE_NAME: &str = "build_environment";
@@ -42,28 +38,8 @@ pub struct Builder {
     starts: Arc<tokio::sync::RwLock<()>>,
 }
 
-fn plain(result: impl serde::Serialize) -> Result<Reply> {
-    Ok(Reply { structured: json(result)?, picture: None })
-}
-
 fn computer_id(number: usize) -> String {
     format!("c{}", number + 1)
-}
-
-fn shown(machine: &mut Machine, computer_id: String, asked: &Screenshot) -> Result<Reply> {
-    // A window is open a moment before it is drawn.
-    machine.await_still(Duration::from_millis(200), Duration::from_secs(5))?;
-    let picture = machine.picture(asked)?;
-    let (name, readiness) = (machine.spec.source.name().to_owned(), machine.readiness.clone());
-    let started = tools::Started {
-        computer_id,
-        name,
-        backend: machine.backend(),
-        container: machine.container()?,
-        readiness,
-        frame: picture.facts.clone(),
-    };
-    Ok(Reply { structured: json(started)?, picture: Some(picture) })
 }
 
 fn source(given: tools::Source) -> Result<Source> {
@@ -85,72 +61,6 @@ fn source(given: tools::Source) -> Result<Source> {
             Source::Application(Request { desktop_entry, arguments, window_class, files, install, for_capture: true })
         }
     })
-}
-
-fn options(span: tools::Span, machine: &Machine) -> Result<Options> {
-    if span.withhold_from.is_some() != span.withhold_to.is_some() {
-        return Err(invalid("a sign-in has two ends", "Give both withhold_from and withhold_to."));
-    }
-    let withholding = Withholding {
-        window: span.withhold_from.zip(span.withhold_to),
-        paths: span.withhold_paths.unwrap_or_default(),
-    };
-    let mut options = Options {
-        seed_checkpoint: span.seed_checkpoint,
-        end_checkpoint: span.end_checkpoint,
-        withholding,
-        ..Options::default()
-    };
-    machine.default_span(&mut options);
-    Ok(options)
-}
-
-fn task(given: Option<TaskGiven>, machine: &Machine) -> Result<Task> {
-    match given {
-        Some(TaskGiven::Whole(task)) => parse_task(Value::from(task).to_string().as_bytes(), "that was sent"),
-        Some(TaskGiven::Named(path)) if path.starts_with('/') => read_task(path.as_ref()),
-        Some(TaskGiven::Named(name)) => machine.known_task(Some(&name)),
-        None => machine.known_task(None),
-    }
-}
-
-fn act(machine: &mut Machine, action: &str, mut arguments: Object) -> Result<Reply> {
-    for name in ["keys", "modifiers"] {
-        let spelled = arguments.get(name).and_then(|given| match given {
-            Value::Array(items) => items.iter().map(Value::as_str).collect(),
-            one => one.as_str().map(|one| vec![one]),
-        });
-        if let Some(meant) = spelled.map(|spelled| spelled.into_iter().flat_map(keys::translate).collect::<Vec<_>>()) {
-            arguments.insert(name.into(), meant.into());
-        }
-    }
-    let mut reply = match OWN_ACTIONS.iter().find(|own| **own == action) {
-        None => machine.drive(action, arguments)?,
-        Some(own) => own_action(machine, own, arguments)?,
-    };
-    reply.structured["action_index"] = machine.driver.log.count.into();
-    Ok(reply)
-}
-
-fn own_action(machine: &mut Machine, action: &'static str, arguments: Object) -> Result<Reply> {
-    let tools::OwnAction { task, screenshot } =
-        Tool::new::<tools::OwnAction, Object>(action, "").parse(arguments.clone())?;
-    let summary = machine.logged(action, arguments, |machine| match action {
-        "reset" => machine.reset(true).map(|()| format!("Reset: {}.", machine.readiness.detail)),
-        "replay" => machine.replay_task(task.as_deref()),
-        "launch" => machine.launch().map(|()| format!("Launched: {}.", machine.readiness.detail)),
-        "pause_recording" => machine.pause_recording(true).map(|()| "Actions are not being recorded.".into()),
-        _ => machine.pause_recording(false).map(|()| "Actions are being recorded.".into()),
-    })?;
-    let mut reply = plain(serde_json::json!({ "summary": summary }))?;
-    if screenshot == Some(true) {
-        let still = machine.await_still(Duration::from_millis(200), Duration::from_secs(5));
-        match still.and_then(|_| machine.picture(&Screenshot::default())) {
-            Ok(picture) => (reply.structured["frame"], reply.picture) = (json(&picture.facts)?, Some(picture)),
-            Err(error) => reply.structured["screenshot_error"] = error.message.into(),
-        }
-    }
-    Ok(reply)
 }
 
 impl Builder {
@@ -192,7 +102,7 @@ impl Builder {
         let computer = Computer::start(spec, call.clone()).await?;
         let tools::FirstScreenshot { region, format, quality } = asked.screenshot.unwrap_or_default();
         let first = Screenshot { region, format, quality, ..Screenshot::default() };
-        let look = move |machine: &mut Machine| Ok((shown(machine, String::new(), &first)?, machine.backend()));
+        let look = move |machine: &mut Machine| Ok((started(machine, String::new(), &first)?, machine.backend()));
         match computer.with(call, look).await {
             Ok((mut reply, backend)) => {
                 let mut computers = self.computers.lock();
@@ -204,81 +114,18 @@ impl Builder {
         }
     }
 
-    async fn on<T: DeserializeOwned + Send + 'static>(
-        &self,
-        (tool, arguments, call): (&Tool, Object, Call),
-        work: impl FnOnce(&mut Machine, T, String) -> Result<Reply> + Send + 'static,
-    ) -> Result<Reply> {
-        let On { computer_id, own } = tool.parse(arguments)?;
-        self.find(&computer_id)?.0.with(call, move |machine| work(machine, own, computer_id)).await
-    }
-
     async fn run(&self, tool: &Tool, arguments: Object, call: Call) -> Result<Reply> {
-        let given = (tool, arguments, call);
         match tool.name {
-            "start_build_computer" => self.start(tool.parse(given.1)?, given.2).await,
+            "start_build_computer" => self.start(tool.parse(arguments)?, call).await,
             "close_build_computer" => {
-                let On { computer_id, own: tools::Nothing {} } = tool.parse(given.1)?;
+                let On { computer_id, own: tools::Nothing {} } = tool.parse(arguments)?;
                 let (computer, teardown) = self.find(&computer_id)?;
                 computer.close().await.and_then(|()| plain(tools::Closed { computer_id, teardown }))
             }
-            "act_on_build_computer" => {
-                self.on(given, |machine, mut arguments: Object, _| match arguments.shift_remove("action") {
-                    Some(Value::String(action)) => act(machine, &action, arguments),
-                    _ => Err(invalid("the call names no action", "Give `action`, such as screenshot.")),
-                })
-                .await
-            }
-            "start_build_capture" => {
-                self.on(given, |machine, asked: tools::StartCapture, id| {
-                    machine.start_capture(asked.state_paths.unwrap_or_default(), asked.directory.as_deref())?;
-                    shown(machine, id, &Screenshot::default())
-                })
-                .await
-            }
-            "mark_build_checkpoint" => {
-                self.on(given, |machine, tools::Mark { name }, _| {
-                    plain(tools::Marked { counts: machine.mark_checkpoint(&name)?, name })
-                })
-                .await
-            }
-            "stop_build_capture" => {
-                self.on(given, |machine, asked: tools::StopCapture, _| {
-                    let wording =
-                        Wording { prompt: asked.prompt.as_deref(), name: asked.name.as_deref(), guards: true };
-                    plain(machine.stop_and_draft(options(asked.span, machine)?, wording)?)
-                })
-                .await
-            }
-            "export_build_environment" => {
-                self.on(given, |machine, asked: tools::Export, _| {
-                    machine.capture_folder()?;
-                    let options = Options {
-                        target: asked.target.unwrap_or_default(),
-                        base_image: asked.base_image,
-                        pin: asked.pin.unwrap_or_default(),
-                        name: asked.name,
-                        tasks: vec![task(asked.task, machine)?],
-                        extra_packages: asked.extra_packages.unwrap_or_default(),
-                        seed_withheld: asked.seed_withheld.unwrap_or_default(),
-                        ..options(asked.span, machine)?
-                    };
-                    plain(machine.export(&asked.directory, options, asked.withheld_copy)?)
-                })
-                .await
-            }
-            "check_build_task" => {
-                self.on(given, |machine, asked: tools::Check, _| match (task(asked.task, machine)?, asked.stage) {
-                    (task, Some(stage)) => plain(machine.witness(&task, stage, asked.directory.as_deref())?),
-                    (task, None) => plain(machine.grade(&task, settle::QUIET)?),
-                })
-                .await
-            }
             _ => {
-                self.on(given, |machine, tools::RecordConsent { kind, statement }, _| {
-                    plain(tools::Consents { consents: machine.record_consent(kind, statement)? })
-                })
-                .await
+                let On { computer_id, own: work } = prepare(tool, arguments)?;
+                let (computer, _) = self.find(&computer_id)?;
+                computer.with(call, work).await
             }
         }
     }

@@ -1,5 +1,6 @@
 //! What the two MCP servers share: how tools are listed, and how results, errors, progress and cancellation travel.
 
+mod build_calls;
 mod build_tools;
 mod builder;
 mod desktop;

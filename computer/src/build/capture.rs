@@ -155,7 +155,7 @@ impl Machine {
     }
 
     /// Where the caller names no checkpoints, those called `seed` and `end` are meant, if they were marked.
-    pub fn default_span(&self, options: &mut Options) {
+    pub(super) fn default_span(&self, options: &mut Options) {
         let marks = self.build.capture.iter().flat_map(|capture| &capture.marks);
         for (name, place) in [("seed", &mut options.seed_checkpoint), ("end", &mut options.end_checkpoint)] {
             if place.is_none() && marks.clone().any(|(taken, ..)| taken == name) {

@@ -72,6 +72,7 @@ impl Machine {
         mut options: Options,
         withheld_copy: Option<PathBuf>,
     ) -> Result<serde_json::Value> {
+        self.default_span(&mut options);
         let asked =
             sha256(format!("{:?}", (directory, &options, &withheld_copy, self.build.consents.len())).as_bytes());
         if let Some(report) =

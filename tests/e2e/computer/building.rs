@@ -65,6 +65,9 @@ fn a_step_out_of_turn_or_a_wrong_argument_is_refused_before_anything_is_sent() {
     ] {
         computer.refused(code, "act_on_build_computer", arguments);
     }
+    let unknown = json!({"computer_id": computer.id, "action": "restart"});
+    let hint = computer.mcp.call("act_on_build_computer", unknown, Some("invalid_argument"))["hint"].take();
+    assert!(["click", "reset"].iter().all(|action| hint.as_str().unwrap().contains(action)), "{hint}");
     computer.refused("out_of_order", "mark_build_checkpoint", json!({"name": "seed"}));
     computer.refused("out_of_order", "export_build_environment", json!({"directory": "/nonexistent"}));
     computer.act("launch", json!({}));

@@ -1,0 +1,179 @@
+//! What each tool of `deskcap mcp` does on its computer.
+
+use super::build_tools::{self as tools, OWN_ACTIONS, On, TaskGiven};
+use deskcap_computer::driver::arguments::{Screenshot, invalid};
+use deskcap_computer::driver::{self, Object, Picture, Reply, Tool};
+use deskcap_computer::{Machine, json, keys, settle};
+use deskcap_core::error::{Error, Result};
+use deskcap_core::task::Task;
+use deskcap_exporters::{Options, Withholding, Wording};
+use deskcap_readers::files::{parse_task, read_task};
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+use std::time::Duration;
+
+pub type Work = Box<dyn FnOnce(&mut Machine) -> Result<Reply> + Send>;
+
+/// The computer that a call names, and what is to be done on it. Wrong arguments are refused before the call queues.
+pub fn prepare(tool: &Tool, arguments: Object) -> Result<On<Work>> {
+    match tool.name {
+        "act_on_build_computer" => bind(tool, arguments, act),
+        "start_build_capture" => bind(tool, arguments, start_capture),
+        "mark_build_checkpoint" => bind(tool, arguments, mark),
+        "stop_build_capture" => bind(tool, arguments, stop_capture),
+        "export_build_environment" => bind(tool, arguments, export),
+        "check_build_task" => bind(tool, arguments, check),
+        "record_build_consent" => bind(tool, arguments, record_consent),
+        other => Err(Error::internal(format!("the tool {other} is listed, and does nothing"))),
+    }
+}
+
+fn bind<T: DeserializeOwned + Send + 'static>(
+    tool: &Tool,
+    arguments: Object,
+    work: fn(&mut Machine, On<T>) -> Result<Reply>,
+) -> Result<On<Work>> {
+    let asked: On<T> = tool.parse(arguments)?;
+    Ok(On { computer_id: asked.computer_id.clone(), own: Box::new(move |machine| work(machine, asked)) })
+}
+
+pub fn plain(result: impl serde::Serialize) -> Result<Reply> {
+    Ok(Reply { structured: json(result)?, picture: None })
+}
+
+/// A window is open a moment before it is drawn.
+fn picture_once_drawn(machine: &mut Machine, asked: &Screenshot) -> Result<Picture> {
+    machine.await_still(Duration::from_millis(200), Duration::from_secs(5))?;
+    machine.picture(asked)
+}
+
+/// The answer to the start of a computer or of a capture.
+pub fn started(machine: &mut Machine, computer_id: String, asked: &Screenshot) -> Result<Reply> {
+    let picture = picture_once_drawn(machine, asked)?;
+    let started = tools::Started {
+        computer_id,
+        name: machine.spec.source.name().to_owned(),
+        backend: machine.backend(),
+        container: machine.container()?,
+        readiness: machine.readiness.clone(),
+        frame: picture.facts.clone(),
+    };
+    Ok(Reply { structured: json(started)?, picture: Some(picture) })
+}
+
+fn act(machine: &mut Machine, On { own: mut arguments, .. }: On<Object>) -> Result<Reply> {
+    let Some(Value::String(action)) = arguments.shift_remove("action") else {
+        return Err(invalid("the call names no action", "Give `action`, such as screenshot."));
+    };
+    translate_keys(&mut arguments);
+    let mut reply = match OWN_ACTIONS.iter().find(|own| **own == action) {
+        Some(own) => own_action(machine, own, arguments)?,
+        None if driver::tool(&action).is_ok() => machine.drive(&action, arguments)?,
+        None => {
+            let next_step = format!("Use one of {}.", tools::actions().join(", "));
+            return Err(invalid(format!("there is no action {action:?}"), next_step));
+        }
+    };
+    reply.structured["action_index"] = machine.driver.log.count.into();
+    Ok(reply)
+}
+
+/// From a model's spellings, such as `ctrl+s`, to the driver's. What is no text is left for the driver to refuse.
+fn translate_keys(arguments: &mut Object) {
+    for name in ["keys", "modifiers"] {
+        let spelled = arguments.get(name).and_then(|given| match given {
+            Value::Array(items) => items.iter().map(Value::as_str).collect(),
+            one => one.as_str().map(|one| vec![one]),
+        });
+        if let Some(meant) = spelled.map(|spelled| spelled.into_iter().flat_map(keys::translate).collect::<Vec<_>>()) {
+            arguments.insert(name.into(), meant.into());
+        }
+    }
+}
+
+fn own_action(machine: &mut Machine, action: &'static str, arguments: Object) -> Result<Reply> {
+    let tools::OwnAction { task, screenshot } =
+        Tool::new::<tools::OwnAction, Object>(action, "").parse(arguments.clone())?;
+    let summary = machine.logged(action, arguments, |machine| match action {
+        "reset" => machine.reset(true).map(|()| format!("Reset: {}.", machine.readiness.detail)),
+        "replay" => machine.replay_task(task.as_deref()),
+        "launch" => machine.launch().map(|()| format!("Launched: {}.", machine.readiness.detail)),
+        "pause_recording" => machine.pause_recording(true).map(|()| "Actions are not being recorded.".into()),
+        _ => machine.pause_recording(false).map(|()| "Actions are being recorded.".into()),
+    })?;
+    let mut reply = plain(serde_json::json!({ "summary": summary }))?;
+    if screenshot == Some(true) {
+        match picture_once_drawn(machine, &Screenshot::default()) {
+            Ok(picture) => (reply.structured["frame"], reply.picture) = (json(&picture.facts)?, Some(picture)),
+            Err(error) => reply.structured["screenshot_error"] = error.message.into(),
+        }
+    }
+    Ok(reply)
+}
+
+fn start_capture(machine: &mut Machine, On { computer_id, own }: On<tools::StartCapture>) -> Result<Reply> {
+    machine.start_capture(own.state_paths.unwrap_or_default(), own.directory.as_deref())?;
+    started(machine, computer_id, &Screenshot::default())
+}
+
+fn mark(machine: &mut Machine, On { own, .. }: On<tools::Mark>) -> Result<Reply> {
+    plain(tools::Marked { counts: machine.mark_checkpoint(&own.name)?, name: own.name })
+}
+
+fn stop_capture(machine: &mut Machine, On { own, .. }: On<tools::StopCapture>) -> Result<Reply> {
+    let wording = Wording { prompt: own.prompt.as_deref(), name: own.name.as_deref(), guards: true };
+    plain(machine.stop_and_draft(options(own.span)?, wording)?)
+}
+
+fn export(machine: &mut Machine, On { own, .. }: On<tools::Export>) -> Result<Reply> {
+    // A capture that is still under way is a better reason than the task that it has not given yet.
+    machine.capture_folder()?;
+    let options = Options {
+        target: own.target.unwrap_or_default(),
+        base_image: own.base_image,
+        pin: own.pin.unwrap_or_default(),
+        name: own.name,
+        tasks: vec![task(own.task, machine)?],
+        extra_packages: own.extra_packages.unwrap_or_default(),
+        seed_withheld: own.seed_withheld.unwrap_or_default(),
+        ..options(own.span)?
+    };
+    plain(machine.export(&own.directory, options, own.withheld_copy)?)
+}
+
+fn check(machine: &mut Machine, On { own, .. }: On<tools::Check>) -> Result<Reply> {
+    let task = task(own.task, machine)?;
+    match own.stage {
+        Some(stage) => plain(machine.witness(&task, stage, own.directory.as_deref())?),
+        None => plain(machine.grade(&task, settle::QUIET)?),
+    }
+}
+
+fn record_consent(machine: &mut Machine, On { own, .. }: On<tools::RecordConsent>) -> Result<Reply> {
+    plain(tools::Consents { consents: machine.record_consent(own.kind, own.statement)? })
+}
+
+fn options(span: tools::Span) -> Result<Options> {
+    if span.withhold_from.is_some() != span.withhold_to.is_some() {
+        return Err(invalid("a sign-in has two ends", "Give both withhold_from and withhold_to."));
+    }
+    let withholding = Withholding {
+        window: span.withhold_from.zip(span.withhold_to),
+        paths: span.withhold_paths.unwrap_or_default(),
+    };
+    Ok(Options {
+        seed_checkpoint: span.seed_checkpoint,
+        end_checkpoint: span.end_checkpoint,
+        withholding,
+        ..Options::default()
+    })
+}
+
+fn task(given: Option<TaskGiven>, machine: &Machine) -> Result<Task> {
+    match given {
+        Some(TaskGiven::Whole(task)) => parse_task(Value::from(task).to_string().as_bytes(), "that was sent"),
+        Some(TaskGiven::Named(path)) if path.starts_with('/') => read_task(path.as_ref()),
+        Some(TaskGiven::Named(name)) => machine.known_task(Some(&name)),
+        None => machine.known_task(None),
+    }
+}
