@@ -6,6 +6,7 @@ use deskcap_core::error::{Blame, Error, Result};
 use deskcap_core::text::printable;
 use serde::Serialize;
 use std::io::{self, BufWriter, IsTerminal, Write};
+use std::path::Path;
 
 pub const BOLD: Style = Style::new().bold();
 pub const DIM: Style = Style::new().dimmed();
@@ -104,6 +105,12 @@ fn write_json(result: &impl Serialize) -> io::Result<()> {
 /// One line on stderr. A closed stderr must not end the work.
 pub fn progress(line: &str) {
     let _ = writeln!(io::stderr(), "{}", printable(line));
+}
+
+/// A path as one word of a command that the user may copy.
+pub fn shell_word(path: impl AsRef<Path>) -> String {
+    let text = path.as_ref().to_string_lossy();
+    shlex::try_quote(&text).unwrap_or(text.clone()).into_owned()
 }
 
 pub fn write_limitations(out: &mut dyn Write, limitations: &[Limitation]) -> io::Result<()> {

@@ -121,7 +121,7 @@ pub fn summarise(out: &mut dyn Write, captured: &Capture, folder: &str) -> io::R
         writeln!(out, "  {DIM}{label:<13}{DIM:#}{}", printable(&value))?;
     }
     output::write_limitations(out, &captured.limitations)?;
-    let folder = printable(&shlex::try_quote(folder).unwrap_or(folder.into()));
+    let folder = printable(&output::shell_word(folder));
     writeln!(out, "\nThe folder holds copies of your files, so keep it private. Next:")?;
     writeln!(out, "  deskcap state {folder}\n  deskcap export {folder} BUNDLE")
 }

@@ -3,9 +3,9 @@ use crate::output::{self, BOLD, Output, Status};
 use crate::studio::{self, Session, Settings};
 use crate::web::Server;
 use deskcap_computer::{Request, Source, random_token};
-use deskcap_core::error::{Code, Error, Result};
-use deskcap_core::paths::{from_text, to_text};
-use deskcap_core::text::{printable, slug};
+use deskcap_core::error::Result;
+use deskcap_core::paths::to_text;
+use deskcap_core::text::printable;
 use serde_json::json;
 use std::net::{Ipv4Addr, SocketAddr};
 use std::path::PathBuf;
@@ -37,22 +37,6 @@ pub struct Arguments {
     no_open: bool,
 }
 
-fn folder(arguments: &Arguments) -> Result<PathBuf> {
-    let entry = arguments.desktop_entry.trim_end_matches(".desktop");
-    let name = entry.rsplit(['.', '/']).find(|part| part.starts_with(char::is_alphabetic)).unwrap_or("desktop");
-    let stem = slug(&format!("{name} task"), 60);
-    let mut numbered = (1..).map(|number| if number == 1 { stem.clone() } else { format!("{stem}-{number}") });
-    let unused = || numbered.find(|name| from_text(name).symlink_metadata().is_err()).unwrap_or_default().into();
-    let folder = deskcap_actors::vacant(&arguments.output.clone().unwrap_or_else(unused))?;
-    // Better now than after the demonstration.
-    deskcap_exporters::check_location(Default::default(), &folder)?;
-    let nearest = from_text(&folder).ancestors().find(|place| place.exists()).map(PathBuf::from).unwrap_or_default();
-    tempfile::tempfile_in(nearest).map_err(|error| {
-        Error::new(Code::OutputPath, format!("{folder} cannot be written: {error}"), "Give --output another folder.")
-    })?;
-    Ok(from_text(&folder))
-}
-
 /// Through a private file that leads to the address, since any user can read a command line.
 fn open_browser(url: &str) -> Option<tempfile::NamedTempFile> {
     ["DISPLAY", "WAYLAND_DISPLAY"].iter().find_map(std::env::var_os)?;
@@ -68,7 +52,7 @@ fn open_browser(url: &str) -> Option<tempfile::NamedTempFile> {
 }
 
 pub fn run(arguments: Arguments, output: &Output) -> Result<Status> {
-    let (folder, token) = (folder(&arguments)?, random_token::<16>()?);
+    let (folder, token) = (studio::output_folder(arguments.output, &arguments.desktop_entry)?, random_token::<16>()?);
     let request = Request {
         desktop_entry: arguments.desktop_entry,
         arguments: arguments.argument,

@@ -3,6 +3,7 @@
 use super::protocol::{Outcome, Phase};
 use super::review::Review;
 use super::session::{Ending, Session, out_of_turn};
+use crate::output::shell_word;
 use crate::report::Report;
 use deskcap_actors::Export;
 use deskcap_actors::supervisor::blocking;
@@ -15,23 +16,11 @@ use deskcap_core::task::Task;
 use deskcap_core::text::{printable, slug};
 use deskcap_exporters::{Options, Shipment, Target, Wording};
 use deskcap_readers::capture_folder::CaptureFolder;
-use std::path::{Path, PathBuf};
 
 const TASK_FILE: &str = "task.json";
 const REPORT_FILE: &str = "report.html";
 
-fn shell_word(path: &Path) -> String {
-    let text = path.to_string_lossy();
-    shlex::try_quote(&text).unwrap_or(text.clone()).into_owned()
-}
-
 impl Session {
-    /// The first of `stem`, `stem-2` and so on that is not in the folder yet, so that nothing earlier is lost.
-    pub(super) fn unused(&self, stem: &str) -> PathBuf {
-        let names = (1..).map(|number| if number == 1 { stem.to_owned() } else { format!("{stem}-{number}") });
-        names.map(|name| self.settings.folder.join(name)).find(|place| !place.exists()).unwrap_or_default()
-    }
-
     /// Makes the review anew, or changes it, with the files as an export would ship them.
     async fn revise(
         &self,
@@ -165,7 +154,7 @@ impl Session {
         ] {
             flags.extend(name.as_ref().map(|name| format!(" --{flag} {name}")));
         }
-        let (word, task) = (shell_word(capture), shell_word(&self.settings.folder.join(TASK_FILE)));
+        let (word, task) = (shell_word(capture), shell_word(self.settings.folder.join(TASK_FILE)));
         self.read(|view| {
             let proof = view.outcome.as_ref().and_then(|outcome| outcome.proof.as_ref());
             let is_proven = proof.is_some_and(|proof| proof.is_proven);
@@ -176,7 +165,7 @@ impl Session {
                     format!("Its report: {report}"),
                 ],
                 None if view.phase == Phase::Review => {
-                    let bundle = shell_word(&self.unused("bundle"));
+                    let bundle = shell_word(self.unused("bundle"));
                     vec![kept, format!("  deskcap export {word} {bundle} --task {task} --synthetic-seed{flags}")]
                 }
                 None if !capture.as_os_str().is_empty() && capture.join(RECORD_FILE).exists() => {

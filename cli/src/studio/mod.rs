@@ -4,12 +4,15 @@
 
 mod demonstrating;
 mod finishing;
+mod folders;
 mod noise;
 mod protocol;
 mod review;
 mod session;
+mod setting_up;
 mod socket;
 
+pub use folders::output_folder;
 pub use session::{Session, Settings};
 
 use crate::web::{Refusal, is_token};

@@ -50,7 +50,7 @@ impl Session {
     pub async fn start(settings: Settings, interrupt: Interrupt) -> Result<(Self, Page)> {
         let (sender, orders) = mpsc::channel(WAITING_ORDERS);
         let (view, shown) = watch::channel(View {
-            application: super::demonstrating::application_name(&settings.spec),
+            application: super::setting_up::application_name(&settings.spec),
             folder: to_text(&settings.folder),
             width: settings.spec.display.width,
             height: settings.spec.display.height,
@@ -138,6 +138,11 @@ impl Session {
         if is_long || done.is_err() {
             self.show(|view| (view.busy, view.error) = (None, done.err()));
         }
+    }
+
+    /// A new name in the studio's folder.
+    pub(super) fn unused(&self, stem: &str) -> PathBuf {
+        super::folders::unused(&self.settings.folder, stem)
     }
 
     pub(super) fn show(&self, change: impl FnOnce(&mut View)) {

@@ -1,0 +1,34 @@
+//! Where the studio writes. Nothing that is there from an earlier run or take is written over.
+
+use deskcap_core::error::{Code, Error, Result};
+use deskcap_core::paths::from_text;
+use deskcap_core::text::slug;
+use std::path::{Path, PathBuf};
+
+/// `stem`, `stem-2` and so on, in `folder`.
+fn numbered(folder: &Path, stem: &str) -> impl Iterator<Item = PathBuf> {
+    (1..).map(move |number| folder.join(if number == 1 { stem.to_owned() } else { format!("{stem}-{number}") }))
+}
+
+fn is_taken(place: &Path) -> bool {
+    place.symlink_metadata().is_ok()
+}
+
+pub(super) fn unused(folder: &Path, stem: &str) -> PathBuf {
+    numbered(folder, stem).find(|place| !is_taken(place)).unwrap_or_default()
+}
+
+/// The `given` folder, or a new one that is named after the application. It is not made yet, but shown to be usable,
+/// which is better learnt now than after the demonstration.
+pub fn output_folder(given: Option<PathBuf>, desktop_entry: &str) -> Result<PathBuf> {
+    let entry = desktop_entry.trim_end_matches(".desktop");
+    let name = entry.rsplit(['.', '/']).find(|part| part.starts_with(char::is_alphabetic)).unwrap_or("desktop");
+    let (here, stem) = (Path::new(""), slug(&format!("{name} task"), 60));
+    let folder = deskcap_actors::vacant(&given.unwrap_or_else(|| unused(here, &stem)))?;
+    deskcap_exporters::check_location(Default::default(), &folder)?;
+    let nearest = from_text(&folder).ancestors().find(|place| place.exists()).map(PathBuf::from).unwrap_or_default();
+    tempfile::tempfile_in(nearest).map_err(|error| {
+        Error::new(Code::OutputPath, format!("{folder} cannot be written: {error}"), "Give --output another folder.")
+    })?;
+    Ok(from_text(&folder))
+}
