@@ -58,14 +58,15 @@ impl Session {
         let start = move |machine: &mut Machine| {
             machine.rest_hands()?;
             machine.quit()?;
-            let seed = read_home(machine, machine.paths());
+            let seed = read_home(machine, machine.list(&[String::new()])?);
             let visible = seed.iter().map(|(path, _)| path).filter(|path| !path.starts_with('.'));
             let tops: BTreeSet<&str> = visible.filter_map(|path| path.split('/').next()).chain([DOCUMENTS]).collect();
             state_paths.extend(tops.into_iter().map(str::to_owned));
             machine.spec.source = source;
             machine.rest_pointer()?;
             machine.start_capture(state_paths, Some(&folder))?;
-            machine.mark_checkpoint("start").map(|_| seed)
+            // A capture that was left running would be taken for that of the next seed.
+            machine.mark_checkpoint("start").inspect_err(|_| drop(machine.stop_capture())).map(|_| seed)
         };
         let seed = Arc::new(self.on_computer(start).await?);
         let options = Options { seed_checkpoint: Some(BASELINE.into()), synthetic_seed: true, ..Options::default() };
@@ -170,6 +171,7 @@ impl Session {
                 std::mem::take(view);
             *view = View { application, folder, width, height, busy, opened, take, prompt, name, ..View::default() };
         });
+        self.take.is_touched = false;
         self.set_up(self.take.seed.to_vec(), self.call()).await
     }
 }

@@ -167,8 +167,15 @@ impl Session {
         &self,
         work: impl FnOnce(&mut Machine) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        let gone = || Error::new(Code::DeviceUnavailable, "the computer is not running", "Start over.");
-        self.computer.as_ref().ok_or_else(gone)?.with(self.call(), work).await
+        let gone = || Error::new(Code::DeviceUnavailable, "the computer is not running", "");
+        let done = async { self.computer.as_ref().ok_or_else(gone)?.with(self.call(), work).await };
+        // The computer's own advice is for an agent, which has screenshots and a reset.
+        done.await.map_err(|error| match error.code {
+            Code::DeviceUnavailable | Code::Timeout => {
+                Error { next_step: "If the screen no longer answers, start over.".into(), ..error }
+            }
+            _ => error,
+        })
     }
 
     pub(super) async fn close_computer(&mut self) -> Result<()> {

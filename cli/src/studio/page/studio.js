@@ -57,6 +57,8 @@ function drawSetup({ files, opened, has_window }) {
   byId("open").value = opened ?? "";
   byId("files").hidden = byId("open-field").hidden = !files.length;
   byId("closed").hidden = has_window;
+  // The only way on from a computer that has died.
+  byId("start-over").hidden = !["device_unavailable", "timeout"].includes(view.error?.code);
 }
 
 function drawRecording({ steps, sign_in, seems_unsaved, has_window }) {
