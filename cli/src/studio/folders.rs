@@ -1,7 +1,8 @@
 //! Where the studio writes. Nothing that is there from an earlier run or take is written over.
 
+use deskcap_computer::build::is_lost_capture;
 use deskcap_core::error::{Code, Error, Result};
-use deskcap_core::paths::from_text;
+use deskcap_core::paths::{from_text, to_text};
 use deskcap_core::text::slug;
 use std::path::{Path, PathBuf};
 
@@ -24,6 +25,10 @@ pub fn output_folder(given: Option<PathBuf>, desktop_entry: &str) -> Result<Path
     let entry = desktop_entry.trim_end_matches(".desktop");
     let name = entry.rsplit(['.', '/']).find(|part| part.starts_with(char::is_alphabetic)).unwrap_or("desktop");
     let (here, stem) = (Path::new(""), slug(&format!("{name} task"), 60));
+    match &given {
+        Some(folder) => report_lost_captures(folder),
+        None => numbered(here, &stem).take_while(|place| is_taken(place)).for_each(|run| report_lost_captures(&run)),
+    }
     let folder = deskcap_actors::vacant(&given.unwrap_or_else(|| unused(here, &stem)))?;
     deskcap_exporters::check_location(Default::default(), &folder)?;
     let nearest = from_text(&folder).ancestors().find(|place| place.exists()).map(PathBuf::from).unwrap_or_default();
@@ -31,4 +36,18 @@ pub fn output_folder(given: Option<PathBuf>, desktop_entry: &str) -> Result<Path
         Error::new(Code::OutputPath, format!("{folder} cannot be written: {error}"), "Give --output another folder.")
     })?;
     Ok(from_text(&folder))
+}
+
+/// What remains of a demonstration whose studio was killed, or whose computer died.
+pub(super) fn loss(capture: &Path) -> String {
+    format!(
+        "The demonstration in {} was cut off, and its files were lost with its computer. Its steps and screens are \
+         kept there, to demonstrate it again from.",
+        to_text(capture)
+    )
+}
+
+fn report_lost_captures(folder: &Path) {
+    let captures = numbered(folder, "capture").take_while(|place| is_taken(place));
+    captures.filter(|capture| is_lost_capture(capture)).for_each(|capture| crate::output::progress(&loss(&capture)));
 }

@@ -85,7 +85,8 @@ impl Session {
         }
         let kept = self.keep_demonstration().await;
         self.close_computer().await?;
-        kept.map(|()| self.ending())
+        kept.map_err(|error| Error { next_step: super::folders::loss(&self.take.capture), ..error })?;
+        Ok(self.ending())
     }
 
     async fn obey(&mut self, order: Order) {

@@ -167,7 +167,7 @@ impl Machine {
     }
 
     /// The last recorded action, if it was added to within `pause`.
-    fn open_action(&mut self, pause: Duration) -> Option<&mut Action> {
+    fn open_action(&self, pause: Duration) -> Option<&Action> {
         self.build.hands.open_since.filter(|since| since.elapsed() < pause)?;
         self.last_recorded_action()
     }
@@ -191,7 +191,7 @@ impl Machine {
         let mut merged = self.open_action(MERGE_PAUSE).filter(|_| !is_paste).cloned();
         if let Some(merged) = merged.take_if(|last| merge(last, &action)) {
             self.ask::<()>(Request::Act(action), PATIENCE)?;
-            self.last_recorded_action().into_iter().for_each(|last| *last = merged.clone());
+            self.replace_last_action(merged)?;
         } else {
             self.let_screen_rest()?;
             self.act(action)?;
@@ -257,8 +257,10 @@ impl Machine {
             return self.perform(action);
         }
         self.point(Pointing::Button { button, down: false })?;
-        match self.last_recorded_action() {
-            Some(Action::Click { count, .. }) if repeats && is_click => *count += 1,
+        match self.last_recorded_action().cloned() {
+            Some(Action::Click { x, y, button, count, modifiers }) if repeats && is_click => {
+                self.replace_last_action(Action::Click { x, y, button, count: count + 1, modifiers })?;
+            }
             _ => self.keep_step(step.map(|step| Step { action, ..step }))?,
         }
         self.note_input();

@@ -9,6 +9,7 @@ mod witness;
 
 pub use capture::{Counts, Stopped};
 pub use gestures::Gesture;
+pub use recorder::is_lost_capture;
 pub use witness::{Filed, Stage};
 
 use crate::Machine;

@@ -1,12 +1,16 @@
 //! Keeps every action of a capture whole, each with the screen that it was made on.
+//!
+//! They are written on the host as they come. The rest of the capture is in the computer's memory until it stops.
 
 use super::out_of_order;
 use crate::Machine;
 use crate::wire::Display;
+use deskcap_core::capture::RECORD_FILE;
 use deskcap_core::demonstration::{self, Action, Demonstration, Mark, Step};
 use deskcap_core::error::{Error, Result};
 use deskcap_core::text::sha256;
-use std::path::PathBuf;
+use std::fs::File;
+use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 pub(super) struct Recorder {
@@ -14,6 +18,14 @@ pub(super) struct Recorder {
     demonstration: Demonstration,
     folder: PathBuf,
     started: Instant,
+    /// On the folder, to tell a capture that is under way from one that died.
+    _lock: Option<File>,
+}
+
+/// Whether `folder` has the steps of a capture that died with its computer, and so has none of its files.
+pub fn is_lost_capture(folder: &Path) -> bool {
+    let is_unfinished = folder.join(demonstration::FILE).exists() && !folder.join(RECORD_FILE).exists();
+    is_unfinished && File::open(folder).is_ok_and(|open| open.try_lock().is_ok())
 }
 
 impl Recorder {
@@ -21,7 +33,8 @@ impl Recorder {
         let Display { width, height, .. } = display;
         let demonstration =
             Demonstration { format_version: demonstration::FORMAT_VERSION, width, height, ..Default::default() };
-        Self { is_paused: false, demonstration, folder, started: Instant::now() }
+        let lock = File::open(&folder).ok().filter(|open| open.try_lock().is_ok());
+        Self { is_paused: false, demonstration, folder, started: Instant::now(), _lock: lock }
     }
 
     pub fn save(&self) -> Result<()> {
@@ -61,9 +74,24 @@ impl Machine {
     }
 
     /// `None` unless the demonstration is recording.
-    pub(super) fn last_recorded_action(&mut self) -> Option<&mut Action> {
-        let recorder = self.build.recorder.as_mut().filter(|recorder| !recorder.is_paused)?;
-        recorder.demonstration.steps.last_mut().map(|step| &mut step.action)
+    pub(super) fn last_recorded_action(&self) -> Option<&Action> {
+        self.recorded_steps().last().filter(|_| self.is_recording()).map(|step| &step.action)
+    }
+
+    /// For more of the same, such as a further letter or the second click of two.
+    pub(super) fn replace_last_action(&mut self, action: Action) -> Result<()> {
+        self.revise_demonstration(|shown| {
+            if let Some(last) = shown.steps.last_mut() {
+                last.action = action;
+            }
+        })
+    }
+
+    /// Does nothing unless a capture is under way.
+    fn revise_demonstration(&mut self, change: impl FnOnce(&mut Demonstration)) -> Result<()> {
+        let Some(recorder) = &mut self.build.recorder else { return Ok(()) };
+        change(&mut recorder.demonstration);
+        recorder.save()
     }
 
     /// The screen's file in the demonstration; `None` unless that is recording.
@@ -85,23 +113,19 @@ impl Machine {
         Ok(self.recorded_screen()?.zip(self.build.recorder.as_ref()).map(step))
     }
 
+    /// `None` stands for an action that went unrecorded.
     pub(crate) fn keep_step(&mut self, step: Option<Step>) -> Result<()> {
-        let Some(Recorder { demonstration: Demonstration { steps, gaps, .. }, .. }) = &mut self.build.recorder else {
-            return Ok(());
-        };
-        match step {
+        self.revise_demonstration(|Demonstration { steps, gaps, .. }| match step {
             Some(step) => steps.push(step),
             None if gaps.last() != Some(&steps.len()) => gaps.push(steps.len()),
             None => {}
-        }
-        Ok(())
+        })
     }
 
     pub(super) fn keep_mark(&mut self, name: &str) -> Result<()> {
         let screen = self.recorded_screen()?;
-        if let Some(Recorder { demonstration, .. }) = &mut self.build.recorder {
-            demonstration.marks.push(Mark { name: name.into(), steps_before: demonstration.steps.len(), screen });
-        }
-        Ok(())
+        self.revise_demonstration(|Demonstration { steps, marks, .. }| {
+            marks.push(Mark { name: name.into(), steps_before: steps.len(), screen });
+        })
     }
 }

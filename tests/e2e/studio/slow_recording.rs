@@ -81,6 +81,28 @@ fn gestures_merge_into_steps_and_ctrl_c_keeps_them() {
 }
 
 #[test]
+fn a_killed_studio_leaves_its_steps_and_the_next_start_says_so() {
+    let mut studio = Studio::start();
+    let page = studio.page_with("notes.txt", "");
+    mark_seed(&page);
+    page.type_text("ab");
+    page.expect("#steps", "b”");
+    let start_again = |folder: &PathBuf| {
+        let ran = deskcap(&[&"studio", &"--desktop-entry", &"org.xfce.mousepad", &"--output", folder]);
+        ran.refused("output_not_empty");
+        ran.stderr
+    };
+    assert!(!start_again(&studio.folder).contains("cut off"), "it is still under way");
+
+    studio.process.signal(rustix::process::Signal::KILL);
+    studio.process.0.wait().unwrap();
+    let shown = studio.json("capture/demonstration.json");
+    let typed: String = shown["steps"].as_array().unwrap().iter().map(|step| step["text"].as_str().unwrap()).collect();
+    assert_eq!(typed, "ab");
+    assert!(start_again(&studio.folder).contains("capture was cut off"));
+}
+
+#[test]
 fn a_sign_in_stays_out_of_the_bundle_and_a_task_can_start_over() {
     let studio = Studio::start();
     let page = studio.page_with("account.txt", "");

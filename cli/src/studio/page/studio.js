@@ -23,7 +23,7 @@ function connect() {
   socket.binaryType = "arraybuffer";
   socket.onmessage = ({ data }) => (typeof data === "string" ? draw(JSON.parse(data)) : screen.paint(data));
   socket.onclose = () => {
-    const kept = view ? `Whatever was demonstrated is kept in ${view.folder}.` : "";
+    const kept = view ? `Its terminal says what is kept in ${view.folder}.` : "";
     drawBusy({ title: "The studio has ended, or is out of reach", progress: kept }, true);
     setTimeout(connect, RECONNECT_MS);
   };
