@@ -114,6 +114,7 @@ pub struct Span {
     /// Default: `end` if it was marked, otherwise the last.
     pub end_checkpoint: Option<String>,
     /// With withhold_to: the checkpoints around a sign-in. Files that changed between them are not shipped.
+    /// An export withholds by default what the stop did.
     pub withhold_from: Option<String>,
     pub withhold_to: Option<String>,
     /// More files not to ship, from the home.

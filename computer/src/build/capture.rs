@@ -10,7 +10,7 @@ use deskcap_core::draft::Draft;
 use deskcap_core::error::{Code, Error, Result};
 use deskcap_core::paths::{self, from_text, to_text};
 use deskcap_core::task::Task;
-use deskcap_exporters::{Options, Wording};
+use deskcap_exporters::{Options, Withholding, Wording};
 use deskcap_readers::capture_folder::CaptureFolder;
 use serde::Serialize;
 use std::collections::BTreeMap;
@@ -34,6 +34,8 @@ pub(super) struct Capture {
     marks: Vec<(String, Counts, u64)>,
     is_stopped: bool,
     drafted: Option<Task>,
+    /// What the last draft was told to withhold.
+    withholding: Withholding,
 }
 
 #[derive(Serialize)]
@@ -81,8 +83,14 @@ impl Machine {
         let package_file = self.own_install().and_then(|(install, _)| install.package_file());
         self.ask::<()>(Request::StartCapture { desktop_entry, arguments, state_paths, package_file }, LONG_PATIENCE)?;
         self.build.recorder = Some(Recorder::new(folder.clone(), self.spec.display));
-        self.build.capture =
-            Some(Capture { folder, _temporary: temporary, marks: Vec::new(), is_stopped: false, drafted: None });
+        self.build.capture = Some(Capture {
+            folder,
+            _temporary: temporary,
+            marks: Vec::new(),
+            is_stopped: false,
+            drafted: None,
+            withholding: Withholding::default(),
+        });
         self.build.exports.clear();
         let shown = self.await_window();
         if shown.as_ref().is_err_and(|error| error.code != Code::Interrupted) {
@@ -164,6 +172,15 @@ impl Machine {
         }
     }
 
+    /// A sign-in that was named when the capture stopped stays out of an export that does not name it again.
+    pub(super) fn default_withholding(&self, asked: &mut Withholding) {
+        let Some(Capture { withholding: earlier, .. }) = &self.build.capture else { return };
+        asked.window = asked.window.take().or_else(|| earlier.window.clone());
+        if asked.paths.is_empty() {
+            asked.paths = earlier.paths.clone();
+        }
+    }
+
     /// Stops the capture, and drafts a task from it and from a replay. Asked again with other words, it drafts again.
     pub fn stop_and_draft(&mut self, mut options: Options, wording: Wording<'_>) -> Result<Stopped> {
         let folder = self.stop_capture()?.to_owned();
@@ -175,7 +192,9 @@ impl Machine {
         if let Some(task) = &draft.task {
             fs::write(&file, task.file_text()).map_err(|error| Error::io("write the drafted task", error))?;
         }
-        self.build.capture.iter_mut().for_each(|capture| capture.drafted = draft.task.clone());
+        if let Some(capture) = &mut self.build.capture {
+            (capture.drafted, capture.withholding) = (draft.task.clone(), options.withholding);
+        }
         Ok(Stopped {
             capture: to_text(&folder),
             checkpoints: capture.record.state.checkpoints.iter().map(|taken| taken.name.clone()).collect(),

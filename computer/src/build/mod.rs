@@ -74,6 +74,7 @@ impl Machine {
         withheld_copy: Option<PathBuf>,
     ) -> Result<serde_json::Value> {
         self.default_span(&mut options);
+        self.default_withholding(&mut options.withholding);
         let asked =
             sha256(format!("{:?}", (directory, &options, &withheld_copy, self.build.consents.len())).as_bytes());
         if let Some(report) =

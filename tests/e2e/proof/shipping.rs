@@ -29,11 +29,12 @@ fn only_the_steps_of_the_task_ship_and_none_reaches_the_agents_computer() {
     computer.mark("end");
     type_and_erase(&mut computer, &format!("ghp_{}", "a1".repeat(18)));
     computer.mark("late");
-    computer.call("stop_build_capture", json!({"prompt": PROMPT, "name": "add"}));
+    let stop = json!({"prompt": PROMPT, "name": "add", "withhold_from": "sign-in", "withhold_to": "signed-in"});
+    computer.call("stop_build_capture", stop);
 
     let bundle = folder.path().join("bundle");
-    let window = json!({"directory": bundle, "withhold_from": "sign-in", "withhold_to": "signed-in"});
-    computer.call("export_build_environment", window);
+    // The sign-in is not named again, and is still withheld.
+    computer.call("export_build_environment", json!({"directory": bundle}));
     assert_eq!(read_json(bundle.join("deskcap.json"))["demonstrations"], json!({"add": "demonstrations/add"}));
     let shown = read_json(bundle.join("demonstrations/add/demonstration.json"));
     let actions: Vec<&Value> = shown["steps"].as_array().unwrap().iter().map(|step| &step["action"]).collect();
