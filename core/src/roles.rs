@@ -1,5 +1,6 @@
 //! Whose a file is: the application's, the user's, the desktop's, or nobody's that matters here.
 
+use crate::capture::places::is_settings_file;
 use crate::capture::{Capture, Spelling};
 use crate::paths;
 use crate::text::contains_whole;
@@ -113,14 +114,18 @@ impl Ownership {
         names.extend(last_parts.map(str::to_owned).collect::<Vec<_>>());
         let places = |name: &String| {
             let in_xdg = XDG_FOLDERS.map(|folder| format!("{folder}/{name}"));
-            in_xdg.into_iter().chain([format!(".{name}"), format!(".{name}rc"), format!(".config/{name}rc")])
+            in_xdg.into_iter().chain([format!(".{name}"), format!(".{name}rc")])
         };
         Self { state_directories: names.iter().flat_map(places).collect(), names, ..Self::default() }
     }
 
     /// The state directory that holds `path`, as the path spells it: in any letter case, or with a version added.
+    /// A settings file that goes by the application's name is one by itself, even if it was made during the capture.
     pub fn state_directory<'a>(&self, path: &'a str) -> Option<&'a str> {
-        self.state_directories.iter().find_map(|directory| {
+        let is_settings = |path: &&str| {
+            paths::below(path, ".config").is_some_and(|rest| self.names.iter().any(|name| is_settings_file(rest, name)))
+        };
+        let known = self.state_directories.iter().find_map(|directory| {
             let rest =
                 paths::below(path, paths::parent(directory)).or(Some(path).filter(|_| !directory.contains('/')))?;
             let own = rest.split('/').next()?;
@@ -130,7 +135,8 @@ impl Ownership {
             let is_version = version.starts_with(|c: char| c.is_ascii_digit())
                 && version.chars().all(|c| c.is_ascii_digit() || c == '.');
             (suffix.is_empty() || is_version).then(|| &path[..path.len() - rest.len() + own.len()])
-        })
+        });
+        known.or_else(|| Some(path).filter(is_settings))
     }
 
     /// Whether a dconf group is the application's: one of its names is a whole stretch of the path.
@@ -267,6 +273,9 @@ mod tests {
         assert_eq!(gimp.state_directory(".config/GIMP/2.10/gimprc"), Some(".config/GIMP"));
         assert_eq!(gimp.state_directory(".gimp-2.8/gimprc"), Some(".gimp-2.8"));
         assert_eq!(gimp.state_directory(".config/GIMPshop/rc"), None);
+        for settings in [".config/gimprc", ".config/gimp.org/GIMP.conf"] {
+            assert_eq!(gimp.state_directory(settings), Some(settings));
+        }
     }
 
     #[test]

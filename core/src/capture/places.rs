@@ -15,6 +15,18 @@ pub fn xdg_folders(home: &str, variable: impl Fn(&str) -> Option<String>) -> [St
     })
 }
 
+/// Whether a path from the config folder is where Qt or KDE keeps the settings of an application called `name`:
+/// `MAKER/NAME.conf`, `NAME.conf` or `NAMErc`.
+pub fn is_settings_file(path: &str, name: &str) -> bool {
+    let endings: &[&str] = match path.matches('/').count() {
+        0 => &[".conf", ".ini", "rc"],
+        1 => &[".conf", ".ini"],
+        _ => &[],
+    };
+    let stem = endings.iter().find_map(|ending| paths::file_name(path).strip_suffix(ending));
+    name.chars().count() >= 3 && stem.is_some_and(|stem| stem.to_lowercase() == name.to_lowercase())
+}
+
 /// The state directories of `application`, caches last. `list` gives the names in a folder.
 pub fn state_directories(
     application: &Application,
@@ -32,6 +44,16 @@ pub fn state_directories(
         Package::Snap { name } => vec![paths::join(home, &format!("snap/{name}"))],
         _ => Vec::new(),
     };
+    let config = &xdg[0];
+    let with_contents = |top: String| {
+        let inside = list(&paths::join(config, &top));
+        inside.iter().map(|name| paths::join(&top, name)).chain([top.clone()]).collect::<Vec<_>>()
+    };
+    // In a folder of the application's own name, such a file is kept anyway.
+    let is_apart = |path: &String| !names.iter().any(|name| paths::parent(path).eq_ignore_ascii_case(name));
+    let settings = list(config).into_iter().flat_map(with_contents).filter(is_apart);
+    let settings = settings.filter(|path| names.iter().any(|name| is_settings_file(path, name)));
+    found.extend(settings.map(|path| paths::join(config, &path)));
     for (folder, dot) in [(home, ".")].into_iter().chain(xdg.iter().map(|folder| (folder.as_str(), ""))) {
         let present = list(folder);
         for name in &names {
@@ -74,6 +96,14 @@ mod tests {
         let all = found("gimp", &[joining, others].concat());
         assert!(joining.iter().all(|path| all.contains(&path.to_string())), "{all:?}");
         assert_eq!(all.len(), 5 + joining.len(), "{all:?}");
+    }
+
+    #[test]
+    fn the_settings_files_of_qt_and_kde_join_without_their_makers_folder() {
+        let joining = ["/h/.config/Maker/Pen.conf", "/h/.config/penrc", "/h/.config/pen.ini"];
+        let others = ["/h/.config/Maker", "/h/.config/Maker/ink.conf", "/h/.config/Maker/penrc", "/h/.config/openrc"];
+        let all = found("pen", &[&joining[..], &others].concat());
+        assert_eq!((&all[..3], all.len()), (&joining.map(str::to_owned)[..], 8));
     }
 
     #[test]
