@@ -14,6 +14,9 @@ from pathlib import Path
 from demonstrate import Json, Refused, demonstrate
 
 CORPUS = Path(__file__).parents[2] / "fixtures/corpus"
+# Where a computer lays the window out otherwise than the corpus's desktop did, the steps are aimed anew.
+OWN_STEPS = Path(__file__).with_name("steps")
+IN_THE_ENTRY = {"--calc", "--writer", "--impress"}
 COLUMNS = ["Case", "Application", "Format", "Replays passed", "Wrong attempts caught", "Same content"]
 COLUMNS += ["Corpus attempts judged right", "Seconds", "Verdict"]
 
@@ -54,11 +57,11 @@ def prove(deskcap: str, name: str, output: Path) -> list[str]:
     request = {
         "desktop_entry": case["desktop_entry"],
         "window_class": case["window_class"],
-        # An option such as --calc is in the desktop entry already.
-        "arguments": [word for word in case["command"][1:] if (CORPUS / name / "seed" / word).exists()],
+        "arguments": [word for word in case["command"][1:] if word not in IN_THE_ENTRY],
         "files": seed_files(name),
     }
-    steps, task = (CORPUS / name / "steps.txt").read_text(), {"name": name, "prompt": case["prompt"]}
+    steps = next(filter(Path.exists, [OWN_STEPS / f"{name}.txt", CORPUS / name / "steps.txt"])).read_text()
+    task = {"name": name, "prompt": case["prompt"]}
     draft = demonstrate(deskcap, request, steps, task, output, first_quiet_ms=3000)["draft"]
     formats = sorted({file["format"] for file in draft["files"] if not file["noise"]})
     # The steps click blindly. Where they miss, the proof would be of some other edit than the prompt asks for.
