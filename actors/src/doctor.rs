@@ -6,6 +6,7 @@ use crate::{host, prober};
 use deskcap_core::paths;
 use serde::Serialize;
 
+const COMPUTER: &str = "a sandboxed local computer";
 pub const ENGINE_CLIENT_VARIABLE: &str = "DESKCAP_DOCKER_COMMAND";
 
 #[derive(Debug, Serialize)]
@@ -18,6 +19,13 @@ pub struct Check {
     pub required: bool,
     /// A shell command, given when the check fails.
     pub fix: Option<String>,
+}
+
+impl Check {
+    /// Whether a local computer cannot start without it.
+    pub fn is_for_computers(&self) -> bool {
+        self.needed_for == COMPUTER
+    }
 }
 
 /// What was found, or what is wrong and the command that mends it.
@@ -46,13 +54,9 @@ pub fn examine() -> Vec<Check> {
         check("package_lists", "finding the package's source", package_lists()),
         check("gpgv", "verifying a vendor's repository", programs(&["gpgv"], "gpgv")),
         check("temporary_folder", "reading databases", temporary_folder()),
-        check("user_namespaces", "a sandboxed local computer", user_namespaces(setting).and_then(trial_sandbox)),
-        check("bubblewrap", "a sandboxed local computer", programs(&["bwrap"], "bubblewrap")),
-        check(
-            "desktop",
-            "a sandboxed local computer",
-            programs(&["Xvfb", "openbox", "dbus-daemon"], "xvfb openbox dbus"),
-        ),
+        check("user_namespaces", COMPUTER, user_namespaces(setting).and_then(trial_sandbox)),
+        check("bubblewrap", COMPUTER, programs(&["bwrap"], "bubblewrap")),
+        check("desktop", COMPUTER, programs(&["Xvfb", "openbox", "dbus-daemon"], "xvfb openbox dbus")),
         check("accessibility", "a computer's accessibility tree", service("org.a11y.Bus", "at-spi2-core")),
         check("dconf", "saving GNOME settings on a computer", service("ca.desrt.dconf", "dconf-service")),
         check("ffmpeg", "the witness's video", programs(&["ffmpeg"], "ffmpeg")),

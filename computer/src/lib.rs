@@ -24,6 +24,7 @@ pub mod wire;
 pub use actor::{Call, Computer};
 pub use bundle::Bundle;
 pub use calibrate::calibrate;
+pub use deskcap_actors::random_token;
 pub use machine::{Container, Graded, Machine, Readiness};
 pub use prove::{Proof, prove};
 pub use source::{DEFAULT_DISPLAY, Request, Source, Spec};
@@ -36,14 +37,6 @@ const PATH: &str = "/usr/local/bin:/usr/bin:/bin:/usr/local/games:/usr/games";
 
 fn cancelled() -> Error {
     Error::new(Code::Interrupted, "the call was cancelled", "Take a screenshot to see how far it came.")
-}
-
-/// Hex digits that nobody can guess, two for each byte.
-pub fn random_token<const BYTES: usize>() -> Result<String> {
-    let mut random = [0; BYTES];
-    rustix::rand::getrandom(&mut random[..], rustix::rand::GetRandomFlags::empty())
-        .map_err(|error| Error::io("make a token", error))?;
-    Ok(deskcap_core::text::hex(&random))
 }
 
 /// Now, as RFC 3339 in UTC.

@@ -33,10 +33,15 @@ pub fn shorten(text: &str, limit: usize) -> Cow<'_, str> {
     }
 }
 
-/// The candidate that is spelled most like `name`.
+/// The candidate that is spelled most like `name`, if that is close enough to be what was meant.
 pub fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let likeness = |candidate: &str| strsim::jaro_winkler(&name.to_lowercase(), &candidate.to_lowercase());
-    candidates.into_iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b)))
+    let likeness = |candidate: &str| {
+        let (name, candidate) = (name.to_lowercase(), candidate.to_lowercase());
+        // In a short name, one slip is most of it.
+        let is_one_slip = strsim::osa_distance(&name, &candidate) == 1;
+        strsim::jaro_winkler(&name, &candidate).max(if is_one_slip { 0.9 } else { 0.0 })
+    };
+    candidates.into_iter().filter(|other| likeness(other) >= 0.8).max_by(|a, b| likeness(a).total_cmp(&likeness(b)))
 }
 
 /// The first eight items, and a count of the rest.
@@ -118,6 +123,13 @@ mod tests {
         assert_eq!(words("gnm:MaxCol"), ["gnm", "max", "col"]);
         assert_eq!(words("XMLFile_2d"), ["xml", "file", "2", "d"]);
         assert_eq!(words("FILE_NAME"), ["file", "name"]);
+    }
+
+    #[test]
+    fn only_a_near_miss_is_suggested() {
+        let meant = |name| nearest(name, ["version", "pointer", "zip", "screenshot"]);
+        assert_eq!(["verison", "Pionter", "zpi"].map(meant), ["version", "pointer", "zip"].map(Some));
+        assert_eq!(["operation", "zzzzz", "desktop_entry"].map(meant), [None; 3]);
     }
 
     #[test]

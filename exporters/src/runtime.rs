@@ -10,6 +10,9 @@ use std::path::{Path, PathBuf};
 const BASE_LIBRARIES: [&str; 7] =
     ["libc.so", "libm.so", "libdl.so", "libpthread.so", "librt.so", "libgcc_s.so", "ld-linux"];
 
+/// Every deskcap binary holds this text, whatever its release or architecture.
+const MARK: &str = deskcap_core::capture::PREDICATE_TYPE;
+
 /// A system that a binary must run on, with the minor version of its glibc 2.
 #[derive(Clone, Copy)]
 pub struct Base<'a> {
@@ -39,11 +42,13 @@ pub fn gather(added: &[(String, PathBuf)], base: Base<'_>) -> Result<BTreeMap<St
     let mut found = BTreeMap::new();
     for (architecture, path) in added {
         let (bytes, own) = load(path)?;
-        let problem = if own == *architecture {
-            obstacle(&bytes, base)
-        } else {
-            Some(format!("it is built for {own}, not {architecture}"))
-        };
+        if own != *architecture {
+            let next_step = "Write amd64 or arm64 before the =, and name a deskcap that is built for it.";
+            let refusal = refusal(path, &format!("it is built for {own}, not {architecture}"));
+            return Err(Error { next_step: next_step.into(), ..refusal });
+        }
+        let is_deskcap = memchr::memmem::find(&bytes, MARK.as_bytes()).is_some();
+        let problem = obstacle(&bytes, base).or((!is_deskcap).then(|| "it is not deskcap".to_owned()));
         problem.map_or(Ok(()), |problem| Err(refusal(path, &problem)))?;
         found.insert(own, bytes);
     }

@@ -55,7 +55,12 @@ fn load(folder: &Path) -> Result<(Capture, String)> {
     };
     let bytes =
         read_regular(&folder.join(capture::RECORD_FILE)).map_err(|error| refuse(format!("its record is {error}")))?;
-    let absent = || unfinished(folder).unwrap_or_else(|| refuse(format!("it holds no {}", capture::RECORD_FILE)));
+    let lack = if folder.join(".").is_dir() {
+        format!("it holds no {}", capture::RECORD_FILE)
+    } else {
+        "there is no such folder".into()
+    };
+    let absent = || unfinished(folder).unwrap_or_else(|| refuse(lack));
     let bytes = bytes.ok_or_else(absent)?;
     refuse_newer(&bytes)?;
     let damaged = |error| refuse(format!("{} is damaged: {error}", capture::RECORD_FILE));

@@ -6,6 +6,7 @@ use deskcap_core::error::{Code, Error, Result};
 use deskcap_core::paths::{self, from_text, to_text};
 use deskcap_core::reader::{Companion, ViewError};
 use deskcap_core::reading::{Files, Formats, Reading};
+use deskcap_core::task::Task;
 use rustix::fs::{Mode, OFlags};
 use std::fs::File;
 use std::io::{self, ErrorKind, Read};
@@ -149,7 +150,7 @@ impl Files for Folder {
 }
 
 /// Reads and validates a task file; `-` is standard input.
-pub fn read_task(path: &Path) -> Result<deskcap_core::task::Task> {
+pub fn read_task(path: &Path) -> Result<Task> {
     let mut bytes = Vec::new();
     let read = |source: &mut dyn Read, bytes: &mut Vec<u8>| source.take(limits::FILE_BYTES as u64).read_to_end(bytes);
     let done = if path == Path::new("-") {
@@ -158,11 +159,31 @@ pub fn read_task(path: &Path) -> Result<deskcap_core::task::Task> {
         File::open(path).and_then(|mut file| read(&mut file, &mut bytes))
     };
     done.map_err(|error| Error::io(format!("read the task {}", to_text(path)), error))?;
-    parse_task(&bytes, &to_text(path))
+    let name = to_text(path);
+    parse_task(&bytes, &name).map_err(|error| {
+        // One of several tasks must be told from the others.
+        let message = if error.message.starts_with(&format!("the task {name} ")) {
+            error.message
+        } else {
+            format!("{name}: {error}")
+        };
+        Error { message, ..error }
+    })
 }
 
 /// `origin` completes "the task …" in a refusal.
-pub fn parse_task(bytes: &[u8], origin: &str) -> Result<deskcap_core::task::Task> {
-    let refuse = |error| Error::new(Code::InvalidTask, format!("the task {origin} is {error}"), "Mend its JSON.");
-    deskcap_core::task::Task::parse(crate::parse_json(bytes).map_err(refuse)?)
+pub fn parse_task(bytes: &[u8], origin: &str) -> Result<Task> {
+    let refuse = |what: &dyn std::fmt::Display, next_step| {
+        Error::new(Code::InvalidTask, format!("the task {origin} is {what}"), next_step)
+    };
+    let source = crate::parse_json(bytes).map_err(|error| refuse(&error, "Mend its JSON."))?;
+    // deskcap writes other JSON files that are easily taken for the task.
+    let next_step = "Name the file that `deskcap draft --task-out` wrote. A bundle has its tasks in deskcap.json.";
+    if source.get("predicate_type").is_some() || source.get("format_version").is_some() {
+        return Err(refuse(&"a command's result or a record, and no task file", next_step));
+    }
+    if source.items().iter().any(|step| step.get("env_id").is_some()) {
+        return Err(refuse(&"a list of agentenv's steps, and no task file", next_step));
+    }
+    Task::parse(source)
 }

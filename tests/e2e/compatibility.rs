@@ -2,19 +2,15 @@
 
 use crate::support::desktop::Desktop;
 use crate::support::served::Served;
-use crate::support::{deskcap, project, write};
+use crate::support::{deskcap, project, read_json, write};
 use deskcap_core::capture::Capture;
 use deskcap_exporters::manifest::Manifest;
 use serde_json::{Value, json};
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 fn old(relative: &str) -> PathBuf {
     project("fixtures/format-1").join(relative)
-}
-
-fn read_json(path: &Path) -> Value {
-    serde_json::from_slice(&fs::read(path).unwrap()).unwrap()
 }
 
 /// Fails unless `now` has all that `then` had. It may have more fields.
@@ -63,9 +59,9 @@ fn closed(mut schema: Value) -> Value {
 
 #[test]
 fn the_old_capture_loses_no_field_and_gives_the_same_state() {
-    let stored = read_json(&old("capture/capture.json"));
+    let stored = read_json(old("capture/capture.json"));
     assert_keeps(&json!(serde_json::from_value::<Capture>(stored.clone()).unwrap()), &stored, "");
-    assert_keeps(&deskcap(&[&"state", &old("capture")]).ok(), &read_json(&old("state-result.json")), "");
+    assert_keeps(&deskcap(&[&"state", &old("capture")]).ok(), &read_json(old("state-result.json")), "");
 }
 
 #[test]
@@ -73,7 +69,7 @@ fn the_old_capture_and_task_are_exported_with_the_same_seed() {
     let scratch = tempfile::tempdir().unwrap();
     let bundle = scratch.path().join("bundle");
     deskcap(&[&"export", &old("capture"), &bundle, &"--synthetic-seed", &"--task", &old("task.json")]).ok();
-    let [now, then] = [bundle, old("bundle")].map(|bundle| read_json(&bundle.join("deskcap.json")));
+    let [now, then] = [bundle, old("bundle")].map(|bundle| read_json(bundle.join("deskcap.json")));
     for field in ["name", "capture_sha256", "release", "install", "launch", "owned_paths", "seed", "tasks"] {
         assert_keeps(&now[field], &then[field], field);
     }
@@ -118,7 +114,7 @@ fn the_schemas_accept_the_old_files_and_refuse_broken_ones() {
         ("task", "task.json", "/name"),
         ("bundle", "bundle/deskcap.json", "/seed/files/0/mode"),
     ] {
-        let (schema, mut instance) = (schema(stored), read_json(&old(file)));
+        let (schema, mut instance) = (schema(stored), read_json(old(file)));
         assert!(jsonschema::meta::is_valid(&schema));
         assert_eq!(faults(&schema, &instance), [""; 0]);
         // A misspelt key in a task must be loud. The other two may come from a later release.
@@ -143,6 +139,6 @@ fn the_schemas_describe_what_is_written_today() {
     for target in ["agentenv", "harbor"] {
         let bundle = bundle.join(target);
         deskcap(&[&"export", &capturing.folder, &bundle, &"--task", &task, &"--target", &target]).ok();
-        assert_eq!(faults(&schema("bundle"), &read_json(&bundle.join("deskcap.json"))), [""; 0]);
+        assert_eq!(faults(&schema("bundle"), &read_json(bundle.join("deskcap.json"))), [""; 0]);
     }
 }

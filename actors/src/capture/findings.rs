@@ -3,7 +3,7 @@
 use super::journal::Ended;
 use crate::sampler::{MAX_TITLES, Observed};
 use deskcap_core::capture::{
-    BASELINE, ChangeKind, Checkpoint, Limitation, Method, Omission, State, Window, WindowClass,
+    BASELINE, ChangeKind, Checkpoint, EndReason, Limitation, Method, Omission, State, Window, WindowClass,
 };
 use deskcap_core::paths;
 use deskcap_core::text::{counted, list_some};
@@ -50,7 +50,11 @@ pub fn session_limitations(observed: &Observed, ended: &Ended) -> Vec<Limitation
     let mut found = Vec::new();
     let mut note = |code, message: String| found.push(Limitation::new(code, message));
     if own().next().is_none() {
-        note("no_window", "No window of the application was seen. A native Wayland window cannot be.".into());
+        let why = match ended.reason {
+            EndReason::EndOfInput => "The end of stdin stops a capture, so a script must hold it open.",
+            _ => "A native Wayland window cannot be.",
+        };
+        note("no_window", format!("No window of the application was seen. {why}"));
     } else if !own().any(Window::is_main) {
         note(
             "no_main_window",

@@ -76,6 +76,12 @@ async fn prepare<'a>(supervisor: &Supervisor, options: Options, controls: Contro
     sampler.ask(CheckNotRunning).await?;
     controls.interrupt.check()?;
 
+    // Said now, while a slip of the pen has not yet cost a demonstration.
+    let named = options.state_paths.iter().chain(&options.package_file);
+    for path in named.filter(|path| !host::exists(&host::absolute(path, &here))) {
+        (controls.progress)(&format!("note: {path} does not exist"));
+    }
+
     let pictures = options.screenshots.then(|| from_text(&options.output));
     let (max_duration, meter) = (options.max_duration, controls.meter);
     let (beginning, walker, folder) = blocking(move || -> Result<_> {

@@ -59,10 +59,15 @@ fn find_entry(name: &str, home: &str) -> Result<(String, String)> {
         return Ok((id.clone(), host::physical(path)));
     }
     let ids = || installed.iter().map(|(id, _)| id.as_str());
-    let containing = ids().filter(|id| id.to_lowercase().contains(&name.to_lowercase()));
-    let next_step = match containing.min_by_key(|id| id.len()).or_else(|| nearest(name, ids())) {
+    let stem = name.trim_end_matches(".desktop").to_lowercase();
+    let containing = ids().filter(|id| id.to_lowercase().contains(&stem));
+    let by_last_part = || {
+        let meant = nearest(&stem, ids().filter_map(|id| id.rsplit('.').next()))?;
+        ids().find(|id| id.rsplit('.').next() == Some(meant))
+    };
+    let next_step = match containing.min_by_key(|id| id.len()).or_else(by_last_part).or_else(|| nearest(&stem, ids())) {
         Some(id) => format!("The closest installed id is {id}."),
-        None => "Install the application.".to_owned(),
+        None => "Install the application. Its id is the name of its .desktop file.".to_owned(),
     };
     Err(not_found(format!("there is no desktop entry {name:?} in {}", folders.join(", ")), &next_step))
 }

@@ -37,7 +37,7 @@ fn vendor<'a>(index: &'a Index, verifier: &mut Verifier) -> Vendor<'a> {
         (record.uri, record.uri_credentials_removed) = (entry.uri.clone(), entry.had_credentials);
         (record.suite, record.components) = (entry.suite.clone(), entry.components.clone());
         record.architectures = entry.architectures.clone();
-        if is_ubuntu_pro(index) {
+        if record.is_ubuntu_pro() {
             return Err("it is an Ubuntu Pro (ESM) repository, which a computer cannot sign in to".to_owned());
         }
         verifier.find_key(&entry, &index.release_stem)
@@ -45,9 +45,4 @@ fn vendor<'a>(index: &'a Index, verifier: &mut Verifier) -> Vendor<'a> {
     record.signing_key_reason = found.as_ref().err().cloned();
     let (signing_key, key) = found.ok().unzip();
     Vendor { index, record: AptRepository { signing_key, ..record }, key }
-}
-
-fn is_ubuntu_pro(index: &Index) -> bool {
-    index.origin.as_ref().is_some_and(|origin| origin.starts_with("UbuntuESM"))
-        || index.uri.split('/').nth(2) == Some("esm.ubuntu.com")
 }

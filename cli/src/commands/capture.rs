@@ -2,9 +2,10 @@ use crate::output::{self, BOLD, DIM, Output, Status};
 use crate::{bars, signals};
 use clap::builder::{OsStringValueParser, RangedU64ValueParser, TypedValueParser};
 use deskcap_actors::capture::{self, Controls, Options, Target};
-use deskcap_core::capture::{Capture, EndReason, Package};
+use deskcap_core::capture::{Capture, EndReason, FileType, Package, PathChange};
 use deskcap_core::error::Result;
 use deskcap_core::paths::to_text;
+use deskcap_core::roles::{Ownership, Role};
 use deskcap_core::text::{counted, list_some, printable};
 use std::collections::BTreeSet;
 use std::io::{self, Write};
@@ -111,17 +112,29 @@ pub fn summarise(out: &mut dyn Write, captured: &Capture, folder: &str) -> io::R
     };
     let windows = session.windows.iter().filter(|window| window.belongs_to_application).count();
     let changes = state.checkpoints.iter().flat_map(|checkpoint| &checkpoint.changes);
-    let changed: BTreeSet<String> = changes.map(|change| captured.home_spelling(&change.path)).collect();
+    let is_folder = |change: &PathChange| change.after.as_ref().is_some_and(|now| now.file_type == FileType::Directory);
+    let paths = changes.filter(|change| !is_folder(change)).map(|change| captured.home_spelling(&change.path));
+    // Documents first, since only the first few are shown.
+    let ownership = Ownership::of_capture(captured);
+    let changed: BTreeSet<(Role, String)> = paths.map(|path| (ownership.role(&path, false), path)).collect();
     for (label, value) in [
         ("package", package),
         ("seen", counted(windows, "window")),
         ("checkpoints", list_some(state.checkpoints.iter().map(|checkpoint| &checkpoint.name))),
-        ("changed", if changed.is_empty() { "nothing".to_owned() } else { list_some(changed) }),
+        (
+            "changed",
+            if changed.is_empty() { "nothing".to_owned() } else { list_some(changed.iter().map(|(_, path)| path)) },
+        ),
     ] {
         writeln!(out, "  {DIM}{label:<13}{DIM:#}{}", printable(&value))?;
     }
     output::write_limitations(out, &captured.limitations)?;
     let folder = printable(&output::shell_word(folder));
     writeln!(out, "\nThe folder holds copies of your files, so keep it private. Next:")?;
-    writeln!(out, "  deskcap state {folder}\n  deskcap export {folder} BUNDLE")
+    writeln!(out, "  deskcap state {folder}")?;
+    if session.window_match.is_some() {
+        writeln!(out, "  deskcap draft {folder} --prompt 'WHAT TO DO' --task-out task.json")?;
+        writeln!(out, "  deskcap export {folder} bundle --task task.json")?;
+    }
+    Ok(())
 }

@@ -1,4 +1,4 @@
-use crate::output::{BOLD, DIM, Output, Status, YELLOW, write_limitations};
+use crate::output::{BOLD, DIM, Output, Status, YELLOW, shell_word, write_limitations};
 use deskcap_actors::Export;
 use deskcap_core::error::Result;
 use deskcap_core::text::{counted, list_some, printable};
@@ -143,5 +143,9 @@ fn write_text(out: &mut dyn Write, report: &Report, directory: &Path) -> io::Res
         let files = printable(&list_some(&report.unscrubbed_files));
         writeln!(out, "{YELLOW}check:{YELLOW:#} These still name this host or home: {files}")?;
     }
-    write_limitations(out, &report.limitations)
+    write_limitations(out, &report.limitations)?;
+    if report.tasks.is_empty() {
+        writeln!(out, "\nIt has no task to grade. `deskcap draft` writes one, and --task adds it.")?;
+    }
+    writeln!(out, "\nTo run it here: deskcap serve {}", printable(&shell_word(directory)))
 }

@@ -71,7 +71,10 @@ pub enum Command {
     /// List the file formats that this build reads
     Readers,
     /// Print the JSON Schema of a stored format
-    Schema { stored: schema::Stored },
+    Schema {
+        /// The kind of file
+        stored: schema::Stored,
+    },
     /// Write the man pages and the shell completions
     Manuals(manuals::Arguments),
     /// Say what this machine lacks, and the command that mends it

@@ -41,6 +41,8 @@ fn write_text(out: &mut dyn Write, state: &State) -> io::Result<()> {
             list_some(others.iter().map(|path| printable(&path.path)))
         )?;
     }
-    writeln!(out, "{} did not change.", counted(unchanged.len(), "retained file"))?;
+    if !unchanged.is_empty() {
+        writeln!(out, "{} did not change.", counted(unchanged.len(), "retained file"))?;
+    }
     write_limitations(out, &state.limitations)
 }

@@ -1,13 +1,14 @@
 use crate::output::{BOLD, Output, Status, YELLOW};
 use deskcap_core::error::{Code, Error, Result};
 use deskcap_core::reader::{Shape, reader_named, readers};
-use deskcap_core::reading::{Formats, Reading};
+use deskcap_core::reading::{BINARY, Formats, Reading};
 use deskcap_core::text::{nearest, printable};
 use std::io::{self, Write};
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
 pub struct Arguments {
+    /// The file to read
     file: PathBuf,
     /// Show the whole view, however large
     #[arg(long)]
@@ -18,9 +19,10 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments, output: &Output) -> Result<Status> {
-    if let Some(name) = arguments.reader.as_deref().filter(|name| reader_named(name).is_none()) {
-        let meant = nearest(name, readers().iter().map(|reader| reader.descriptor().name)).unwrap_or_default();
-        let next_step = format!("Did you mean {meant}? `deskcap readers` lists the formats.");
+    if let Some(name) = arguments.reader.as_deref().filter(|name| *name != BINARY && reader_named(name).is_none()) {
+        let meant = nearest(name, readers().iter().map(|reader| reader.descriptor().name));
+        let guess = meant.map(|meant| format!("Did you mean {meant}? ")).unwrap_or_default();
+        let next_step = format!("{guess}`deskcap readers` lists the formats.");
         return Err(Error::new(Code::UnknownFormat, format!("there is no format named {name:?}"), next_step));
     }
     let formats = arguments.reader.as_deref().map_or(Formats::All, Formats::Forced);

@@ -130,6 +130,14 @@ pub struct PackageFile {
     pub pre_depends: Vec<String>,
 }
 
+impl AptRepository {
+    /// Whether it needs a subscription, which a computer does not have.
+    pub fn is_ubuntu_pro(&self) -> bool {
+        self.origin.as_ref().is_some_and(|origin| origin.starts_with("UbuntuESM"))
+            || self.uri.split('/').nth(2) == Some("esm.ubuntu.com")
+    }
+}
+
 impl DesktopEntry {
     pub fn takes_files(&self) -> bool {
         let exec = self.exec.replace("%%", "");

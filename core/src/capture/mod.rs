@@ -316,9 +316,12 @@ impl Capture {
         let mut places = names().enumerate().filter(|(_, other)| *other == name);
         match (places.next(), places.next()) {
             (Some((place, _)), None) => Ok(place),
-            _ => Err(Error::new(
+            (first, _) => Err(Error::new(
                 Code::UnknownCheckpoint,
-                format!("the capture does not hold exactly one checkpoint named {name:?}"),
+                format!(
+                    "the capture has {} checkpoint named {name:?}",
+                    if first.is_some() { "more than one" } else { "no" }
+                ),
                 format!("Name one of: {}.", names().collect::<Vec<_>>().join(", ")),
             )),
         }

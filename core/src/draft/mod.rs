@@ -30,7 +30,7 @@ use crate::capture::{Limitation, Notes};
 use crate::error::{Code, Error, Result};
 use crate::reading::Files;
 use crate::roles::Ownership;
-use crate::task::{CheckResult, Task, Verdict, grade_checks};
+use crate::task::{self, CheckResult, Task, Verdict, grade_checks};
 use crate::value::Value;
 use choice::{Choice, is_convincing};
 use files::{Class, Inventory};
@@ -89,6 +89,10 @@ pub struct Checkpoints {
 
 impl Input<'_> {
     pub fn draft(&self) -> Result<Draft> {
+        if let Some(name) = self.name.filter(|name| !task::is_name(name)) {
+            let next_step = format!("Choose one of {}.", task::NAME_RULE);
+            return Err(Error::new(Code::InvalidTask, format!("{name:?} cannot be the name of a task"), next_step));
+        }
         let prompt = Prompt::new(self.prompt.unwrap_or_default());
         let first = self.attempt(&prompt, &[])?;
         let passing = |draft: &Draft| -> Vec<usize> {

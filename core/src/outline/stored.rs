@@ -70,11 +70,12 @@ impl Node {
                 (_, Value::Bool(on), Some((_, switch))) => *switch(node.allow()) = *on,
                 _ => {
                     let known = KEYS.into_iter().chain(SWITCHES.map(|(name, _)| name));
-                    return Err(match nearest(key, known).filter(|meant| *meant != key) {
+                    return Err(match nearest(key, known) {
+                        Some(meant) if meant == key => format!("{key:?} of the node {name:?} has the wrong type"),
                         Some(meant) => {
                             format!("the node {name:?} has the unknown key {key:?}; the nearest is {meant:?}")
                         }
-                        None => format!("{key:?} of the node {name:?} has the wrong type"),
+                        None => format!("the node {name:?} has the unknown key {key:?}"),
                     });
                 }
             }

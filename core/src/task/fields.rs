@@ -21,10 +21,11 @@ impl<'a> Fields<'a> {
     }
 
     pub fn unknown<'n>(&self, field: &str, what: &str, name: &str, known: impl IntoIterator<Item = &'n str>) -> Error {
-        self.refuse(
-            field,
-            format_args!("{what}; the nearest valid name is {:?}", nearest(name, known).unwrap_or_default()),
-        )
+        let known: Vec<&str> = known.into_iter().collect();
+        match nearest(name, known.iter().copied()) {
+            Some(meant) => self.refuse(field, format_args!("{what}; the nearest valid name is {meant:?}")),
+            None => self.refuse(field, format_args!("{what}; the valid names are {}", known.join(", "))),
+        }
     }
 
     pub fn allow_only(&self, known: &[&str]) -> Result<()> {

@@ -1,6 +1,6 @@
 //! Runs a task's checks: finds each file, reads it once, and sums up the results.
 
-use super::judge::{Judgement, Subject, expectation};
+use super::judge::{Judgement, NO_ARRAY, NO_FILE, NOTHING, Subject, expectation};
 use super::{Check, Kind, Target, Task};
 use crate::paths;
 use crate::reader::ViewError;
@@ -77,13 +77,25 @@ pub fn grade_checks<'a>(checks: impl IntoIterator<Item = &'a Check>, files: &dyn
     // Checks on one file mostly stand together, so only the latest file's views are kept.
     let mut read = Cache { path: String::new(), subjects: HashMap::new() };
     let result = |check: &'a Check| {
-        let Judgement { verdict, found } =
+        let Judgement { verdict, mut found } =
             run(check, files, &mut read).unwrap_or_else(|error| Judgement::unread(&error));
+        found.extend(likely_slip(check, &found, files).map(|slip| format!("; {slip}")));
         let kind = check.source.field("kind").as_str().unwrap_or_default().to_owned();
         let file = check.target.spelling().to_owned();
         CheckResult { id: check.id.clone(), kind, file, result: verdict, expected: expectation(&check.kind), found }
     };
     checks.into_iter().map(result).collect()
+}
+
+/// Why a check that found nothing may have looked in the wrong way. It changes no verdict.
+fn likely_slip(check: &Check, found: &str, files: &dyn Files) -> Option<String> {
+    if found == NO_FILE && check.target.spelling().starts_with("~/") {
+        return Some("a check's path starts at the home, so leave out the ~/".into());
+    }
+    let pointer = check.kind.pointer().filter(|_| check.format.is_none() && [NOTHING, NO_ARRAY].contains(&found))?;
+    let reading = files.read(&check.target.candidates(files).ok()?.pop()?, Formats::All)?;
+    pointer.resolve(reading.view.as_ref()?).ok()??;
+    Some(format!("the pointer needs \"format\": \"{}\"", reading.document_format.or(reading.format)?))
 }
 
 struct Cache<'a> {
@@ -97,7 +109,7 @@ fn run<'a>(check: &'a Check, files: &dyn Files, cache: &mut Cache<'a>) -> Result
         let exists = candidates.first().map_or(Ok(false), |path| files.exists(path))?;
         return Ok(Judgement::of(
             exists == present,
-            if exists { format!("{} exists", candidates[0]) } else { "no such file".into() },
+            if exists { format!("{} exists", candidates[0]) } else { NO_FILE.into() },
         ));
     }
     let path = match &candidates[..] {

@@ -9,7 +9,9 @@ use crate::reading::Reading;
 use crate::text::{collapse_whitespace, counted, list_some, shorten};
 use crate::value::Value;
 
-const NO_FILE: &str = "no such file";
+pub const NO_FILE: &str = "no such file";
+pub const NOTHING: &str = "nothing";
+pub const NO_ARRAY: &str = "no array";
 
 pub struct Judgement {
     pub verdict: Verdict,
@@ -92,13 +94,7 @@ impl Subject {
 
     /// Whether a pointer asks for the lines of a file that was only ever text to tools with fewer formats.
     pub fn is_asked_as_text(&self, kind: &Kind) -> bool {
-        let (Kind::ValueEquals { pointer, .. }
-        | Kind::ValueAbsent { pointer }
-        | Kind::Text { pointer, .. }
-        | Kind::MemberCount { pointer, .. }) = kind
-        else {
-            return false;
-        };
+        let Some(pointer) = kind.pointer() else { return false };
         let is_keys_or_tree =
             self.reading.as_ref().is_some_and(|reading| matches!(reading.format, Some("keyfile" | "xml")));
         is_keys_or_tree && pointer.segments().first().is_some_and(|first| first == "lines" || first == "line_count")
@@ -165,7 +161,7 @@ impl Subject {
     pub fn judge(&mut self, kind: &Kind) -> Result<Judgement, ViewError> {
         let absent = self.reading.is_none();
         let lines = || self.view().map(|view| view.field("lines").items().iter().filter_map(Value::as_str));
-        let missing = || Judgement::of(false, "nothing");
+        let missing = || Judgement::of(false, NOTHING);
         let judgement = match kind {
             Kind::File { present } => Judgement::of(*present != absent, "the file exists"),
             Kind::Lines { lines: wanted, present } => {
@@ -188,7 +184,7 @@ impl Subject {
                 found.map_or_else(missing, |found| Judgement::of(is_it(found), shown(found)))
             })?,
             Kind::ValueAbsent { pointer } => {
-                self.at(pointer, |found| Judgement::of(found.is_none(), found.map_or("nothing".into(), shown)))?
+                self.at(pointer, |found| Judgement::of(found.is_none(), found.map_or(NOTHING.into(), shown)))?
             }
             Kind::Text { pointer, value, whole, normalize_whitespace, attribute } => self.at(pointer, |found| {
                 let Some(found) = found else { return missing() };
@@ -209,7 +205,7 @@ impl Subject {
                     "member",
                 ),
                 Some(other) => Judgement::of(false, format!("{}, which is not an array", shown(other))),
-                None => Judgement::of(absent && count.holds(0), "no array"),
+                None => Judgement::of(absent && count.holds(0), NO_ARRAY),
             })?,
             Kind::Rows { table, filter, count } => self.rows(table, filter, *count)?,
             Kind::RecordCount { rules, query, count } => {

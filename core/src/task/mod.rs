@@ -15,6 +15,14 @@ pub const VERSION: u32 = 1;
 /// What a draft without `--prompt` holds, and an export refuses.
 pub const PLACEHOLDER_PROMPT: &str = "REPLACE: say what the agent is to do, as the user would ask for it.";
 
+/// Completes "must be".
+pub const NAME_RULE: &str = "up to 64 lowercase letters, digits and single hyphens, and not \"smoke\"";
+
+/// An agentenv bundle has a task `smoke` of its own.
+pub fn is_name(name: &str) -> bool {
+    crate::text::is_portable_name(name) && name != "smoke"
+}
+
 #[derive(Clone, Debug)]
 pub struct Task {
     pub name: String,
@@ -82,6 +90,18 @@ impl Task {
     /// The same for any layout of the same file.
     pub fn digest(&self) -> String {
         crate::text::sha256(self.source.to_string().as_bytes())
+    }
+}
+
+impl Kind {
+    fn pointer(&self) -> Option<&Pointer> {
+        match self {
+            Self::ValueEquals { pointer, .. }
+            | Self::ValueAbsent { pointer }
+            | Self::Text { pointer, .. }
+            | Self::MemberCount { pointer, .. } => Some(pointer),
+            _ => None,
+        }
     }
 }
 

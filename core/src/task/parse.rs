@@ -1,7 +1,7 @@
 //! Validates a task file. Unknown keys are errors, since a misspelt one would silently weaken a check.
 
 use super::fields::{Fields, strings, whole_number};
-use super::{Check, Count, Kind, Target, Task, VERSION};
+use super::{Check, Count, Kind, NAME_RULE, Target, Task, VERSION, is_name};
 use crate::error::Result;
 use crate::format_version;
 use crate::outline::{Node, Query, Rules};
@@ -9,7 +9,7 @@ use crate::paths;
 use crate::pointer::{Pointer, Selector, escape};
 use crate::reader::{Shape, reader_named, readers};
 use crate::roles::DCONF_DATABASE;
-use crate::text::is_portable_name;
+
 use crate::value::Value;
 
 const COMMON_FIELDS: [&str; 8] =
@@ -46,9 +46,7 @@ impl Task {
         let version = fields.optional("version", "1 or more", |v| whole_number(v).filter(|v| *v > 0))?;
         format_version::check("the task", version.unwrap_or(1), VERSION)?;
         fields.allow_only(&["$schema", "version", "name", "prompt", "checks"])?;
-        let is_name = |name: &&str| is_portable_name(name) && *name != "smoke";
-        let wanted = "up to 64 lowercase letters, digits and single hyphens, and not \"smoke\"";
-        let name = fields.required("name", wanted, |name| name.as_str().filter(is_name))?.to_owned();
+        let name = fields.required("name", NAME_RULE, |name| name.as_str().filter(|name| is_name(name)))?.to_owned();
         let prompt = fields.text("prompt")?;
         let listed = fields
             .required("checks", "a list of one check or more", |list| list.as_array().filter(|all| !all.is_empty()))?;

@@ -4,11 +4,11 @@ use super::Options;
 use super::owned::unowned_folders;
 use super::shipped::Shipping;
 use super::validation::near_checkpoint;
-use deskcap_core::capture::Limitation;
+use deskcap_core::capture::Notes;
 use deskcap_core::draft::{Checkpoints, Draft, Input};
 use deskcap_core::error::Result;
 use deskcap_core::reading::Files;
-use deskcap_core::text::list_some;
+
 use deskcap_readers::capture_folder::CaptureFolder;
 
 /// What `draft` takes beside its evidence.
@@ -54,16 +54,15 @@ pub fn draft_with(
     let name = |at: usize| record.state.checkpoints[at].name.clone();
     draft.checkpoints = Some(Checkpoints { seed: name(seed_at), end: name(end_at) });
     draft.withheld_files = shipping.withheld.iter().cloned().collect();
-    let lists = [
-        (
-            "unowned_changes",
-            "Files changed in places that are not the application's; capture again with --state-path",
-            list_some(unowned_folders(capture, &shipping.owned)),
-        ),
-        ("guard_dropped", "These files are withheld, and so have no guard", list_some(&shipping.withheld)),
-    ];
-    let lists = lists.into_iter().filter(|(.., listed)| !listed.is_empty());
-    draft.notes.extend(lists.map(|(code, lead, listed)| Limitation::new(code, format!("{lead}: {listed}."))));
-    draft.owned_paths = shipping.owned;
+    let mut notes = Notes(draft.notes);
+    let lead = "Files changed in places that are not the application's; capture again with --state-path";
+    notes.list("unowned_changes", lead, unowned_folders(capture, &shipping.owned));
+    notes.list("guard_dropped", "These files are withheld, and so have no guard", &shipping.withheld);
+    let checks = || draft.task.iter().flat_map(|task| &task.checks);
+    let respelled = end.scrubbed.iter().filter(|path| checks().any(|check| check.target.spelling() == *path));
+    let lead = "The task spells this host and home as a bundle does, so on your own home it can fail for";
+    notes.list("scrubbed_files", lead, respelled);
+    options.note_unused_marks(record, &mut notes);
+    (draft.notes, draft.owned_paths) = (notes.0, shipping.owned);
     Ok(draft)
 }

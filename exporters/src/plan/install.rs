@@ -202,9 +202,7 @@ fn key_of(capture: &CaptureFolder, repository: &AptRepository) -> Result<(Vec<u8
         // Even the address of a private repository is not the bundle's to tell.
         return Err("a repository needs a user name or password".into());
     }
-    if repository.origin.as_ref().is_some_and(|origin| origin.starts_with("UbuntuESM"))
-        || uri.contains("//esm.ubuntu.com")
-    {
+    if repository.is_ubuntu_pro() {
         return Err(format!("{uri} needs an Ubuntu Pro subscription"));
     }
     if !download::is_web_url(uri) {

@@ -68,6 +68,17 @@ pub struct Options {
     pub allowed_secrets: Vec<String>,
 }
 
+impl Options {
+    /// The studio and the build tools mark `seed` and `end`, and a command takes neither unless it is told to.
+    fn note_unused_marks(&self, record: &Capture, notes: &mut Notes) {
+        let unused = [("seed", &self.seed_checkpoint), ("end", &self.end_checkpoint)]
+            .into_iter()
+            .filter(|(mark, chosen)| chosen.is_none() && record.checkpoint(mark).is_ok());
+        let lead = "The capture has checkpoints that look meant for this, and are not used unless you add";
+        notes.list("unused_checkpoints", lead, unused.map(|(mark, _)| format!("--{mark}-checkpoint {mark}")));
+    }
+}
+
 /// What an export did. The lists from `scrubbed_files` on hold paths in the bundle.
 #[derive(Default, Serialize)]
 pub struct Report {
@@ -136,6 +147,9 @@ impl Plan {
         let stored = |paths: &[String]| {
             seed.files.iter().filter(|file| paths.contains(&file.path)).map(|file| file.file.clone()).collect()
         };
+        // This is about the command, and so stays out of the bundle.
+        let mut reported = Notes(limitations.clone());
+        options.note_unused_marks(record, &mut reported);
         let report = Report {
             operation: "export_desktop_application",
             predicate_type: "deskcap.desktop-application-export",
@@ -156,7 +170,7 @@ impl Plan {
                 .collect(),
             scrubbed_files: stored(&shipped.scrubbed),
             recompressed_files: stored(&shipped.recompressed),
-            limitations: limitations.clone(),
+            limitations: reported.0,
             ..Report::default()
         };
         let manifest = Manifest {

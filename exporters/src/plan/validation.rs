@@ -28,7 +28,9 @@ pub(super) fn validate(shipping: &Shipping<'_>, seed: &Shipped, options: &Option
     let names = || options.tasks.iter().map(|task| task.name.as_str());
     if let Some((unknown, _)) = options.task_ends.iter().find(|(name, _)| !names().any(|own| own == name)) {
         let next_step = nearest(unknown, names())
-            .map_or("Add the task with --task.".to_owned(), |meant| format!("Did you mean {meant}?"));
+            .map_or("Name one of the tasks, or add it with --task.".to_owned(), |meant| {
+                format!("Did you mean {meant}?")
+            });
         return Err(Error::new(
             Code::TaskNotValid,
             format!("--task-end names {unknown:?}, and no task has that name"),

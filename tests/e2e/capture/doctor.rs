@@ -15,7 +15,7 @@ fn advice_does_not_fail_a_machine_that_can_capture() {
     let desktop = Desktop::start();
     let lacking = [("WAYLAND_DISPLAY", "wayland-0"), ("PATH", "/nowhere"), ("TMPDIR", "/nowhere")];
     let ran = run(desktop.deskcap().arg("doctor").envs(lacking));
-    assert_eq!(ran.ok()["can_capture"], true);
+    assert_eq!([&ran.ok()["can_capture"], &ran.ok()["can_run_computers"]], [true, false]);
     let failed = failed(&ran);
     assert!(
         ["wayland", "dpkg", "apt", "gpgv", "temporary_folder"].iter().all(|name| failed.contains(&name.to_string()))
@@ -29,6 +29,7 @@ fn a_missing_window_manager_or_display_is_named_with_its_cure() {
     assert_eq!((ran.status, failed(&ran)[0].as_str()), (3, "window_manager"));
     let ran = run(desktop.deskcap().args(["doctor", "--format", "text"]).env_remove("DISPLAY"));
     assert!(ran.status == 3 && ran.stdout.contains("DISPLAY is not set") && ran.stdout.contains("Xvfb"), "{ran:?}");
+    assert!(ran.stdout.contains("can run private desktops") && ran.stdout.contains("cannot yet capture"), "{ran:?}");
 }
 
 #[test]

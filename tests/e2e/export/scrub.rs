@@ -1,6 +1,7 @@
 //! The capture host's name, user and home are removed, and what remains of them is named.
 
 use super::*;
+use deskcap_core::capture::PREDICATE_TYPE;
 
 const PRIVATE: &str = "ada@e81232be457d on e81232be457d has /home/ada/a";
 const SCRUBBED: &str = "user@localhost on localhost has /home/user/a";
@@ -185,7 +186,10 @@ fn the_binary_is_searched_for_the_home_alone() {
     for (text, listed) in [(HOST, json!([])), (HOME, json!([binary])), (&source_path, json!([]))] {
         write(
             made.path("program"),
-            made_by("gcc -xc -o out in", format!("char a[] = \"{text}\"; int main(void) {{}}")),
+            made_by(
+                "gcc -xc -o out in",
+                format!("char a[] = \"{text}\", b[] = \"{PREDICATE_TYPE}\"; int main(void) {{}}"),
+            ),
         );
         assert_eq!(
             made.export(&["--runtime", &format!("{}=program", architecture())]).report["unscrubbed_files"],

@@ -3,6 +3,7 @@
 use super::*;
 use crate::support::desktop::Owned;
 use crate::support::{DESKCAP, wait_for};
+use deskcap_core::capture::PREDICATE_TYPE;
 use deskcap_core::text::sha256;
 use rustix::process::Signal;
 use std::io::Write;
@@ -111,7 +112,8 @@ fn a_runtime_adds_an_architecture_if_it_can_run_on_the_base() {
     let made = made();
     let (own, other, machine) =
         if architecture() == "amd64" { ("amd64", "arm64", 183) } else { ("arm64", "amd64", 62) };
-    let program = made_by("echo 'int main(void) { return 0; }' >a.c; gcc -o out a.c", "");
+    let stranger = made_by("echo 'int main(void) { return 0; }' >a.c; gcc -o out a.c", "");
+    let program = [&stranger, PREDICATE_TYPE.as_bytes()].concat();
     let mut foreign = program.clone();
     foreign[18] = machine;
     write(made.path("foreign"), &foreign);
@@ -125,6 +127,7 @@ fn a_runtime_adds_an_architecture_if_it_can_run_on_the_base() {
     too_new[at + 8] = b'9';
     let linked = "echo 'int main(void) { return 0; }' >a.c; gcc -shared -o libx.so a.c; gcc -o out a.c -Wl,--no-as-needed -L. -lx";
     for (bytes, why) in [
+        (stranger, "not deskcap"),
         (foreign, "is built for"),
         (too_new, "glibc 2.94"),
         (made_by(linked, ""), "libx.so"),

@@ -58,7 +58,7 @@ fn an_export_admits_only_tasks_that_are_valid_on_the_shipped_files() {
     let mut capturing = desktop.capture(&[&"--desktop-entry", &"org.xfce.mousepad", &"--argument", &document]);
     capturing.wait_for_window();
     std::fs::remove_file(lock).unwrap();
-    for (checkpoint, lines) in [("near-milk", "milk and more\n"), ("milk", "milk\n"), ("eggs", "eggs\n")] {
+    for (checkpoint, lines) in [("near-milk", "milk and more\n"), ("milk", "milk\n"), ("end", "eggs\n")] {
         write(&document, format!("{signature}{lines}"));
         capturing.checkpoint(checkpoint);
     }
@@ -95,7 +95,9 @@ fn an_export_admits_only_tasks_that_are_valid_on_the_shipped_files() {
     assert!(export(&task("eggs", "p", line("eggs"))).refused("task_not_valid").contains("--task-end"));
 
     let (milk, eggs) = (task("milk", "p", line("milk")), desktop.root.join("eggs.json"));
-    deskcap(&[
+    let badly_named = deskcap(&[&"draft", &capturing.folder, &"--name", &"Add Eggs"]).refused("invalid_task");
+    assert_eq!(badly_named, r#""Add Eggs" cannot be the name of a task"#);
+    let drafted = deskcap(&[
         &"draft",
         &capturing.folder,
         &"--name",
@@ -106,6 +108,8 @@ fn an_export_admits_only_tasks_that_are_valid_on_the_shipped_files() {
         &eggs,
     ])
     .ok();
+    let notes = drafted["notes"].to_string();
+    assert!(notes.contains("--end-checkpoint end.") && notes.contains("can fail for: Documents/list.txt."), "{notes}");
     assert!(
         std::fs::read_to_string(&eggs).unwrap().contains("from /home/user/Documents"),
         "the draft works on the shipped form"
@@ -122,11 +126,12 @@ fn an_export_admits_only_tasks_that_are_valid_on_the_shipped_files() {
         &"milk=milk",
     ])
     .ok();
+    assert!(report["limitations"].to_string().contains("unused_checkpoints"));
     let validated = report["tasks"]
         .as_array()
         .unwrap()
         .iter()
         .map(|task| json!([task["name"], task["end_checkpoint"], task["near_checkpoint"]]));
     assert_eq!(Vec::from_iter(validated), [json!(["milk", "milk", "near-milk"]), json!(["eggs", "exit", null])]);
-    assert_eq!(read_json(&bundle.join("deskcap.json"))["tasks"], json!([read_json(&milk), read_json(&eggs)]));
+    assert_eq!(read_json(bundle.join("deskcap.json"))["tasks"], json!([read_json(&milk), read_json(&eggs)]));
 }

@@ -182,3 +182,41 @@ fn a_bad_task_is_refused_with_the_check_the_field_and_the_nearest_name() {
     changed("version", json!(2)).refused("newer_format");
     check(&write(home.path().join("cut.json"), "{\"name\":"), home.path()).refused("invalid_task");
 }
+
+#[test]
+fn a_check_that_looks_in_the_wrong_way_is_told_so_and_keeps_its_verdict() {
+    let home = home();
+    for (check, result, found) in [
+        (
+            json!({"kind": "value_absent", "file": "app.toml", "pointer": "/top"}),
+            "passed",
+            r#"nothing; the pointer needs "format": "toml""#,
+        ),
+        (json!({"kind": "value_absent", "file": "app.toml", "pointer": "/bottom"}), "passed", "nothing"),
+        (
+            json!({"kind": "file_present", "file": "~/todo.txt"}),
+            "failed",
+            "no such file; a check's path starts at the home, so leave out the ~/",
+        ),
+        (
+            json!({"kind": "dconf_absent", "file_pattern": "*.none", "key": "/org/example/width"}),
+            "passed",
+            "no such file",
+        ),
+    ] {
+        let graded = &grade(home.path(), &task([check])).json()["checks"][0];
+        assert_eq!([&graded["result"], &graded["found"]], [result, found]);
+    }
+}
+
+#[test]
+fn the_other_files_that_deskcap_writes_are_not_taken_for_a_task() {
+    for (file, what) in [
+        (json!({"operation": "describe", "predicate_type": "deskcap.desktop-application-task"}), "a command's result"),
+        (json!([{"id": "deploy", "type": "deploy_env", "env_id": "pen"}]), "agentenv's steps"),
+        (json!({"zzz": 1}), "the valid names are $schema, version"),
+    ] {
+        let message = grade(Path::new("/"), &file).refused("invalid_task");
+        assert!(message.contains(what) && message.contains(".tmp"), "{message}");
+    }
+}

@@ -5,7 +5,7 @@ mod checks;
 mod corpus;
 mod drafting;
 
-use crate::support::{DESKCAP, Ran, deskcap, project, run};
+use crate::support::{DESKCAP, Ran, deskcap, project, read_json, run};
 use serde_json::Value;
 use std::path::Path;
 use std::process::Command;
@@ -14,10 +14,6 @@ use std::sync::LazyLock;
 /// The schema as the binary publishes it.
 static SCHEMA: LazyLock<jsonschema::Validator> =
     LazyLock::new(|| jsonschema::validator_for(&deskcap(&[&"schema", &"task"]).ok()).unwrap());
-
-fn read_json(path: &Path) -> Value {
-    serde_json::from_slice(&std::fs::read(path).unwrap()).unwrap()
-}
 
 fn check(task: &Path, home: &Path) -> Ran {
     deskcap(&[&"check", &task, &"--home", &home])
@@ -34,7 +30,7 @@ fn verdict(task: &Path, home: &Path) -> &'static str {
 
 fn case(name: &str) -> (std::path::PathBuf, Value) {
     let folder = project("fixtures/corpus").join(name);
-    let about = read_json(&folder.join("case.json"));
+    let about = read_json(folder.join("case.json"));
     (folder, about)
 }
 
