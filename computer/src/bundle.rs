@@ -17,8 +17,7 @@ pub struct Bundle {
     pub folder: PathBuf,
     pub manifest: Manifest,
     pub tasks: Vec<Task>,
-    /// The export's copy of the withheld files, to use in place of their variables.
-    pub withheld_copy: Option<PathBuf>,
+    withheld_copy: Option<PathBuf>,
     /// The content of each seed file, read once, so that every reset lays the same bytes.
     pub(crate) seed: Vec<Vec<u8>>,
 }
@@ -54,6 +53,11 @@ impl Bundle {
         })
     }
 
+    /// With the export's copy of the withheld files, to use in place of their variables.
+    pub fn with_copy(self, withheld_copy: Option<PathBuf>) -> Self {
+        Self { withheld_copy, ..self }
+    }
+
     /// The task of that name, or without one, the only task.
     pub fn task(&self, name: Option<&str>) -> Result<&Task> {
         let names = list_some(self.tasks.iter().map(|task| &task.name));
@@ -85,7 +89,7 @@ impl Bundle {
         })
     }
 
-    /// Each withheld file, from the variable that carries it.
+    /// Each withheld file, from the copy or else from the variable that carries it.
     pub(crate) fn withheld_files(&self) -> Result<Vec<(String, Vec<u8>)>> {
         let copy = self.withheld_copy.as_deref().map(Folder::open).transpose()?;
         let given = |file: &manifest::Withheld| {
@@ -99,9 +103,16 @@ impl Bundle {
             let bytes =
                 value.and_then(|value| BASE64_STANDARD.decode(value.split_whitespace().collect::<String>()).ok());
             bytes.map(|bytes| (file.path.clone(), bytes)).ok_or_else(|| {
+                let (path, variable) = (&file.path, &file.variable);
+                let lacking = self.withheld_copy.as_ref().map(|copy| format!(", {} lacks it", to_text(copy)));
+                let lacking = lacking.unwrap_or_default();
                 let message =
-                    format!("the bundle withholds ~/{}, and {} does not hold it in base64", file.path, file.variable);
-                Error::new(Code::Withhold, message, format!("Set it: export {}=$(base64 -w0 FILE)", file.variable))
+                    format!("the bundle withholds ~/{path}{lacking}, and {variable} does not hold it in base64");
+                let next_step = format!(
+                    "Give --withheld-copy the folder that the export copied it into, or set it before deskcap \
+                     starts: export {variable}=$(base64 -w0 FILE)"
+                );
+                Error::new(Code::Withhold, message, next_step)
             })
         };
         self.manifest.withheld_files.iter().map(given).collect()

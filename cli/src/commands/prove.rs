@@ -1,8 +1,8 @@
-use super::serve::ComputerFlags;
+use super::serve::{ComputerFlags, WithheldFlag};
 use crate::output::{self, BOLD, DIM, GREEN, Output, RED, Status, YELLOW};
 use deskcap_actors::supervisor::blocking;
 use deskcap_computer::prove::{Outcome, Proof, Verdict};
-use deskcap_computer::{Call, Source, prove};
+use deskcap_computer::{Bundle, Call, Source, prove};
 use deskcap_core::error::Result;
 use deskcap_core::text::{counted, printable};
 use std::io::{self, Write};
@@ -18,14 +18,17 @@ pub struct Arguments {
     #[arg(long, value_name = "NAME")]
     task: Option<String>,
     #[command(flatten)]
+    withheld: WithheldFlag,
+    #[command(flatten)]
     computer: ComputerFlags,
 }
 
 pub fn run(arguments: Arguments, output: &Output) -> Result<Status> {
-    let Arguments { bundle, task, computer } = arguments;
+    let Arguments { bundle, task, withheld, computer } = arguments;
+    let bundle = Bundle::open(&bundle)?.with_copy(withheld.withheld_copy);
     super::serving(async {
         let call = Call::new(crate::signals::interrupt()?, output::progress);
-        let proof = blocking(move || prove(&bundle, task.as_deref(), &computer.spec(Source::Empty), &call)).await?;
+        let proof = blocking(move || prove(bundle, task.as_deref(), &computer.spec(Source::Empty), &call)).await?;
         output.result(&proof, |out| write_text(out, &proof))?;
         Ok(match proof.verdict {
             Verdict::Proven => Status::Done,

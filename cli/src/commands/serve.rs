@@ -18,6 +18,8 @@ use std::sync::Arc;
 pub struct Arguments {
     /// The folder that `deskcap export` wrote [default: an empty desktop]
     bundle: Option<PathBuf>,
+    #[command(flatten)]
+    withheld: WithheldFlag,
     /// Run this application in an empty home, instead of a bundle
     #[arg(long, value_name = "ID", conflicts_with = "bundle")]
     desktop_entry: Option<String>,
@@ -44,6 +46,14 @@ pub struct Arguments {
     /// Let /mcp, which has only the screen and input, go without a token; for a private network
     #[arg(long)]
     open_mcp: bool,
+}
+
+/// What every command that starts a computer of a bundle takes.
+#[derive(clap::Args)]
+pub struct WithheldFlag {
+    /// The folder that the export's --withheld-copy wrote, to use in place of the withheld files' variables
+    #[arg(long, value_name = "FOLDER", requires = "bundle")]
+    pub withheld_copy: Option<PathBuf>,
 }
 
 /// What every command that starts a computer takes.
@@ -116,7 +126,7 @@ fn access(arguments: &Arguments) -> Result<Access> {
 pub fn run(arguments: Arguments) -> Result<Status> {
     let access = access(&arguments)?;
     let source = match (&arguments.bundle, arguments.desktop_entry) {
-        (Some(path), _) => Source::Bundle(Arc::new(Bundle::open(path)?)),
+        (Some(path), _) => Source::Bundle(Arc::new(Bundle::open(path)?.with_copy(arguments.withheld.withheld_copy))),
         (_, Some(desktop_entry)) => Source::Application(Request {
             desktop_entry,
             arguments: arguments.argument,

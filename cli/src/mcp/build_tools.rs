@@ -61,7 +61,11 @@ pub enum Source {
         install: Option<Box<deskcap_exporters::image::Request>>,
     },
     /// The environment that an export wrote, with its seed laid and its application open.
-    Bundle { path: PathBuf },
+    Bundle {
+        path: PathBuf,
+        /// If the export listed withheld_files: the folder that it was given as withheld_copy.
+        withheld_copy: Option<PathBuf>,
+    },
 }
 
 #[derive(Deserialize, JsonSchema)]

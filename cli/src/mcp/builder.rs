@@ -54,7 +54,9 @@ fn source(given: tools::Source) -> Result<Source> {
         )),
     };
     Ok(match given {
-        tools::Source::Bundle { path } => Source::Bundle(Arc::new(Bundle::open(&path)?)),
+        tools::Source::Bundle { path, withheld_copy } => {
+            Source::Bundle(Arc::new(Bundle::open(&path)?.with_copy(withheld_copy)))
+        }
         tools::Source::Request { desktop_entry, window_class, mut arguments, electron, files, install } => {
             arguments.splice(..0, electron.then(|| "--no-sandbox".to_owned()));
             let files = files.into_iter().map(content).collect::<Result<_>>()?;

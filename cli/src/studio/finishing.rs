@@ -7,8 +7,7 @@ use crate::output::shell_word;
 use crate::report::Report;
 use deskcap_actors::Export;
 use deskcap_actors::supervisor::blocking;
-use deskcap_computer::prove::prove_opened;
-use deskcap_computer::{Bundle, calibrate};
+use deskcap_computer::{Bundle, calibrate, prove};
 use deskcap_core::capture::RECORD_FILE;
 use deskcap_core::error::{Code, Error, Result};
 use deskcap_core::paths::to_text;
@@ -115,20 +114,15 @@ impl Session {
 
         let (spec, report) = (self.settings.spec.clone(), self.settings.folder.join(REPORT_FILE));
         let finish = move || {
-            let mut opened = Bundle::open(&bundle)?;
-            opened.withheld_copy = withheld_copy.clone();
-            let proof = prove_opened(opened, None, &spec, &call);
+            let withheld_copy = withheld_copy.filter(|_| !exported.withheld_files.is_empty());
+            let proof = prove(Bundle::open(&bundle)?.with_copy(withheld_copy.clone()), None, &spec, &call);
             let proof_file = proof.is_ok().then_some(&*bundle);
             Report { capture: &capture, options: &options, task: Some(&task), proof: proof_file }.write(&report)?;
-            let setting = |file: &deskcap_exporters::manifest::Withheld| {
-                let copy = withheld_copy.clone().unwrap_or_default().join(&file.path);
-                format!("export {}=$(base64 -w0 {})\n", file.variable, shell_word(&copy))
-            };
-            let settings: String = exported.withheld_files.iter().map(setting).collect();
+            let flag = withheld_copy.map(|copy| format!(" --withheld-copy {}", shell_word(copy)));
             let unscrubbed = exported.unscrubbed_files.iter().map(|file| format!("{file} still names this machine."));
             let notes = unscrubbed.chain(exported.limitations.iter().map(|note| note.message.clone()));
             Ok::<_, Error>(Outcome {
-                command: format!("{settings}deskcap serve {}", shell_word(&bundle)),
+                command: format!("deskcap serve {}{}", shell_word(&bundle), flag.unwrap_or_default()),
                 bundle: to_text(&bundle),
                 report: to_text(&report),
                 proof: proof.as_ref().ok().and_then(|proof| proof.tasks.first()).map(Into::into),

@@ -11,7 +11,6 @@ use crate::{Bundle, Call, Source, Spec, replay};
 use deskcap_core::error::{Error, Result};
 use deskcap_core::paths::to_text;
 use parking_lot::Mutex;
-use std::path::Path;
 use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 use trial::{Bench, Replayed, Trial};
@@ -22,13 +21,9 @@ const COMPUTERS: (usize, usize) = (5, 10);
 /// Views are recursive.
 const STACK_BYTES: usize = 16 << 20;
 
-/// Proves the task `name` of the bundle in `folder`, or all its tasks, on fresh computers like `spec`'s. The proof is
-/// also written into the bundle. It blocks.
-pub fn prove(folder: &Path, name: Option<&str>, spec: &Spec, call: &Call) -> Result<Proof> {
-    prove_opened(Bundle::open(folder)?, name, spec, call)
-}
-
-pub fn prove_opened(bundle: Bundle, name: Option<&str>, spec: &Spec, call: &Call) -> Result<Proof> {
+/// Proves the bundle's task `name`, or all its tasks, on fresh computers like `spec`'s. The proof is also written into
+/// the bundle. It blocks.
+pub fn prove(bundle: Bundle, name: Option<&str>, spec: &Spec, call: &Call) -> Result<Proof> {
     let bundle = Arc::new(bundle);
     let tasks = match (name, &bundle.tasks[..]) {
         (None, all @ [_, ..]) => all.iter().collect(),

@@ -114,14 +114,22 @@ fn the_data_plane_gets_adds_and_resets_the_owned_paths() {
 }
 
 #[test]
-fn a_withheld_file_arrives_by_variable_and_is_never_served() {
+fn a_withheld_file_arrives_by_copy_or_variable_and_is_never_served() {
     let made = Made::new().file("Documents/session", "secret").with(|record| {
         record.application.command = ["mousepad".into()].into();
         record.session.window_match.as_mut().unwrap().class = "Mousepad".into();
     });
-    let report = made.deskcap(&["export", "capture", "bundle", "--withhold-path", "Documents/session"]).ok();
+    let export = ["export", "capture", "bundle", "--withhold-path=Documents/session", "--withheld-copy=copy"];
+    let report = made.deskcap(&export).ok();
     let variable = report["withheld_files"][0]["variable"].as_str().unwrap();
     assert!(made.deskcap(&["serve", "bundle"]).refused("withhold").contains(variable));
+    assert!(
+        made.deskcap(&["serve", "bundle", "--withheld-copy=capture"]).refused("withhold").contains("capture lacks")
+    );
+    made.deskcap(&["serve", "--withheld-copy=copy"]).refused("usage");
+    let served = Served::start(&[&made.path("bundle"), &"--withheld-copy", &made.path("copy")]);
+    served.post("/reset", json!({"launch": false}));
+    assert_eq!(served.sh("cat Documents/session"), "secret");
     let served =
         Served::spawn(made.command(DESKCAP).args(["serve", "bundle", "--allow-exec"]).env(variable, "Z2l2ZW4="));
     assert_eq!(served.sh("cat Documents/session"), "given");

@@ -132,7 +132,7 @@ fn a_sign_in_stays_out_of_the_bundle_and_a_task_can_start_over() {
     page.click("#export");
     page.expect(".verdict h2", "roven");
     assert_eq!(page.texts(".verdict h2"), ["Proven"], "{:?}", page.texts("#outcome"));
-    page.expect("#command", "=$(base64 -w0 ");
+    page.expect("#command", " --withheld-copy ");
 
     assert_eq!(std::fs::read_to_string(studio.folder.join("sign-in/Documents/account.txt")).unwrap(), "hunter2");
     let shared = ["bundle", "report.html", "task.json", "capture-2/demonstration.json"];
