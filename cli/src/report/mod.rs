@@ -64,7 +64,7 @@ impl Report<'_> {
             "files": changes::of(&capture, self.options)?,
             "limitations": record.limitations.iter().map(|note| printable(&note.message)).collect::<Vec<_>>(),
             "task": self.task.map(task),
-            "proofs": self.proof.map(|file| proof::read(file, self.task)).transpose()?.unwrap_or_default(),
+            "proofs": self.proof.map(|file| proof::read(file, self.task, &capture.digest)).transpose()?.unwrap_or_default(),
         });
         let mut environment = Environment::new();
         environment.set_auto_escape_callback(|_| AutoEscape::Html);

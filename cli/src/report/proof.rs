@@ -1,11 +1,13 @@
 //! A task's proof, worded for the report and the studio.
 
+use crate::output::progress;
 use crate::plain_words::capitalised;
 use deskcap_computer::prove::{Attempt, Outcome, Proof, TaskProof, Verdict};
 use deskcap_core::error::{Code, Error, Result};
 use deskcap_core::paths::to_text;
 use deskcap_core::task::Task;
 use deskcap_core::text::printable;
+use deskcap_exporters::manifest::{self, Manifest};
 use serde::Serialize;
 use std::path::Path;
 
@@ -34,11 +36,15 @@ struct Tried {
     details: Vec<String>,
 }
 
-/// The proofs in a `proof.json`, or in a bundle's. With a task, only the one that is of that very task.
-pub(super) fn read(path: &Path, task: Option<&Task>) -> Result<Vec<Shown>> {
+/// The proofs in a `proof.json`, or in a bundle's. With a task, only the one that is of that very task; without
+/// one, they must be of the capture that has this digest.
+pub(super) fn read(path: &Path, task: Option<&Task>, capture_digest: &str) -> Result<Vec<Shown>> {
     let file = if path.is_dir() { path.join(deskcap_computer::prove::FILE) } else { path.to_owned() };
     let bytes = std::fs::read(&file).map_err(|error| Error::io(format!("read {}", to_text(&file)), error))?;
     let proof = Proof::parse(&bytes, &file)?;
+    if task.is_none() {
+        check_capture(&file, capture_digest)?;
+    }
     let fits = |own: &&TaskProof| task.is_none_or(|task| task.digest() == own.task_sha256);
     let shown: Vec<Shown> = proof.tasks.iter().filter(fits).map(Shown::from).collect();
     match task.filter(|_| shown.is_empty()) {
@@ -49,6 +55,22 @@ pub(super) fn read(path: &Path, task: Option<&Task>) -> Result<Vec<Shown>> {
             "Export the task again, and run `deskcap prove` on that bundle.",
         )),
     }
+}
+
+/// A proof does not name its capture, but the bundle that it lies in does.
+fn check_capture(proof: &Path, capture_digest: &str) -> Result<()> {
+    let beside = std::fs::read(proof.with_file_name(manifest::FILE)).unwrap_or_default();
+    let name = to_text(proof);
+    match serde_json::from_slice::<Manifest>(&beside) {
+        Ok(bundle) if bundle.capture_sha256 != capture_digest => {
+            let message = format!("{name} is the proof of a bundle that was exported from another capture");
+            let next_step = "Name the proof in a bundle of this capture, or the capture that this one came from.";
+            return Err(Error::new(Code::InvalidArgument, message, next_step));
+        }
+        Ok(_) => {}
+        Err(_) => progress(&format!("note: {name} lies in no bundle, so only --task could tie it to this capture.")),
+    }
+    Ok(())
 }
 
 impl From<&TaskProof> for Shown {

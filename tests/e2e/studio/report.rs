@@ -44,6 +44,25 @@ fn the_page_shows_each_change_and_captured_text_stays_text() {
 }
 
 #[test]
+fn the_proof_of_another_captures_bundle_is_refused() {
+    let [own, other] = ["one", "two"].map(|text| Made::new().file("Documents/a.txt", text));
+    own.deskcap(&["export", "capture", "bundle"]).ok();
+    let proof = json!({"format_version": 1, "verdict": "proven", "environment": "pen", "tasks": []}).to_string();
+    let file = write(own.path("bundle/proof.json"), &proof);
+    assert_eq!(own.deskcap(&["report", "capture", "--proof", "bundle/proof.json"]).stderr, "");
+    assert!(own.path("report.html").exists());
+    for named in [&file, &own.path("bundle")] {
+        let ran = other.deskcap(&["report", "capture", "--proof", named.to_str().unwrap()]);
+        assert!(ran.refused("invalid_argument").contains("another capture"));
+    }
+    assert!(!other.path("report.html").exists());
+
+    write(own.path("copied.json"), proof);
+    let ran = own.deskcap(&["report", "capture", "--proof", "copied.json"]);
+    assert!(ran.status == 0 && ran.stderr.contains("lies in no bundle"), "{ran:?}");
+}
+
+#[test]
 fn a_record_is_worded_without_namespace_prefixes() {
     let made = Made::new().file("Documents/a.xml", "<a/>");
     let field = |name: &str, value: &str| json!({"name": name, "value": value});
