@@ -4,6 +4,7 @@ use crate::backend::{Building, Choice};
 use crate::bundle::Bundle;
 use crate::wire::{Display, Launch};
 use deskcap_core::error::{Code, Error, Result};
+use deskcap_exporters::{Options, Target};
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
@@ -48,6 +49,18 @@ impl Spec {
         }
         let next_step = format!("Give sides from {} to {} pixels.", SIDES.start(), SIDES.end());
         Err(Error::new(Code::InvalidArgument, format!("a screen cannot be {width}x{height}"), next_step))
+    }
+
+    /// Adds what a capture on such a computer cannot tell its export. Only a container has run the request's install.
+    pub fn inform(&self, is_container: bool, options: &mut Options) {
+        if let Source::Application(Request { install: Some(install), desktop_entry, .. }) = &self.source
+            && is_container
+        {
+            install.inform(desktop_entry, options);
+        }
+        if options.target == Target::Harbor {
+            options.base_image = options.base_image.take().or_else(|| self.building.chosen_base());
+        }
     }
 }
 

@@ -26,9 +26,8 @@ pub struct Arguments {
     /// An argument for that application (repeatable)
     #[arg(long, value_name = "WORD", requires = "desktop_entry", allow_hyphen_values = true)]
     argument: Vec<String>,
-    /// How a container installs that application, as in {"kind": "archive", "package": "nedit"}
-    #[arg(long, value_name = "JSON", requires = "desktop_entry", value_parser = install)]
-    install: Option<image::Request>,
+    #[command(flatten)]
+    application: InstallFlag,
     #[command(flatten)]
     computer: ComputerFlags,
     /// The address to listen on; port 0 takes a free one
@@ -46,6 +45,14 @@ pub struct Arguments {
     /// Let /mcp, which has only the screen and input, go without a token; for a private network
     #[arg(long)]
     open_mcp: bool,
+}
+
+/// What every command that starts a computer of an application takes.
+#[derive(clap::Args)]
+pub struct InstallFlag {
+    /// How a container installs the application, as in {"kind": "archive", "package": "nedit"}
+    #[arg(long, value_name = "JSON", requires = "desktop_entry", value_parser = install)]
+    pub install: Option<Box<image::Request>>,
 }
 
 /// What every command that starts a computer of a bundle takes.
@@ -87,16 +94,19 @@ impl ComputerFlags {
     }
 }
 
-fn backend(name: &str) -> Result<Choice, String> {
+fn backend(name: &str) -> Result<Choice, &'static str> {
     if name == "here" {
         Ok(Choice::Here)
     } else {
-        serde_json::from_value(name.into()).map_err(|error| error.to_string())
+        serde_json::from_value(name.into()).map_err(|_| "write auto, local or docker")
     }
 }
 
-fn install(text: &str) -> Result<image::Request, serde_json::Error> {
-    serde_json::from_str(text)
+fn install(text: &str) -> Result<Box<image::Request>, String> {
+    serde_json::from_str(text).map_err(|error| {
+        let cause = if text.trim_start().starts_with('{') { error.to_string() } else { "it is no JSON object".into() };
+        format!(r#"{cause}; write it as '{{"kind": "archive", "package": "NAME"}}'"#)
+    })
 }
 
 fn size(text: &str) -> Result<(u16, u16), &'static str> {
@@ -130,7 +140,7 @@ pub fn run(arguments: Arguments) -> Result<Status> {
         (_, Some(desktop_entry)) => Source::Application(Request {
             desktop_entry,
             arguments: arguments.argument,
-            install: arguments.install.map(Box::new),
+            install: arguments.application.install,
             ..Request::default()
         }),
         (None, None) => Source::Empty,

@@ -1,4 +1,4 @@
-use super::serve::ComputerFlags;
+use super::serve::{ComputerFlags, InstallFlag};
 use crate::output::{self, BOLD, Output, Status};
 use crate::studio::{self, Session, Settings};
 use crate::web::Server;
@@ -15,12 +15,14 @@ use std::process::{Command, Stdio};
 #[command(after_help = "Over SSH, choose a --port and forward it: ssh -L PORT:127.0.0.1:PORT HOST.\n\
     Ctrl-C ends the studio, and keeps in the output folder whatever has been demonstrated.")]
 pub struct Arguments {
-    /// The installed application, such as org.xfce.mousepad
+    /// The application, such as org.xfce.mousepad
     #[arg(long, value_name = "ID")]
     desktop_entry: String,
     /// An argument for the application (repeatable)
     #[arg(long, value_name = "WORD", allow_hyphen_values = true)]
     argument: Vec<String>,
+    #[command(flatten)]
+    application: InstallFlag,
     /// A hidden file or folder of the computer's home that belongs to the seed too (repeatable)
     #[arg(long, value_name = "PATH")]
     state_path: Vec<String>,
@@ -56,6 +58,7 @@ pub fn run(arguments: Arguments, output: &Output) -> Result<Status> {
     let request = Request {
         desktop_entry: arguments.desktop_entry,
         arguments: arguments.argument,
+        install: arguments.application.install,
         for_capture: true,
         ..Request::default()
     };

@@ -29,6 +29,7 @@ pub struct Take {
     /// Whether a restart of the application could lose something.
     pub is_touched: bool,
     pub capture: PathBuf,
+    pub is_in_container: bool,
     /// Its seed, its end and its sign-in.
     pub options: Options,
 }
@@ -66,11 +67,12 @@ impl Session {
             machine.rest_pointer()?;
             machine.start_capture(state_paths, Some(&folder))?;
             // A capture that was left running would be taken for that of the next seed.
-            machine.mark_checkpoint("start").inspect_err(|_| drop(machine.stop_capture())).map(|_| seed)
+            machine.mark_checkpoint("start").inspect_err(|_| drop(machine.stop_capture()))?;
+            Ok((Arc::new(seed), machine.is_container()))
         };
-        let seed = Arc::new(self.on_computer(start).await?);
+        let (seed, is_in_container) = self.on_computer(start).await?;
         let options = Options { seed_checkpoint: Some(BASELINE.into()), synthetic_seed: true, ..Options::default() };
-        self.take = Take { seed, capture, options, ..Take::default() };
+        self.take = Take { seed, capture, is_in_container, options, ..Take::default() };
         self.show(|view| (view.phase, view.take, view.has_window) = (Phase::Record, view.take + 1, true));
         Ok(())
     }

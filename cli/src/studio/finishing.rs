@@ -99,7 +99,8 @@ impl Session {
         self.read(|view| view.review.as_ref().and_then(|review| review.objection.clone())).map_or(Ok(()), Err)?;
         let (task, call, bundle) = (self.keep_task()?, self.call(), self.unused("bundle"));
         let target = if harbor { Target::Harbor } else { Target::Agentenv };
-        let options = Options { target, tasks: vec![task.clone()], ..self.take.options.clone() };
+        let mut options = Options { target, tasks: vec![task.clone()], ..self.take.options.clone() };
+        self.settings.spec.inform(self.take.is_in_container, &mut options);
         let withheld_copy = options.withholding.window.is_some().then(|| self.unused("sign-in"));
         call.report("writing the bundle");
         let (capture, interrupt) = (self.take.capture.clone(), self.interrupt.clone());

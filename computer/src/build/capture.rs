@@ -71,6 +71,7 @@ impl Machine {
             });
         }
         let (desktop_entry, arguments) = (request.desktop_entry.clone(), request.arguments.clone());
+        let package_file = request.install.as_ref().filter(|_| self.is_container()).and_then(|own| own.package_file());
         let failed = |error| Error::io("make the capture's folder", error);
         let (folder, temporary) = match directory {
             Some(directory) => (from_text(&deskcap_actors::vacant(directory)?), None),
@@ -80,7 +81,6 @@ impl Machine {
             .and_then(|()| fs::set_permissions(&folder, fs::Permissions::from_mode(0o700)))
             .map_err(failed)?;
         self.quit()?;
-        let package_file = self.own_install().and_then(|(install, _)| install.package_file());
         self.ask::<()>(Request::StartCapture { desktop_entry, arguments, state_paths, package_file }, LONG_PATIENCE)?;
         self.build.recorder = Some(Recorder::new(folder.clone(), self.spec.display));
         self.build.capture = Some(Capture {

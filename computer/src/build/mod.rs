@@ -16,7 +16,7 @@ use crate::Machine;
 use deskcap_actors::Export;
 use deskcap_core::error::{Code, Error, Result};
 use deskcap_core::text::sha256;
-use deskcap_exporters::{Options, Target};
+use deskcap_exporters::Options;
 use serde::Serialize;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -88,12 +88,7 @@ impl Machine {
             crate::write_json(file, &serde_json::json!({ "consents": self.build.consents }))?;
         }
         options.synthetic_seed = true;
-        if let Some((install, desktop_entry)) = self.own_install() {
-            install.inform(desktop_entry, &mut options);
-        }
-        if options.target == Target::Harbor {
-            options.base_image = options.base_image.or(self.spec.building.chosen_base());
-        }
+        self.spec.inform(self.is_container(), &mut options);
         self.call.report("writing the bundle");
         let export =
             Export { capture, destination: directory.into(), withheld_copy, options, interrupt: self.call.interrupt() };

@@ -83,10 +83,8 @@ impl Machine {
         Ok(Some(Container { image: image.to_owned(), installed }))
     }
 
-    /// The request whose install ran, with its desktop entry.
-    pub(crate) fn own_install(&self) -> Option<(&deskcap_exporters::image::Request, &str)> {
-        let Source::Application(request) = &self.spec.source else { return None };
-        Some((request.install.as_deref().filter(|_| self.backend.image().is_some())?, &request.desktop_entry))
+    pub fn is_container(&self) -> bool {
+        self.backend.image().is_some()
     }
 
     /// A new desktop with the seed in its home, or none at all.

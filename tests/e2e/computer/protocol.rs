@@ -77,6 +77,11 @@ fn what_cannot_be_served_is_refused_with_its_cause() {
     assert!(deskcap(&[&"serve", &"--no-token", &"--listen", &"0.0.0.0:0"]).refused("usage").contains("--no-token"));
     deskcap(&[&"serve", &"--screen", &"0x0"]).refused("invalid_argument");
     deskcap(&[&"serve", &"--backend", &"here"]).refused("usage");
+    assert!(deskcap(&[&"serve", &"--backend=foo"]).refused("usage").contains("auto, local or docker"));
+    for command in ["serve", "studio"] {
+        let said = deskcap(&[&command, &"--desktop-entry=nedit", &"--install=nedit"]).refused("usage");
+        assert!(said.contains(r#"no JSON object; write it as '{"kind""#), "{said}");
+    }
     deskcap(&[&"serve", &project("docs")]).refused("not_a_bundle");
     let misspelt = deskcap(&[&"serve", &"--desktop-entry", &"mousepad"]);
     misspelt.refused("desktop_entry_not_found");
