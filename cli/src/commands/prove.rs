@@ -5,12 +5,15 @@ use deskcap_computer::prove::{Outcome, Proof, Verdict};
 use deskcap_computer::{Bundle, Call, Source, prove};
 use deskcap_core::error::Result;
 use deskcap_core::text::{counted, printable};
-use std::io::{self, Write};
+use indicatif::{ProgressBar, ProgressFinish};
+use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
+use std::time::Duration;
 
 #[derive(clap::Args)]
 #[command(after_help = "The proof is written to proof.json in the bundle, and its counts into the bundle's README.\n\
-    The screen has the size of the demonstration's, whatever --screen says.")]
+    The screen has the size of the demonstration's.")]
+#[command(mut_arg("screen", |screen| screen.hide(true)))]
 pub struct Arguments {
     /// The folder that an export wrote, from a capture with a recorded demonstration
     bundle: PathBuf,
@@ -27,7 +30,12 @@ pub fn run(arguments: Arguments, output: &Output) -> Result<Status> {
     let Arguments { bundle, task, withheld, computer } = arguments;
     let bundle = Bundle::open(&bundle)?.with_copy(withheld.withheld_copy);
     super::serving(async {
-        let call = Call::new(crate::signals::interrupt()?, output::progress);
+        // The result lists every attempt, so on one terminal with it, each line of progress replaces the last.
+        let spinner = (output.is_text() && io::stdout().is_terminal() && io::stderr().is_terminal()).then(spinner);
+        let call = Call::new(crate::signals::interrupt()?, move |line| match &spinner {
+            Some(spinner) => spinner.set_message(printable(line)),
+            None => output::progress(line),
+        });
         let proof = blocking(move || prove(bundle, task.as_deref(), &computer.spec(Source::Empty), &call)).await?;
         output.result(&proof, |out| write_text(out, &proof))?;
         Ok(match proof.verdict {
@@ -36,6 +44,13 @@ pub fn run(arguments: Arguments, output: &Output) -> Result<Status> {
             Verdict::Undecided => Status::Undecided,
         })
     })
+}
+
+/// It is erased when it is dropped.
+fn spinner() -> ProgressBar {
+    let spinner = ProgressBar::new_spinner().with_finish(ProgressFinish::AndClear);
+    spinner.enable_steady_tick(Duration::from_millis(120));
+    spinner
 }
 
 fn write_text(out: &mut dyn Write, proof: &Proof) -> io::Result<()> {

@@ -42,5 +42,8 @@ fn a_task_with_no_recorded_demonstration_is_refused() {
     let bundle = project("fixtures/format-1/bundle");
     assert!(deskcap(&[&"prove", &bundle]).refused("no_demonstration").contains("add-milk"));
     deskcap(&[&"prove", &bundle, &"--task", &"another"]).refused("invalid_argument");
+    deskcap(&[&"prove", &bundle, &"--screen=800x600"]).refused("no_demonstration");
+    let help = deskcap(&[&"prove", &"--help"]).stdout;
+    assert!(help.contains("--gl") && !help.contains("--screen"), "{help}");
     assert!(!bundle.join("proof.json").exists());
 }
