@@ -3,7 +3,7 @@
 use axum::Json;
 use axum::Router;
 use axum::extract::{Request, State};
-use axum::http::{HeaderMap, StatusCode, header, uri::Authority};
+use axum::http::{HeaderMap, Method, StatusCode, Uri, header, uri::Authority};
 use axum::middleware::{self, Next};
 use axum::response::{IntoResponse, Response};
 use axum::serve::ListenerExt;
@@ -43,8 +43,19 @@ impl IntoResponse for Refusal {
 
 /// A request's JSON, whatever its content type says. No body is an empty object.
 pub fn parse_body<T: serde::de::DeserializeOwned>(body: &[u8]) -> Result<T> {
-    serde_json::from_slice(if body.is_empty() { b"{}" } else { body })
-        .map_err(|error| Error::new(Code::InvalidArgument, format!("the request's JSON is wrong: {error}"), "Mend it."))
+    let wrong = |cause: String| {
+        let next_step = "Send one JSON object, with the fields that this route takes.";
+        Error::new(Code::InvalidArgument, format!("the request's JSON is wrong: {cause}"), next_step)
+    };
+    let mut text = serde_json::Deserializer::from_slice(if body.is_empty() { b"{}" } else { body });
+    let parsed = serde_path_to_error::deserialize(&mut text).map_err(|error| wrong(error.to_string()))?;
+    text.end().map(|()| parsed).map_err(|error| wrong(error.to_string()))
+}
+
+pub async fn no_such_method(method: Method, uri: Uri) -> (StatusCode, Refusal) {
+    let message = format!("{} takes no {method}", uri.path());
+    let next_step = "Send it with a method that the header Allow of this answer names.";
+    (StatusCode::METHOD_NOT_ALLOWED, Refusal(Error::new(Code::InvalidArgument, message, next_step)))
 }
 
 /// By their digests, so that the time taken tells nothing of a token.

@@ -12,6 +12,7 @@ use deskcap_computer::{Call, Machine, Readiness, settle};
 use deskcap_core::error::{Code, Error, Result};
 use deskcap_readers::files::parse_task;
 use serde::Deserialize;
+use serde_json::value::RawValue;
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
 use std::sync::atomic::Ordering;
@@ -115,8 +116,8 @@ pub async fn grade(served: Shared, body: Bytes) -> Answer<Value> {
     #[serde(deny_unknown_fields)]
     struct Asked {
         task: Option<String>,
-        /// As text, so that its numbers stay exact.
-        task_json: Option<String>,
+        /// The task, or a string that holds it. Unparsed, so that its numbers stay exact.
+        task_json: Option<Box<RawValue>>,
         settle_ms: Option<u32>,
     }
     let asked: Asked = parse_body(&body)?;
@@ -124,7 +125,10 @@ pub async fn grade(served: Shared, body: Bytes) -> Answer<Value> {
     let quiet = quiet.map_or(settle::QUIET, |ms| Duration::from_millis(ms.into()));
     on(&served, move |machine| {
         let task = match asked.task_json {
-            Some(text) => parse_task(text.as_bytes(), "that was sent")?,
+            Some(sent) => {
+                let quoted = serde_json::from_str::<String>(sent.get());
+                parse_task(quoted.as_deref().unwrap_or(sent.get()).as_bytes(), "that was sent")?
+            }
             None => machine.known_task(asked.task.as_deref())?,
         };
         let graded = machine.grade(&task, quiet)?;

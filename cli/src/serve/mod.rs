@@ -5,11 +5,13 @@ mod control;
 mod data;
 
 use crate::mcp::Desktop;
-use crate::web::with_tokens;
+use crate::web::{Refusal, no_such_method, with_tokens};
 use axum::Router;
+use axum::http::{StatusCode, Uri};
 use axum::routing::{get, post};
 use deskcap_computer::wire::Executed;
 use deskcap_computer::{Computer, Readiness, Source};
+use deskcap_core::error::{Code, Error};
 use parking_lot::Mutex;
 use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
 use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
@@ -63,11 +65,21 @@ pub fn router(computer: Computer, source: Source, readiness: Readiness, access: 
         .route(card::GRADE, post(control::grade))
         .route("/reset", post(control::reset))
         .route("/launch", post(control::launch))
+        .method_not_allowed_fallback(no_such_method)
         .with_state(served.clone());
     let guarded = |router, own: &Option<String>| match own {
         Some(own) => with_tokens(router, [own].into_iter().chain(&access.token).cloned().collect()),
         None => router,
     };
-    let open = Router::new().route("/health", get(control::health)).with_state(served);
-    guarded(agent, &access.agent_token).merge(guarded(control, &access.token)).merge(open)
+    let open = Router::new()
+        .route("/health", get(control::health))
+        .method_not_allowed_fallback(no_such_method)
+        .with_state(served);
+    guarded(agent, &access.agent_token).merge(guarded(control, &access.token)).merge(open).fallback(no_such_route)
+}
+
+async fn no_such_route(uri: Uri) -> (StatusCode, Refusal) {
+    let next_step = "An agent uses POST /mcp, and its harness POST /grade and POST /reset. \
+        GET /.well-known/agent-env.json lists the routes of agentenv's protocol.";
+    (StatusCode::NOT_FOUND, Refusal(Error::new(Code::NotFound, format!("there is no route {}", uri.path()), next_step)))
 }

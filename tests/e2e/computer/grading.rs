@@ -63,6 +63,8 @@ fn a_check_asks_what_its_task_says_and_coerces_nothing() {
     }
     served.add("s.json", "{\n \"other\": 1, \"size\": 4.0 }");
     assert_eq!(grade(equals(json!(4))), 1, "neither the layout nor another key matters");
+    let whole = json!({"name": "t", "prompt": "Do it.", "checks": [equals(json!(4))]});
+    assert_eq!(served.post("/grade", json!({"task_json": whole, "settle_ms": 0}))["reward"], 1);
 }
 
 #[test]

@@ -45,6 +45,17 @@ fn the_agents_token_reaches_only_screen_and_input() {
     assert!(status == 200 && !card.to_string().contains("computer-exec"), "{card}");
     assert_eq!(served.request("token", "POST", "/exec", &json!({"argv": ["true"]})).0, 403);
 
+    assert_eq!(http(served.url(), "GET", "/grade", &[], b"").0, 401);
+    for (method, path, body, expected, cause) in [
+        ("GET", "/grade", json!({}), 405, "/grade takes no GET"),
+        ("POST", "/health", json!({}), 405, "/health takes no POST"),
+        ("POST", "/score", json!({}), 404, "no route /score"),
+        ("POST", "/grade", json!({"settle_ms": "0"}), 400, "settle_ms: invalid type"),
+    ] {
+        let (status, answer) = served.request("token", method, path, &body);
+        assert!(status == expected && answer["error"]["message"].as_str().unwrap().contains(cause), "{answer}");
+    }
+
     for (header, value, status) in [
         ("Host", "desktop:8000", 200),
         ("Host", "localhost", 200),
