@@ -117,11 +117,17 @@ impl Computer {
 
     /// Cancels the call in progress, refuses those that wait, and ends the computer. After a failure it can be tried again.
     pub async fn close(&self) -> Result<()> {
+        self.close_after(|_| {}).await
+    }
+
+    /// As [`Self::close`], with one `last` piece of work before the end.
+    pub async fn close_after(&self, last: fn(&mut Machine)) -> Result<()> {
         self.closing.raise();
         if self.supervisor.lock().is_none() {
             return Ok(());
         }
-        let end = |machine: &mut Option<Machine>| {
+        let end = move |machine: &mut Option<Machine>| {
+            machine.iter_mut().for_each(last);
             machine.as_mut().map(Machine::shut_down).transpose()?;
             *machine = None;
             Ok(())

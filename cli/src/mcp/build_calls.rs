@@ -117,12 +117,17 @@ fn start_capture(machine: &mut Machine, On { computer_id, own }: On<tools::Start
 }
 
 fn mark(machine: &mut Machine, On { own, .. }: On<tools::Mark>) -> Result<Reply> {
-    plain(tools::Marked { counts: machine.mark_checkpoint(&own.name)?, name: own.name })
+    plain(machine.mark_checkpoint(&own.name)?)
 }
 
 fn stop_capture(machine: &mut Machine, On { own, .. }: On<tools::StopCapture>) -> Result<Reply> {
     let wording = Wording { prompt: own.prompt.as_deref(), name: own.name.as_deref(), guards: true };
-    plain(machine.stop_and_draft(options(own.span)?, wording)?)
+    let forgets = own.span.withhold_paths.as_ref().is_some_and(Vec::is_empty);
+    let mut options = options(own.span)?;
+    if !forgets {
+        machine.keep_withholding(&mut options.withholding);
+    }
+    plain(machine.stop_and_draft(options, wording)?)
 }
 
 fn export(machine: &mut Machine, On { own, .. }: On<tools::Export>) -> Result<Reply> {

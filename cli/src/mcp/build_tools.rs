@@ -1,7 +1,7 @@
 //! What the tools of `deskcap mcp` take and answer. The doc comments are what an agent reads.
 
 use deskcap_computer::backend::Choice;
-use deskcap_computer::build::{Consent, Counts, Stage};
+use deskcap_computer::build::{Consent, Marked, Stage};
 use deskcap_computer::driver::arguments::Format;
 use deskcap_computer::driver::{self, FrameFacts, Object, Tool};
 use deskcap_computer::{Container, Readiness};
@@ -113,15 +113,16 @@ pub struct Mark {
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Span {
-    /// Default: `seed` if it was marked, otherwise the state before the launch.
+    /// Default: that of the last stop, or `seed` if it was marked, or the state before the launch.
     pub seed_checkpoint: Option<String>,
-    /// Default: `end` if it was marked, otherwise the last.
+    /// Default: that of the last stop, or `end` if it was marked, or the last.
     pub end_checkpoint: Option<String>,
     /// With withhold_to: the checkpoints around a sign-in. Files that changed between them are not shipped.
-    /// An export withholds by default what the stop did.
+    /// Default: those of the last stop.
     pub withhold_from: Option<String>,
     pub withhold_to: Option<String>,
-    /// More files not to ship, from the home.
+    /// More files not to ship, from the home, beside the last stop's. A stop with [] forgets all that earlier ones
+    /// withheld.
     pub withhold_paths: Option<Vec<String>>,
 }
 
@@ -213,12 +214,6 @@ pub struct Closed {
 }
 
 #[derive(Serialize, JsonSchema)]
-pub struct Marked {
-    pub name: String,
-    pub counts: Counts,
-}
-
-#[derive(Serialize, JsonSchema)]
 pub struct Consents {
     pub consents: Vec<Consent>,
 }
@@ -270,7 +265,7 @@ pub static TOOLS: LazyLock<Vec<Tool>> = LazyLock::new(|| {
         ),
         Tool::new::<On<Mark>, Marked>(
             "mark_build_checkpoint",
-            "Records the home's files as they are now, under a name.",
+            "Records the home's files as they are now, under a name, and lists the documents that changed.",
         ),
         holding(
             Tool::new::<On<StopCapture>, Object>(

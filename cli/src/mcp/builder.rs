@@ -81,7 +81,7 @@ impl Builder {
         let _no_more = self.starts.write().await;
         let (computers, mut outcome) = (self.computers.lock().clone(), Ok(()));
         for (computer, _) in computers {
-            outcome = outcome.and(computer.close().await);
+            outcome = outcome.and(computer.close_after(Machine::rescue_capture).await);
         }
         outcome
     }
@@ -122,7 +122,8 @@ impl Builder {
             "close_build_computer" => {
                 let On { computer_id, own: tools::Nothing {} } = tool.parse(arguments)?;
                 let (computer, teardown) = self.find(&computer_id)?;
-                computer.close().await.and_then(|()| plain(tools::Closed { computer_id, teardown }))
+                computer.close_after(Machine::rescue_capture).await?;
+                plain(tools::Closed { computer_id, teardown })
             }
             _ => {
                 let On { computer_id, own: work } = prepare(tool, arguments)?;

@@ -5,15 +5,16 @@ use super::recorder::Recorder;
 use crate::driver::INPUTS;
 use crate::machine::LONG_PATIENCE;
 use crate::wire::Request;
-use crate::{Machine, Source};
+use crate::{Call, Machine, Source};
 use deskcap_core::draft::Draft;
 use deskcap_core::error::{Code, Error, Result};
 use deskcap_core::paths::{self, from_text, to_text};
 use deskcap_core::task::Task;
 use deskcap_exporters::{Options, Withholding, Wording};
 use deskcap_readers::capture_folder::CaptureFolder;
+use schemars::JsonSchema;
 use serde::Serialize;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
@@ -23,19 +24,34 @@ const TASK_FILE: &str = "task.json";
 /// A checkpoint waits this long for the home to hold still, so that it has the save that was just asked for.
 const CHECKPOINT_QUIET: Duration = Duration::from_millis(600);
 
-/// A checkpoint's paths, and how many were created, modified, deleted and retained.
-pub type Counts = BTreeMap<String, u64>;
+const LISTED_DOCUMENTS: usize = 50;
+
+#[derive(Clone, Serialize, JsonSchema)]
+pub struct Marked {
+    pub name: String,
+    /// The checkpoint's paths, and how many were created, modified, deleted and retained. Settings count too.
+    pub counts: BTreeMap<String, u64>,
+    /// The first 50 files, other than hidden ones, that were written or removed since the mark before.
+    pub changed_documents: Vec<String>,
+    /// The index of the last input before it.
+    #[serde(skip)]
+    last_input: u64,
+}
+
+/// For each file that is not hidden, a number that changes when it is written.
+type Stamps = BTreeMap<String, u64>;
 
 pub(super) struct Capture {
     folder: PathBuf,
     /// The folder itself, unless the caller named one.
-    _temporary: Option<tempfile::TempDir>,
-    /// Each checkpoint's name and counts, and the index of the last input before it.
-    marks: Vec<(String, Counts, u64)>,
+    temporary: Option<tempfile::TempDir>,
+    marks: Vec<Marked>,
+    /// As of the last mark.
+    stamps: Stamps,
     is_stopped: bool,
     drafted: Option<Task>,
-    /// What the last draft was told to withhold.
-    withholding: Withholding,
+    /// The seed, the end and what is withheld, as the last draft had them.
+    span: Options,
 }
 
 #[derive(Serialize)]
@@ -81,15 +97,17 @@ impl Machine {
             .and_then(|()| fs::set_permissions(&folder, fs::Permissions::from_mode(0o700)))
             .map_err(failed)?;
         self.quit()?;
+        let stamps = self.stamps()?;
         self.ask::<()>(Request::StartCapture { desktop_entry, arguments, state_paths, package_file }, LONG_PATIENCE)?;
         self.build.recorder = Some(Recorder::new(folder.clone(), self.spec.display));
         self.build.capture = Some(Capture {
             folder,
-            _temporary: temporary,
+            temporary,
             marks: Vec::new(),
+            stamps,
             is_stopped: false,
             drafted: None,
-            withholding: Withholding::default(),
+            span: Options::default(),
         });
         self.build.exports.clear();
         let shown = self.await_window();
@@ -100,15 +118,20 @@ impl Machine {
         shown
     }
 
-    pub fn mark_checkpoint(&mut self, name: &str) -> Result<Counts> {
+    fn stamps(&self) -> Result<Stamps> {
+        let stamped = |path: String| Ok((path.clone(), self.ask(Request::Digest(vec![path]), LONG_PATIENCE)?));
+        self.state_paths()?.into_iter().map(stamped).collect()
+    }
+
+    pub fn mark_checkpoint(&mut self, name: &str) -> Result<Marked> {
         if name.is_empty() || name.len() > 200 || name.trim() != name || name.contains(char::is_control) {
             let next_step = "Give up to 200 bytes on one line, with no space at either end, such as seed or end.";
             return Err(Error::new(Code::InvalidName, format!("{name:?} cannot name a checkpoint"), next_step));
         }
         let last_input = self.driver.log.last_sent(&INPUTS);
         let capture = self.build.capture.as_ref().ok_or_else(no_capture)?;
-        match capture.marks.iter().find(|(taken, ..)| taken == name) {
-            Some((_, counts, input)) if *input == last_input => return Ok(counts.clone()),
+        match capture.marks.iter().find(|mark| mark.name == name) {
+            Some(mark) if mark.last_input == last_input => return Ok(mark.clone()),
             Some(_) => {
                 let message = format!("the checkpoint {name:?} was taken before the latest input, and cannot be moved");
                 return Err(Error::new(
@@ -120,19 +143,26 @@ impl Machine {
             None if capture.is_stopped => return Err(out_of_order("the capture has stopped", "Start another.")),
             None => {}
         }
+        let before = capture.stamps.clone();
         self.await_still(Duration::from_millis(200), Duration::from_secs(3))?;
         self.settle(vec![String::new()], CHECKPOINT_QUIET)?;
+        let stamps = self.stamps()?;
+        let is_changed = |path: &&String| stamps.get(*path) != before.get(*path);
+        let changed: BTreeSet<&String> = stamps.keys().chain(before.keys()).filter(is_changed).collect();
+        let changed_documents = changed.into_iter().take(LISTED_DOCUMENTS).cloned().collect();
         let line: String = self.ask(Request::Checkpoint(name.into()), LONG_PATIENCE)?;
         let count = |item: &str| {
             let (number, word) = item.split_once(' ')?;
             Some((if word == "path" { "paths" } else { word }.to_owned(), number.parse().ok()?))
         };
-        let counts: Counts = line.split(", ").filter_map(count).collect();
+        let counts = line.split(", ").filter_map(count).collect();
+        let marked = Marked { name: name.into(), counts, changed_documents, last_input };
         if let Some(capture) = &mut self.build.capture {
-            capture.marks.push((name.into(), counts.clone(), last_input));
+            capture.marks.push(marked.clone());
+            capture.stamps = stamps;
         }
         self.keep_mark(name)?;
-        Ok(counts)
+        Ok(marked)
     }
 
     /// Ends the capture and its application, and gives its folder.
@@ -155,6 +185,15 @@ impl Machine {
         self.capture_folder()
     }
 
+    /// Before the computer ends, brings out a capture that is under way and was given a folder to outlast it in.
+    pub fn rescue_capture(&mut self) {
+        if self.build.capture.as_ref().is_some_and(|capture| capture.temporary.is_none()) {
+            // The call in hand has been cancelled. A computer that has died has nothing to bring, and must still close.
+            self.call = Call::default();
+            let _ = self.stop_capture();
+        }
+    }
+
     /// The folder of the stopped capture.
     pub fn capture_folder(&self) -> Result<&Path> {
         let capture = self.build.capture.as_ref().ok_or_else(no_capture)?;
@@ -162,23 +201,25 @@ impl Machine {
         capture.is_stopped.then_some(&*capture.folder).ok_or_else(running)
     }
 
-    /// Where the caller names no checkpoints, those called `seed` and `end` are meant, if they were marked.
+    /// Where the caller names no checkpoints, those of the last draft are meant, or else the marks `seed` and `end`.
     pub(super) fn default_span(&self, options: &mut Options) {
-        let marks = self.build.capture.iter().flat_map(|capture| &capture.marks);
-        for (name, place) in [("seed", &mut options.seed_checkpoint), ("end", &mut options.end_checkpoint)] {
-            if place.is_none() && marks.clone().any(|(taken, ..)| taken == name) {
-                *place = Some(name.to_owned());
-            }
+        let Some(Capture { marks, span, .. }) = &self.build.capture else { return };
+        for (name, earlier, place) in [
+            ("seed", &span.seed_checkpoint, &mut options.seed_checkpoint),
+            ("end", &span.end_checkpoint, &mut options.end_checkpoint),
+        ] {
+            let marked = marks.iter().any(|mark| mark.name == name).then(|| name.to_owned());
+            *place = place.take().or(earlier.clone()).or(marked);
         }
     }
 
-    /// A sign-in that was named when the capture stopped stays out of an export that does not name it again.
-    pub(super) fn default_withholding(&self, asked: &mut Withholding) {
-        let Some(Capture { withholding: earlier, .. }) = &self.build.capture else { return };
+    /// Adds what the last draft withheld, so that a call which does not repeat it, or names one more file, ships no
+    /// sign-in.
+    pub fn keep_withholding(&self, asked: &mut Withholding) {
+        let Some(earlier) = self.build.capture.as_ref().map(|capture| &capture.span.withholding) else { return };
         asked.window = asked.window.take().or_else(|| earlier.window.clone());
-        if asked.paths.is_empty() {
-            asked.paths = earlier.paths.clone();
-        }
+        asked.paths.retain(|path| !earlier.paths.contains(path));
+        asked.paths.extend_from_slice(&earlier.paths);
     }
 
     /// Stops the capture, and drafts a task from it and from a replay. Asked again with other words, it drafts again.
@@ -193,7 +234,7 @@ impl Machine {
             fs::write(&file, task.file_text()).map_err(|error| Error::io("write the drafted task", error))?;
         }
         if let Some(capture) = &mut self.build.capture {
-            (capture.drafted, capture.withholding) = (draft.task.clone(), options.withholding);
+            (capture.drafted, capture.span) = (draft.task.clone(), options);
         }
         Ok(Stopped {
             capture: to_text(&folder),

@@ -7,7 +7,7 @@ mod gestures;
 mod recorder;
 mod witness;
 
-pub use capture::{Counts, Stopped};
+pub use capture::{Marked, Stopped};
 pub use gestures::Gesture;
 pub use recorder::is_lost_capture;
 pub use witness::{Filed, Stage};
@@ -74,7 +74,7 @@ impl Machine {
         withheld_copy: Option<PathBuf>,
     ) -> Result<serde_json::Value> {
         self.default_span(&mut options);
-        self.default_withholding(&mut options.withholding);
+        self.keep_withholding(&mut options.withholding);
         let asked =
             sha256(format!("{:?}", (directory, &options, &withheld_copy, self.build.consents.len())).as_bytes());
         if let Some(report) =
