@@ -3,8 +3,9 @@
 use super::build_tools::{self as tools, OWN_ACTIONS, On, TaskGiven};
 use deskcap_computer::driver::arguments::{Screenshot, invalid};
 use deskcap_computer::driver::{self, Object, Picture, Reply, Tool};
-use deskcap_computer::{Machine, json, keys, settle};
+use deskcap_computer::{HOME, Machine, json, keys, settle};
 use deskcap_core::error::{Error, Result};
+use deskcap_core::paths;
 use deskcap_core::task::Task;
 use deskcap_exporters::{Options, Withholding, Wording};
 use deskcap_readers::files::{parse_task, read_task};
@@ -39,6 +40,15 @@ fn bind<T: DeserializeOwned + Send + 'static>(
 
 pub fn plain(result: impl serde::Serialize) -> Result<Reply> {
     Ok(Reply { structured: json(result)?, picture: None })
+}
+
+/// A path of the computer as deskcap spells it, though it came with `~/` or the home before it.
+pub fn from_home(path: &str) -> String {
+    ["~", HOME].iter().find_map(|home| paths::below(path, home)).unwrap_or(path).to_owned()
+}
+
+fn all_from_home(paths: Option<Vec<String>>) -> Vec<String> {
+    paths.iter().flatten().map(|path| from_home(path)).collect()
 }
 
 /// A window is open a moment before it is drawn.
@@ -141,6 +151,7 @@ fn export(machine: &mut Machine, On { own, .. }: On<tools::Export>) -> Result<Re
         tasks: vec![task(own.task, machine)?],
         extra_packages: own.extra_packages.unwrap_or_default(),
         seed_withheld: own.seed_withheld.unwrap_or_default(),
+        allowed_secrets: all_from_home(own.allow_secrets),
         ..options(own.span)?
     };
     plain(machine.export(&own.directory, options, own.withheld_copy)?)
@@ -162,10 +173,8 @@ fn options(span: tools::Span) -> Result<Options> {
     if span.withhold_from.is_some() != span.withhold_to.is_some() {
         return Err(invalid("a sign-in has two ends", "Give both withhold_from and withhold_to."));
     }
-    let withholding = Withholding {
-        window: span.withhold_from.zip(span.withhold_to),
-        paths: span.withhold_paths.unwrap_or_default(),
-    };
+    let withholding =
+        Withholding { window: span.withhold_from.zip(span.withhold_to), paths: all_from_home(span.withhold_paths) };
     Ok(Options {
         seed_checkpoint: span.seed_checkpoint,
         end_checkpoint: span.end_checkpoint,
@@ -178,6 +187,14 @@ fn task(given: Option<TaskGiven>, machine: &Machine) -> Result<Task> {
     match given {
         Some(TaskGiven::Whole(task)) => parse_task(Value::from(task).to_string().as_bytes(), "that was sent"),
         Some(TaskGiven::Named(path)) if path.starts_with('/') => read_task(path.as_ref()),
+        // The server's own JSON parser would round an integer beyond 64 bits.
+        Some(TaskGiven::Named(text)) if text.trim_start().starts_with('{') => {
+            parse_task(text.as_bytes(), "that was sent")
+        }
+        Some(TaskGiven::Named(path)) if path.contains(['/', '.']) => Err(invalid(
+            format!("the task {path:?} is neither a name nor an absolute path"),
+            "Give the file's absolute path, as task_file has it.",
+        )),
         Some(TaskGiven::Named(name)) => machine.known_task(Some(&name)),
         None => machine.known_task(None),
     }

@@ -136,7 +136,7 @@ pub struct StopCapture {
     pub span: Span,
 }
 
-/// A whole task, the absolute path of a task file, or a task's name.
+/// A whole task or its JSON text, the absolute path of a task file, or a task's name.
 #[derive(Deserialize, JsonSchema)]
 #[serde(untagged)]
 pub enum TaskGiven {
@@ -164,6 +164,8 @@ pub struct Export {
     pub withheld_copy: Option<PathBuf>,
     /// Ship the withheld files after all. It needs a seed_sign_in consent.
     pub seed_withheld: Option<bool>,
+    /// Seed files, from the home, to ship though they seem to hold a key or a token. Only for an invented one.
+    pub allow_secrets: Option<Vec<String>>,
     #[serde(flatten)]
     pub span: Span,
 }

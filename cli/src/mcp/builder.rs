@@ -1,14 +1,14 @@
 //! `deskcap mcp`: the server, and the computers that an agent has started.
 
-use super::build_calls::{plain, prepare, started};
+use super::build_calls::{from_home, plain, prepare, started};
 use super::build_tools::{self as tools, On, TOOLS};
-use super::{answer, attend, identity, listed};
+use super::{answer, attend, identity, listed, wording};
 use deskcap_actors::supervisor::blocking;
 use deskcap_computer::backend::Building;
 use deskcap_computer::driver::arguments::{Screenshot, invalid};
 use deskcap_computer::driver::{Object, Reply, Tool};
 use deskcap_computer::wire::Display;
-use deskcap_computer::{Bundle, Call, Computer, DEFAULT_DISPLAY, Machine, Request, Source, Spec};
+use deskcap_computer::{Bundle, Call, Computer, DEFAULT_DISPLAY, HOME, Machine, Request, Source, Spec};
 use deskcap_core::error::{Code, Error, Result};
 use deskcap_core::paths::to_text;
 use deskcap_core::text::list_some;
@@ -44,9 +44,10 @@ fn computer_id(number: usize) -> String {
 
 fn source(given: tools::Source) -> Result<Source> {
     let content = |file: tools::File| match (file.text, file.from) {
-        (Some(text), None) => Ok((file.path, text.into_bytes())),
+        (Some(text), None) => Ok((from_home(&file.path), text.into_bytes())),
         (None, Some(from)) if from.is_file() => {
-            Ok((file.path, std::fs::read(&from).map_err(|error| Error::io(format!("read {}", to_text(&from)), error))?))
+            let bytes = std::fs::read(&from).map_err(|error| Error::io(format!("read {}", to_text(&from)), error))?;
+            Ok((from_home(&file.path), bytes))
         }
         _ => Err(invalid(
             format!("the file {:?} has no one content", file.path),
@@ -58,6 +59,10 @@ fn source(given: tools::Source) -> Result<Source> {
             Source::Bundle(Arc::new(Bundle::open(&path)?.with_copy(withheld_copy)))
         }
         tools::Source::Request { desktop_entry, window_class, mut arguments, electron, files, install } => {
+            // No shell will do it.
+            for word in arguments.iter_mut().filter(|word| word.starts_with("~/")) {
+                word.replace_range(..1, HOME);
+            }
             arguments.splice(..0, electron.then(|| "--no-sandbox".to_owned()));
             let files = files.into_iter().map(content).collect::<Result<_>>()?;
             Source::Application(Request { desktop_entry, arguments, window_class, files, install, for_capture: true })
@@ -159,8 +164,11 @@ impl ServerHandler for Builder {
     ) -> Answered<CallToolResponse> {
         let unknown = || ErrorData::invalid_params(format!("there is no tool {:?}", request.name), None);
         let tool = TOOLS.iter().find(|tool| tool.name == request.name).ok_or_else(unknown)?;
-        let reply = attend(&context, |call| self.run(tool, request.arguments.unwrap_or_default(), call)).await;
-        Ok(answer(reply, Value::to_string).into())
+        let mut reply = attend(&context, |call| self.run(tool, request.arguments.unwrap_or_default(), call)).await;
+        if let Ok(reply) = &mut reply {
+            wording::revise_notes(&mut reply.structured);
+        }
+        Ok(answer(reply.map_err(wording::of_error), Value::to_string).into())
     }
 
     async fn list_prompts(

@@ -4,6 +4,7 @@ mod build_calls;
 mod build_tools;
 mod builder;
 mod desktop;
+mod wording;
 
 pub use builder::Builder;
 pub use desktop::Desktop;

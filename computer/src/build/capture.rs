@@ -31,14 +31,14 @@ pub struct Marked {
     pub name: String,
     /// The checkpoint's paths, and how many were created, modified, deleted and retained. Settings count too.
     pub counts: BTreeMap<String, u64>,
-    /// The first 50 files, other than hidden ones, that were written or removed since the mark before.
+    /// The first 50 files, other than hidden ones, that were made, changed or removed since the mark before.
     pub changed_documents: Vec<String>,
     /// The index of the last input before it.
     #[serde(skip)]
     last_input: u64,
 }
 
-/// For each file that is not hidden, a number that changes when it is written.
+/// For each file that is not hidden, a hash of its content.
 type Stamps = BTreeMap<String, u64>;
 
 pub(super) struct Capture {

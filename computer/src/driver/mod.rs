@@ -4,6 +4,7 @@ pub mod arguments;
 mod frames;
 mod input;
 mod log;
+mod misfit;
 mod screen;
 mod tools;
 

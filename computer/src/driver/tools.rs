@@ -1,6 +1,7 @@
 //! The tools that drive a desktop: their names, words and schemas, and what they answer.
 
 use super::arguments::*;
+use super::misfit::{has_member, misfit};
 use crate::wire::{Tree, Window};
 use deskcap_core::error::{Code, Error, Result};
 use deskcap_core::text::nearest;
@@ -41,12 +42,19 @@ impl Tool {
         let names = || self.arguments().map(|(name, _)| name.as_str());
         let all = || format!("It takes: {}.", names().collect::<Vec<_>>().join(", "));
         if let Some(unknown) = arguments.keys().find(|name| !self.takes(name)) {
-            let next_step =
-                nearest(unknown, names()).map_or_else(all, |meant| format!("Did you mean {meant}? {}", all()));
+            let holder = self.arguments().find(|(_, schema)| has_member(schema, unknown));
+            let next_step = match (holder, nearest(unknown, names())) {
+                (Some((holder, _)), _) => format!("Put it inside {holder}. {}", all()),
+                (_, Some(meant)) => format!("Did you mean {meant}? {}", all()),
+                _ => all(),
+            };
             return Err(Error::new(Code::InvalidArgument, format!("{} takes no {unknown:?}", self.name), next_step));
         }
-        serde_json::from_value(arguments.into()).map_err(|error| {
-            Error::new(Code::InvalidArgument, format!("an argument of {} is wrong: {error}", self.name), all())
+        let arguments = Value::from(arguments);
+        T::deserialize(&arguments).map_err(|error| {
+            let wrong = self.arguments().find_map(|(name, schema)| misfit(schema, &arguments[name], name.clone()));
+            let which = wrong.map_or("an argument".to_owned(), |path| format!("the argument {path}"));
+            Error::new(Code::InvalidArgument, format!("{which} of {} is wrong: {error}", self.name), all())
         })
     }
 }

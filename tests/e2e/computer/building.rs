@@ -51,7 +51,23 @@ fn calls_on_one_computer_keep_their_order_and_computers_run_side_by_side() {
 fn a_step_out_of_turn_or_a_wrong_argument_is_refused_before_anything_is_sent() {
     let mut mcp = Mcp::start();
     mcp.call("act_on_build_computer", json!({"computer_id": "c9", "action": "wait"}), Some("unknown_computer"));
+    let listed = json!({"kind": "request", "desktop_entry": "x", "files": [{"path": "a", "text": 5}]});
+    for (arguments, cause) in [
+        (json!({"desktop_entry": "x"}), "Put it inside source."),
+        (json!({"source": listed}), "the argument source.files[0].text of"),
+        (json!({"source": mousepad_request(), "backend": "local", "width": -1}), "the argument width of"),
+        (json!({"source": mousepad_request(), "backend": "foo"}), "the argument backend of"),
+    ] {
+        let error = mcp.call("start_build_computer", arguments, Some("invalid_argument")).to_string();
+        assert!(error.contains(cause), "{error}");
+    }
     let mut computer = mcp.computer(mousepad_request());
+    let said =
+        computer.refused("invalid_argument", "act_on_build_computer", json!({"action": "click", "x": 5, "y": "5"}));
+    assert!(said.starts_with("the argument y of click"), "{said}");
+    assert!(
+        computer.refused("invalid_argument", "check_build_task", json!({"task": "task.json"})).contains("absolute")
+    );
     assert_eq!(computer.act("windows", json!({}))["windows"], json!([]), "the application is not open yet");
     assert_eq!(computer.started["ready"], false);
     for (code, arguments) in [
@@ -132,4 +148,63 @@ fn a_capture_keeps_its_actions_whole_but_none_of_a_sign_in_and_each_step_can_be_
     assert_eq!(tool(Command::new("sh").args(["-c", "grep -rl hunter2 .; true"]).current_dir(&folder)), "");
     deskcap(&[&"state", &capture]).ok();
     wait_for("the computer to be gone", || descendants(mcp.process.0.id()).is_empty().then_some(()));
+}
+
+#[test]
+fn a_stop_decides_the_span_and_a_bundle_that_withholds_files_starts_from_their_copy() {
+    let (mut mcp, folder) = (Mcp::start(), tempfile::tempdir().unwrap());
+    let [bundle, copy] = ["bundle", "copy"].map(|name| folder.path().join(name));
+    let token = format!("ghp_{}", "a1".repeat(18));
+    let files = json!([
+        {"path": "~/Documents/todo.txt", "text": "milk\n"},
+        {"path": "/home/user/Documents/session.json", "text": r#"{"id": 18446744073709551617}"#},
+        {"path": "Documents/real.txt", "text": token},
+        {"path": "Documents/invented.txt", "text": token},
+    ]);
+    let mut computer = mcp.computer(
+        json!({"kind": "request", "desktop_entry": "org.xfce.mousepad", "arguments": ["~/Documents/todo.txt"], "files": files}),
+    );
+    computer.call("start_build_capture", json!({"state_paths": ["Documents"]}));
+    computer.mark("seed");
+    computer.key("ctrl+End");
+    computer.type_text(WANTED);
+    assert_eq!(computer.mark("end")["changed_documents"], json!([]));
+    computer.await_title(|title| title.starts_with('*'));
+    computer.key("ctrl+s");
+    computer.await_title(|title| !title.starts_with('*'));
+    assert_eq!(computer.mark("saved")["changed_documents"], json!([LIST]));
+    let stop = json!({"end_checkpoint": "saved", "withhold_paths": ["/home/user/Documents/session.json"]});
+    let notes = computer.call("stop_build_capture", stop)["draft"]["notes"].to_string();
+    assert!(notes.contains("`prompt`") && !notes.contains("--prompt"), "{notes}");
+    computer.call("stop_build_capture", json!({"prompt": format!("Add the line \"{WANTED}\" to todo.txt, and save.")}));
+
+    let mut export = json!({"computer_id": computer.id, "directory": bundle, "withheld_copy": copy});
+    let hint = computer.mcp.call("export_build_environment", export.clone(), Some("seed_secret"))["hint"].to_string();
+    assert!(hint.contains("`withhold_paths`") && hint.contains("`allow_secrets`") && !hint.contains("--"), "{hint}");
+    export["withhold_paths"] = json!(["Documents/real.txt"]);
+    export["allow_secrets"] = json!(["~/Documents/invented.txt"]);
+    let report = computer.call("export_build_environment", export);
+    let withheld: Vec<&Value> = report["withheld_files"].as_array().unwrap().iter().map(|file| &file["path"]).collect();
+    assert_eq!(withheld, ["Documents/real.txt", "Documents/session.json"]);
+    assert_eq!(report["checkpoints"], json!({"seed": "seed", "end": "saved"}));
+    computer.call("close_build_computer", json!({}));
+
+    let mut source = json!({"kind": "bundle", "path": bundle});
+    let hint = mcp.call("start_build_computer", json!({"source": source}), Some("withhold"))["hint"].to_string();
+    assert!(hint.contains("`withheld_copy`"), "{hint}");
+    deskcap(&[&"prove", &bundle, &"--withheld-copy", &folder.path()]).refused("withhold");
+    source["withheld_copy"] = json!(copy);
+    let exact = r#"{"name": "id", "prompt": "Keep it.", "checks": [
+        {"kind": "value_equals", "file": "Documents/session.json", "pointer": "/id", "value": 18446744073709551617}]}"#;
+    assert_eq!(mcp.computer(source).call("check_build_task", json!({"task": exact}))["result"], "passed");
+}
+
+#[test]
+fn closing_a_computer_keeps_a_capture_that_has_a_directory() {
+    let (mut mcp, folder) = (Mcp::start(), tempfile::tempdir().unwrap());
+    let mut computer = mcp.computer(mousepad_request());
+    computer.call("start_build_capture", json!({"directory": folder.path()}));
+    computer.append_and_save(WANTED);
+    computer.call("close_build_computer", json!({}));
+    assert!(deskcap(&[&"state", &folder.path()]).ok().to_string().contains(WANTED));
 }
