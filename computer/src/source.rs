@@ -99,3 +99,27 @@ impl Source {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_export_learns_the_install_that_ran_and_for_harbor_the_base() {
+        let install =
+            serde_json::from_str(r#"{"kind": "archive", "package": "pen", "dependencies": ["ink"]}"#).unwrap();
+        let spec = Spec {
+            source: Source::Application(Request { install: Some(install), ..Request::default() }),
+            display: DEFAULT_DISPLAY,
+            backend: Choice::Auto,
+            building: Building { base_image: Some("own".into()), options: Vec::new() },
+        };
+        let informed = |is_container, target| {
+            let mut options = Options { target, ..Options::default() };
+            spec.inform(is_container, &mut options);
+            (options.extra_packages, options.base_image)
+        };
+        assert_eq!(informed(true, Target::Harbor), (vec!["ink".into()], Some("own".into())));
+        assert_eq!(informed(false, Target::Agentenv), (Vec::new(), None));
+    }
+}

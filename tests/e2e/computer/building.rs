@@ -176,7 +176,8 @@ fn a_stop_decides_the_span_and_a_bundle_that_withholds_files_starts_from_their_c
     let stop = json!({"end_checkpoint": "saved", "withhold_paths": ["/home/user/Documents/session.json"]});
     let notes = computer.call("stop_build_capture", stop)["draft"]["notes"].to_string();
     assert!(notes.contains("`prompt`") && !notes.contains("--prompt"), "{notes}");
-    computer.call("stop_build_capture", json!({"prompt": format!("Add the line \"{WANTED}\" to todo.txt, and save.")}));
+    let prompt = format!("Add the line \"{WANTED}\" to todo.txt, and save.");
+    computer.call("stop_build_capture", json!({"prompt": prompt, "withhold_paths": ["Documents/real.txt"]}));
 
     let mut export = json!({"computer_id": computer.id, "directory": bundle, "withheld_copy": copy});
     let hint = computer.mcp.call("export_build_environment", export.clone(), Some("seed_secret"))["hint"].to_string();
