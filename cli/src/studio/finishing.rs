@@ -2,13 +2,12 @@
 
 use super::protocol::{Outcome, Phase};
 use super::review::Review;
-use super::session::{Ending, Session, out_of_turn};
+use super::session::{Session, out_of_turn};
 use crate::output::shell_word;
 use crate::report::Report;
 use deskcap_actors::Export;
 use deskcap_actors::supervisor::blocking;
 use deskcap_computer::{Bundle, calibrate, prove};
-use deskcap_core::capture::RECORD_FILE;
 use deskcap_core::error::{Code, Error, Result};
 use deskcap_core::paths::to_text;
 use deskcap_core::task::Task;
@@ -16,7 +15,7 @@ use deskcap_core::text::{printable, slug};
 use deskcap_exporters::{Options, Shipment, Target, Wording};
 use deskcap_readers::capture_folder::CaptureFolder;
 
-const TASK_FILE: &str = "task.json";
+pub(super) const TASK_FILE: &str = "task.json";
 const REPORT_FILE: &str = "report.html";
 
 impl Session {
@@ -134,41 +133,5 @@ impl Session {
         let outcome = blocking(finish).await?;
         self.show(|view| (view.phase, view.outcome) = (Phase::Done, Some(outcome)));
         Ok(())
-    }
-
-    /// Where the work is, and the command that goes on from it.
-    pub(super) fn ending(&self) -> Ending {
-        let (capture, options) = (&self.take.capture, &self.take.options);
-        let mut flags = String::new();
-        let (from, to) = options.withholding.window.clone().unzip();
-        for (flag, name) in [
-            ("seed-checkpoint", &options.seed_checkpoint),
-            ("end-checkpoint", &options.end_checkpoint),
-            ("withhold-from", &from),
-            ("withhold-to", &to),
-        ] {
-            flags.extend(name.as_ref().map(|name| format!(" --{flag} {name}")));
-        }
-        let (word, task) = (shell_word(capture), shell_word(self.settings.folder.join(TASK_FILE)));
-        self.read(|view| {
-            let proof = view.outcome.as_ref().and_then(|outcome| outcome.proof.as_ref());
-            let is_proven = proof.is_some_and(|proof| proof.is_proven);
-            let kept = format!("The demonstration is kept in {}. To go on:", to_text(capture));
-            let lines = match &view.outcome {
-                Some(Outcome { bundle, report, .. }) => vec![
-                    format!("The bundle, {}proven: {bundle}", if is_proven { "" } else { "not " }),
-                    format!("Its report: {report}"),
-                ],
-                None if view.phase == Phase::Review => {
-                    let bundle = shell_word(self.unused("bundle"));
-                    vec![kept, format!("  deskcap export {word} {bundle} --task {task} --synthetic-seed{flags}")]
-                }
-                None if !capture.as_os_str().is_empty() && capture.join(RECORD_FILE).exists() => {
-                    vec![kept, format!("  deskcap draft {word} --prompt TEXT --task-out {task}{flags}")]
-                }
-                None => vec!["Nothing had been demonstrated.".into()],
-            };
-            Ending { lines, is_proven }
-        })
     }
 }

@@ -3,9 +3,9 @@
 //! The session holds all state, and pushes it whole over one socket, so a page can be reloaded at any time.
 
 mod demonstrating;
+mod ending;
 mod finishing;
 mod folders;
-mod noise;
 mod protocol;
 mod review;
 mod session;

@@ -1,9 +1,8 @@
 //! A draft as switches: each check, guard and piece of noise, and the task that those which are on make.
 
-use super::noise::Noise;
 use crate::change_text::{Line, readable_pointer};
 use crate::plain_words::{self, capitalised};
-use deskcap_core::draft::{Draft, FileReport, Sort, ValueReport};
+use deskcap_core::draft::{Draft, FileReport, Noise, ValueReport};
 use deskcap_core::error::{Code, Error, Result};
 use deskcap_core::task::{Check, Target, Task, Verdict, grade_checks};
 use deskcap_core::text::printable;
@@ -74,12 +73,7 @@ fn noise_switches(file: &FileReport) -> Vec<Switch> {
         words: printable(&capitalised(reason.split_once(": ").map_or(reason, |(_, words)| words))),
         line: value.filter(|value| !value.pointer.is_empty()).map(|value| line(file, value)),
         check: None,
-        noise: Some(Noise {
-            path: file.path.clone(),
-            format: file.format,
-            pointer: value.map(|value| value.pointer.clone()).unwrap_or_default(),
-            is_removal: value.is_some_and(|value| value.change == Sort::Removed),
-        }),
+        noise: Some(Noise::new(file, value)),
     };
     let listed = file.values.iter().filter_map(|value| Some(switch(value.noise.as_ref()?, Some(value))));
     let unlisted = (file.value_count > file.values.len()).then_some("there are more differences than are listed here");

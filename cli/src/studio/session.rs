@@ -1,6 +1,7 @@
 //! The session: it takes the page's orders one at a time, and keeps the view up to date.
 
 use super::demonstrating::Take;
+use super::ending::Ending;
 use super::protocol::{Busy, Order, Page, Phase, View};
 use axum::body::Bytes;
 use deskcap_actors::Interrupt;
@@ -33,12 +34,6 @@ pub struct Session {
     pub(super) patches: broadcast::Sender<Bytes>,
     pub(super) interrupt: Interrupt,
     orders: mpsc::Receiver<Order>,
-}
-
-/// What the terminal is told at the end.
-pub struct Ending {
-    pub lines: Vec<String>,
-    pub is_proven: bool,
 }
 
 pub(super) fn out_of_turn() -> Error {

@@ -14,6 +14,7 @@ mod keys;
 mod looks;
 mod mutation;
 mod noise;
+mod overruling;
 mod prompt;
 mod quotes;
 mod report;
@@ -24,6 +25,7 @@ mod writing;
 
 pub use edits::Sort;
 pub use mutation::SelfTest;
+pub use overruling::Noise;
 pub use report::{FileReport, ValueReport};
 
 use crate::capture::{Limitation, Notes};

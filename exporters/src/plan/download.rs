@@ -8,7 +8,7 @@ use deskcap_core::capture::{Capture, DebPackage};
 use deskcap_core::error::{Code, Error, Result};
 use deskcap_core::paths::{self, to_text};
 use deskcap_core::text::is_sha256;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::json;
 use std::path::PathBuf;
 
@@ -93,7 +93,7 @@ pub enum DownloadInstall {
 }
 
 /// The file that `--download-install` names.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
 pub struct Described {
     pub kind: DownloadKind,

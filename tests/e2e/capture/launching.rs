@@ -98,12 +98,7 @@ fn the_output_folder_must_be_new_or_empty_and_ones_own() {
     run(&mut command(&file)).refused("output_path");
     run(&mut command(&desktop.home)).refused("output_path");
     run(&mut command(Path::new(""))).refused("usage");
-    // Only root can make a folder that is someone else's.
-    if rustix::process::geteuid().is_root() {
-        let mut into_roots = command(Path::new("roots"));
-        fs::create_dir(desktop.home.join("roots")).unwrap();
-        run(&mut into_roots).refused("output_not_owned");
-    }
+    run(&mut command(Path::new("/usr"))).refused("output_not_owned");
     assert_eq!(fs::read_to_string(file).unwrap(), "precious");
 
     fs::create_dir(desktop.home.join("my capture")).unwrap();

@@ -86,11 +86,12 @@ impl Client {
                     on_line(stream, line);
                 }
                 Err(RecvTimeoutError::Timeout) => {}
-                Err(RecvTimeoutError::Disconnected) => {
-                    let status =
-                        running.0.wait().map_err(|error| Error::io(format!("wait for {}", self.name()), error));
-                    return Ok(status?.success());
-                }
+                Err(RecvTimeoutError::Disconnected) => match running.0.try_wait() {
+                    Ok(Some(status)) => return Ok(status.success()),
+                    // It has closed its output, and is most likely about to end.
+                    Ok(None) => std::thread::sleep(Duration::from_millis(1)),
+                    Err(error) => return Err(Error::io(format!("wait for {}", self.name()), error)),
+                },
             }
         }
         let message = format!("{} printed nothing for {} s", self.name(), silence.as_secs());

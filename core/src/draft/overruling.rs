@@ -1,19 +1,20 @@
-//! Turns a change that the draft left as noise into a check.
+//! Overrules the draft: turns a change that it left as noise into a check.
 
-use deskcap_core::error::{Code, Error, Result};
-use deskcap_core::outline::Rules;
-use deskcap_core::pointer::Pointer;
-use deskcap_core::reading::{Files, Formats};
-use deskcap_core::task::{Check, Verdict, grade_checks};
-use deskcap_core::value::Value;
+use super::{FileReport, Sort, ValueReport};
+use crate::error::{Code, Error, Result};
+use crate::outline::Rules;
+use crate::pointer::Pointer;
+use crate::reading::{Files, Formats};
+use crate::task::{Check, Verdict, grade_checks};
+use crate::value::Value;
 
 #[derive(Clone)]
 pub struct Noise {
-    pub path: String,
-    pub format: Option<&'static str>,
+    path: String,
+    format: Option<&'static str>,
     /// Empty for the whole file.
-    pub pointer: String,
-    pub is_removal: bool,
+    pointer: String,
+    is_removal: bool,
 }
 
 type Fields = Vec<(&'static str, Value)>;
@@ -25,6 +26,16 @@ fn plain_text(value: &Value) -> Option<String> {
 }
 
 impl Noise {
+    /// One value of the file, or else all of it.
+    pub fn new(file: &FileReport, value: Option<&ValueReport>) -> Self {
+        Self {
+            path: file.path.clone(),
+            format: file.format,
+            pointer: value.map(|value| value.pointer.clone()).unwrap_or_default(),
+            is_removal: value.is_some_and(|value| value.change == Sort::Removed),
+        }
+    }
+
     /// The narrowest check that fails on the seed and passes at the end.
     pub fn check(&self, id: &str, seed: &dyn Files, end: &dyn Files) -> Result<Check> {
         let formats = self.format.map_or(Formats::All, Formats::Forced);
