@@ -55,6 +55,15 @@ fn a_container_has_no_privilege_and_does_not_outlive_a_killed_deskcap() {
 }
 
 #[test]
+fn a_container_uses_the_font_cache_of_its_image() {
+    let (_server, container) = running();
+    let fonts = docker(&["exec", "--env", "HOME=/home/user", &container, "fc-list"]);
+    assert!(fonts.contains("DejaVu"), "{fonts}");
+    // A program that finds the image's cache stale writes one of its own.
+    assert_eq!(docker(&["exec", &container, "find", "/tmp", "/home/user", "-name", "*.cache-*"]), "");
+}
+
+#[test]
 fn a_container_that_could_not_end_itself_is_removed_by_the_next_start() {
     let ((killed, stuck), (living, own)) = (running(), running());
     docker(&["pause", &stuck]);
