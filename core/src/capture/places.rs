@@ -100,7 +100,7 @@ mod tests {
 
     #[test]
     fn the_settings_files_of_qt_and_kde_join_without_their_makers_folder() {
-        let joining = ["/h/.config/Maker/Pen.conf", "/h/.config/penrc", "/h/.config/pen.ini"];
+        let joining = ["/h/.config/penrc", "/h/.config/pen.ini", "/h/.config/Maker/Pen.conf"];
         let others = ["/h/.config/Maker", "/h/.config/Maker/ink.conf", "/h/.config/Maker/penrc", "/h/.config/openrc"];
         let all = found("pen", &[&joining[..], &others].concat());
         assert_eq!((&all[..3], all.len()), (&joining.map(str::to_owned)[..], 8));
