@@ -18,7 +18,7 @@ CORPUS = Path(__file__).parents[2] / "fixtures/corpus"
 OWN_STEPS = Path(__file__).with_name("steps")
 IN_THE_ENTRY = {"--calc", "--writer", "--impress"}
 COLUMNS = ["Case", "Application", "Format", "Replays passed", "Wrong attempts caught", "Same content"]
-COLUMNS += ["Corpus attempts judged right", "Seconds", "Verdict"]
+COLUMNS += ["Corpus states judged right", "Seconds", "Verdict"]
 
 
 def read_case(name: str) -> Json:
