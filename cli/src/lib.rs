@@ -5,6 +5,7 @@
 mod bars;
 mod change_text;
 mod commands;
+mod draft_text;
 mod mcp;
 mod output;
 mod plain_words;
@@ -14,6 +15,7 @@ mod signals;
 mod studio;
 mod web;
 
+pub use deskcap_core::nature::{Nature, Natures};
 pub use deskcap_core::reader::{
     Claim, Companion, Descriptor, Driver, Edit, Reader, Rewritten, Shape, Source, ViewError,
 };

@@ -2,9 +2,9 @@
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use deskcap_core::error::{Code, Error, Result};
+use deskcap_core::files::Files;
 use deskcap_core::format_version;
 use deskcap_core::paths::{self, to_text};
-use deskcap_core::reading::Files;
 use deskcap_core::task::Task;
 use deskcap_core::text::list_some;
 use deskcap_exporters::manifest::{self, Manifest};

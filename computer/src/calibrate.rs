@@ -4,9 +4,10 @@ use crate::saved::Saved;
 use crate::{Call, Machine, Request, Source, Spec, replay, settle};
 use deskcap_core::capture::Limitation;
 use deskcap_core::demonstration::Demonstration;
-use deskcap_core::draft::Draft;
+use deskcap_core::draft::{Draft, Settler};
 use deskcap_core::error::{Code, Error, Result};
-use deskcap_core::task::Verdict;
+use deskcap_core::roles::{Role, TRASH};
+use deskcap_core::task::{Task, Verdict};
 use deskcap_exporters::{Options, Rehearsal, Wording, draft, draft_with};
 use deskcap_readers::capture_folder::CaptureFolder;
 use std::path::Path;
@@ -20,12 +21,12 @@ pub fn calibrate(folder: &Path, options: &Options, wording: Wording<'_>, spec: &
     let calibrated = || {
         let unrecorded = || Error::new(Code::NoDemonstration, "no action was recorded after the seed", "");
         let rehearsal = Rehearsal::of(&capture, options)?.ok_or_else(unrecorded)?;
-        let again = rehearse(&capture, &rehearsal, &plain.owned_paths, spec, call)?;
-        let second = draft_with(&capture, options, wording, Some(&again))?;
-        if task.grade(&again).result == Verdict::Passed
-            || keeps_edit(&plain, &second, &rehearsal.recording.demonstration)
-        {
-            return Ok(second);
+        let again = rehearse(&capture, &rehearsal, &plain.owned_paths, task, spec, call)?;
+        match draft_with(&capture, options, wording, Some(&again)) {
+            Ok(second) if task.grade(&again).result == Verdict::Passed => return Ok(second),
+            Ok(second) if keeps_edit(&plain, &second, &rehearsal.recording.demonstration) => return Ok(second),
+            Err(error) if error.code != Code::TaskNotValid => return Err(error),
+            _ => {}
         }
         let next_step = "The demonstration may rely on something that was not saved at the seed, such as a selection.";
         Err(Error::new(Code::Diverged, "the replay saved another edit than the demonstration did", next_step))
@@ -50,6 +51,7 @@ fn rehearse(
     capture: &CaptureFolder,
     rehearsal: &Rehearsal,
     owned: &[String],
+    task: &Task,
     spec: &Spec,
     call: &Call,
 ) -> Result<Saved> {
@@ -73,8 +75,9 @@ fn rehearse(
     if !machine.replay(recording, None, |_, _| Ok(()))? {
         return Err(Error::new(Code::Diverged, "the replay diverged after its last step", ""));
     }
-    machine.settle(owned.to_vec(), settle::QUIET)?;
-    machine.save(machine.list(owned)?)
+    let roots = [owned, &[TRASH.to_owned()]].concat();
+    machine.settle(roots.clone(), settle::QUIET)?;
+    machine.save(machine.list(&roots)?, task)
 }
 
 /// A replay that went wrong would pass the edit itself off as noise, and the task would no longer ask for it.
@@ -85,7 +88,13 @@ fn keeps_edit(plain: &Draft, second: &Draft, shown: &Demonstration) -> bool {
     };
     let (before, after) = (checked(plain), checked(second));
     let holds = |values: &[String], text: &str| values.iter().any(|value| value.contains(text));
+    fn edited_documents(draft: &Draft) -> impl Iterator<Item = &String> {
+        draft.files.iter().filter(|file| file.role == Role::Document && file.noise.is_none()).map(|file| &file.path)
+    }
+    // The same steps are no evidence that another way is right.
     second.task.is_some()
-        && !second.notes.iter().any(|note| note.code == "dropped_check")
+        && !second.has_alternatives
+        && edited_documents(plain).eq(edited_documents(second))
+        && second.choices.iter().all(|choice| choice.settled_by != Settler::Evidence)
         && shown.typed_lines().all(|text| !holds(&before, text) || holds(&after, text))
 }

@@ -2,8 +2,8 @@
 
 use crate::Call;
 use deskcap_core::error::Result;
+use deskcap_core::files::Files;
 use deskcap_core::paths::{self, from_text};
-use deskcap_core::reading::Files;
 use deskcap_readers::files::Folder;
 use std::path::Path;
 use std::time::{Duration, Instant};
@@ -45,7 +45,7 @@ pub fn wait<T: PartialEq>(
 
 /// Every regular file at or below `roots`, by its path from `home`. The empty path stands for the whole home.
 pub fn list(home: &Path, roots: &[String]) -> Result<Vec<String>> {
-    let (files, mut found) = (Folder::open(home)?, Vec::new());
+    let (files, mut found) = (Folder::unchecked(home), Vec::new());
     let physical = home.canonicalize().unwrap_or_else(|_| home.to_owned());
     for root in roots {
         let real = home.join(from_text(root)).canonicalize().ok().filter(|real| real.starts_with(&physical));
@@ -61,7 +61,7 @@ pub fn list(home: &Path, roots: &[String]) -> Result<Vec<String>> {
 
 /// One hash of the names and bytes of those files. `proceed` can cut it short.
 pub fn digest(home: &Path, roots: &[String], proceed: impl Fn() -> Result<()>) -> Result<u64> {
-    let (files, mut hasher) = (Folder::open(home)?, xxhash_rust::xxh3::Xxh3::new());
+    let (files, mut hasher) = (Folder::unchecked(home), xxhash_rust::xxh3::Xxh3::new());
     for path in list(home, roots)? {
         proceed()?;
         let content = files.bytes(&path).ok().flatten().map(|bytes| xxhash_rust::xxh3::xxh3_64(&bytes));

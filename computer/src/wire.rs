@@ -73,7 +73,10 @@ pub enum Request {
     List(Vec<String>),
     /// Answers one hash of the names and bytes of those files.
     Digest(Vec<String>),
+    /// This and the next four answer a `Result`, whose error is why the home could not be read.
     Names(String),
+    PathsIn(String),
+    HasFolder(String),
     Exists(String),
     /// One blob, or none if the file is absent.
     Read(String),

@@ -34,6 +34,7 @@ pub enum Code {
     InvalidTask,
     TaskNotValid,
     NoChange,
+    UnknownChoice,
     NoWindow,
     NotInstallable,
     ExtraPackage,

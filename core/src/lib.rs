@@ -1,8 +1,9 @@
 //! The rules of deskcap, with no I/O: the capture record, views, pointers, diffs, roles, checks and drafting.
 //!
-//! [`reader`] and [`value`] are the stable interface, for format plugins. The hidden modules serve deskcap's other
+//! [`reader`], [`nature`] and [`value`] are the stable interface, for format plugins. The hidden modules serve deskcap's other
 //! crates and may change in any release.
 
+pub mod nature;
 pub mod reader;
 pub mod value;
 
@@ -17,6 +18,12 @@ pub mod draft;
 #[doc(hidden)]
 pub mod error;
 #[doc(hidden)]
+pub mod files;
+#[doc(hidden)]
+pub mod fold;
+#[doc(hidden)]
+pub mod form;
+#[doc(hidden)]
 pub mod format_version;
 #[doc(hidden)]
 pub mod outline;
@@ -29,6 +36,12 @@ pub mod pointer;
 pub mod reading;
 #[doc(hidden)]
 pub mod roles;
+#[doc(hidden)]
+pub mod schema;
+#[doc(hidden)]
+pub mod stored;
+#[doc(hidden)]
+pub mod table;
 #[doc(hidden)]
 pub mod task;
 #[doc(hidden)]

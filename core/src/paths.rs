@@ -55,6 +55,17 @@ pub fn parent(path: &str) -> &str {
     path.rsplit_once('/').map_or("", |(folder, _)| folder)
 }
 
+/// The folders above `path`, the outermost first.
+pub fn ancestors(path: &str) -> impl Iterator<Item = &str> {
+    path.match_indices('/').map(|(at, _)| &path[..at]).filter(|folder| !folder.is_empty())
+}
+
+/// The file's name without its extension.
+pub fn stem(path: &str) -> &str {
+    let name = file_name(path);
+    extension(path).map_or(name, |extension| &name[..name.len() - extension.len() - 1])
+}
+
 pub fn extension(path: &str) -> Option<&str> {
     file_name(path).rsplit_once('.').filter(|(stem, _)| !stem.is_empty()).map(|(_, extension)| extension)
 }
@@ -73,7 +84,7 @@ pub fn is_plain_relative(path: &str) -> bool {
 /// The paths that lie inside no other, sorted.
 pub fn outermost(paths: impl IntoIterator<Item = String>) -> Vec<String> {
     let all: std::collections::BTreeSet<String> = paths.into_iter().collect();
-    let nested = |path: &str| path.match_indices('/').any(|(at, _)| all.contains(&path[..at]));
+    let nested = |path: &str| ancestors(path).any(|folder| all.contains(folder));
     all.iter().filter(|path| !nested(path)).cloned().collect()
 }
 

@@ -6,19 +6,23 @@ use std::fmt;
 
 const DEEPEST_SELECTOR_PATH: usize = 3;
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Pointer {
     segments: Vec<String>,
 }
 
 /// One or more conditions that a member must all meet.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Selector(Vec<Condition>);
+pub struct Selector {
+    conditions: Vec<Condition>,
+    spelling: String,
+}
 
 #[derive(Clone, Debug, PartialEq)]
 enum Condition {
     Field { key: String, value: String },
     Attribute { key: String, value: String },
+    OwnText { value: String },
     Descendant { path: Vec<String>, attribute: Option<String>, value: String },
 }
 
@@ -104,18 +108,27 @@ impl Selector {
     pub fn parse(segment: &str) -> Result<Self, PointerError> {
         let inner = segment.strip_prefix('[').and_then(|rest| rest.strip_suffix(']'));
         let conditions = inner.and_then(|inner| inner.split("][").map(Condition::parse).collect());
-        conditions.map(Self).ok_or_else(|| PointerError::BadSelector(segment.to_owned()))
+        let spelling = segment.to_owned();
+        match conditions {
+            Some(conditions) => Ok(Self { conditions, spelling }),
+            None => Err(PointerError::BadSelector(spelling)),
+        }
+    }
+
+    pub fn spelling(&self) -> &str {
+        &self.spelling
     }
 
     pub fn matches(&self, member: &Value) -> bool {
-        self.0.iter().all(|condition| condition.matches(member))
+        self.conditions.iter().all(|condition| condition.matches(member))
     }
 
     /// The text that the last condition asks for.
     pub(crate) fn last_value(&self) -> &str {
-        self.0.last().map_or("", |condition| match condition {
+        self.conditions.last().map_or("", |condition| match condition {
             Condition::Field { value, .. }
             | Condition::Attribute { value, .. }
+            | Condition::OwnText { value }
             | Condition::Descendant { value, .. } => value,
         })
     }
@@ -128,6 +141,9 @@ impl Condition {
         let named = |name: &str| (!name.is_empty()).then(|| name.to_owned());
         if let Some(key) = subject.strip_prefix('@') {
             return Some(Self::Attribute { key: named(key)?, value });
+        }
+        if subject == ">text()" {
+            return Some(Self::OwnText { value });
         }
         let Some(path) = subject.strip_prefix('>') else { return Some(Self::Field { key: named(subject)?, value }) };
         let (path, attribute) = match path.split_once('@') {
@@ -142,6 +158,11 @@ impl Condition {
         match self {
             Self::Field { key, value } => member.field(key).as_str() == Some(value),
             Self::Attribute { key, value } => member.field("attributes").field(key).as_str() == Some(value),
+            // A member that is no element may have a key of this name, which format 1 could already ask for.
+            Self::OwnText { value } => match member.as_element() {
+                Some(_) => has_descendant(member, &[], None, value),
+                None => member.field("text()").as_str() == Some(value),
+            },
             Self::Descendant { path, attribute, value } => has_descendant(member, path, attribute.as_deref(), value),
         }
     }

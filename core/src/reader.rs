@@ -1,5 +1,6 @@
 //! The [`Reader`] trait, and the registry that readers join with [`register_reader!`](crate::register_reader).
 
+use crate::nature::Natures;
 use crate::value::Value;
 use serde::Serialize;
 use std::sync::LazyLock;
@@ -12,7 +13,8 @@ pub struct Descriptor {
     pub name: &'static str,
     /// One line for `deskcap readers`.
     pub summary: &'static str,
-    /// Raised whenever the view of some file changes.
+    /// Raised whenever the view of some file changes. The reader still gives each earlier view, when
+    /// [`Source::version`] asks for it.
     pub version: u32,
     /// Among equal claims the lower rank reads first; the name breaks a tie.
     pub rank: u8,
@@ -103,6 +105,8 @@ pub struct Source<'a> {
     pub text: Option<&'a str>,
     /// For a reader that refines another format, that format's view.
     pub base: Option<&'a Value>,
+    /// The version of the view that is wanted. A task names the one that it was written for.
+    pub version: u32,
     /// The file whose name is this one's and the given suffix.
     pub companion: &'a dyn Fn(&str) -> Companion,
 }
@@ -110,7 +114,7 @@ pub struct Source<'a> {
 impl<'a> Source<'a> {
     #[doc(hidden)]
     pub fn new(name: &'a str, bytes: &'a [u8], companion: &'a dyn Fn(&str) -> Companion) -> Self {
-        Self { name, bytes, text: None, base: None, companion }
+        Self { name, bytes, text: None, base: None, version: 1, companion }
     }
 
     /// The text, or the error that a text format gives for other bytes.
@@ -137,9 +141,12 @@ pub enum ViewError {
     Missing(String),
     #[error("altered: {0}")]
     Altered(String),
-    /// The bytes may be sound, but a lock, a permission or a fault of the reader is in the way.
+    /// The bytes may be sound, but something about the file is in the way, such as a permission or a password.
     #[error("unreadable: {0}")]
     Unreadable(String),
+    /// The machine or a reader failed, and the file is not to blame.
+    #[error("unreadable: {0}")]
+    Fault(String),
 }
 
 impl ViewError {
@@ -149,6 +156,20 @@ impl ViewError {
 
     pub fn is_damage(&self) -> bool {
         matches!(self, Self::Damaged(_))
+    }
+
+    /// Whether the cause lies in the file as it was left, and not in the machine or in a capture's gaps.
+    pub fn is_the_files_own(&self) -> bool {
+        matches!(self, Self::Damaged(_) | Self::TooLarge(_) | Self::Unreadable(_))
+    }
+
+    /// The inverse of `to_string`, for the errors that a view holds as text. Their first words are part of the format.
+    #[doc(hidden)]
+    pub fn parse(text: &str) -> Self {
+        let (kind, cause) = text.split_once(": ").unwrap_or(("", text));
+        let kinds = [Self::Damaged, Self::TooLarge, Self::NotRetained, Self::Missing, Self::Altered];
+        let is_it = |make: &fn(String) -> Self| make(String::new()).to_string().strip_suffix(": ") == Some(kind);
+        kinds.into_iter().find(is_it).unwrap_or(Self::Unreadable)(cause.to_owned())
     }
 }
 
@@ -200,6 +221,22 @@ pub trait Reader: Sync {
     /// suits any text format without escapes; other bytes stay as they are.
     fn rewrite(&self, source: &Source<'_>, edit: Edit<'_>, _driver: &mut dyn Driver) -> Result<Rewritten, ViewError> {
         Ok(source.text.and_then(edit).map_or(Rewritten::Unchanged, Rewritten::Text))
+    }
+
+    /// What the format says of its fields and lists, so that a draft need not guess.
+    fn natures(&self) -> Natures {
+        Natures::UNKNOWN
+    }
+
+    /// What people wrote in the file that its view has no place for, such as comments. It is guarded as it stands.
+    fn residue(&self, _source: &Source<'_>) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// For separated values only: the character between two cells.
+    #[doc(hidden)]
+    fn separator(&self, _source: &Source<'_>) -> Option<char> {
+        None
     }
 
     /// For [`Shape::Compression`] only: the bytes inside.

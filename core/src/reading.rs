@@ -1,11 +1,17 @@
 //! The outcome of reading one file, and the cut form of it that people are shown.
 
-use crate::reader::{Shape, ViewError, reader_named};
+use crate::form::Form;
+use crate::nature::Natures;
+use crate::reader::{Descriptor, Shape, ViewError, reader_named};
 use crate::value::{Object, Value};
 use serde::Serialize;
+use std::collections::BTreeMap;
 
 pub const BINARY: &str = "binary";
 pub const TEXT: &str = "text";
+pub const CSV: &str = "csv";
+/// The one format whose documents are folders.
+pub const MAILDIR: &str = "maildir";
 /// The key under which a refining reader's view is added to the view it refines.
 pub const DOCUMENT: &str = "document";
 
@@ -34,6 +40,35 @@ pub struct Reading {
     /// Of the bytes inside any compression. Only binary content has one, as it has nothing else to compare.
     #[serde(skip)]
     pub digest: Option<String>,
+    /// How it is stored, if it is text.
+    #[serde(skip)]
+    #[doc(hidden)]
+    pub form: Option<Form>,
+    /// What its reader found that the view has no place for, as an array of strings.
+    #[serde(skip)]
+    #[doc(hidden)]
+    pub residue: Value,
+    /// Whether [`Reading::folded`] made it.
+    #[serde(skip)]
+    #[doc(hidden)]
+    pub is_folded: bool,
+}
+
+/// The version of each reader's view that is wanted.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Views {
+    Latest,
+    /// A reader that is not named gives its first.
+    Named(BTreeMap<String, u32>),
+}
+
+impl Views {
+    pub fn version_of(&self, descriptor: &Descriptor) -> u32 {
+        match self {
+            Self::Latest => descriptor.version,
+            Self::Named(versions) => versions.get(descriptor.name).copied().unwrap_or(1),
+        }
+    }
 }
 
 /// Which readers may read a file.
@@ -74,6 +109,17 @@ impl Reading {
 
     pub fn document(&self) -> Option<&Value> {
         self.document_format.and(self.view.as_ref()?.get(DOCUMENT))
+    }
+
+    /// The reader whose view says most about it.
+    #[doc(hidden)]
+    pub fn best_format(&self) -> Option<&'static str> {
+        self.document_format.or(self.format)
+    }
+
+    #[doc(hidden)]
+    pub fn natures(&self) -> Natures {
+        self.best_format().and_then(reader_named).map_or(Natures::UNKNOWN, |reader| reader.natures())
     }
 
     /// The reading with its view cut to a size that people can be shown.
@@ -151,43 +197,4 @@ impl Room {
     fn take_items(&mut self, items: &[Value]) -> Vec<Value> {
         items.iter().map_while(|item| self.admit().then(|| self.take(item))).collect()
     }
-}
-
-/// A set of files that can be read: a home directory, or a capture at one checkpoint. Paths are relative.
-pub trait Files {
-    /// Every regular file that is known.
-    fn paths(&self) -> Vec<String>;
-
-    /// The names of the files directly in `folder`.
-    fn names_in(&self, folder: &str) -> Result<Vec<String>, ViewError> {
-        let paths = self.paths().into_iter().filter(|path| crate::paths::parent(path) == folder);
-        Ok(paths.map(|path| crate::paths::file_name(&path).to_owned()).collect())
-    }
-
-    fn exists(&self, path: &str) -> Result<bool, ViewError>;
-
-    /// The file's bytes; `None` if it is absent.
-    fn bytes(&self, path: &str) -> Result<Option<Vec<u8>>, ViewError>;
-
-    /// `None` if the file is absent.
-    fn read(&self, path: &str, formats: Formats<'_>) -> Option<Reading>;
-}
-
-/// Whether a file has the same bytes in both sets, with the companions that are part of its state.
-pub fn same_bytes(before: &dyn Files, after: &dyn Files, path: &str) -> bool {
-    let same = |path: &str| matches!((before.bytes(path), after.bytes(path)), (Ok(old), Ok(new)) if old == new);
-    same(path)
-        && companion_suffixes().all(|suffix| {
-            let companion = format!("{path}{suffix}");
-            same(&companion) || [before, after].iter().all(|files| files.exists(&companion) != Ok(true))
-        })
-}
-
-pub fn companion_suffixes() -> impl Iterator<Item = &'static str> {
-    crate::reader::readers().iter().flat_map(|reader| reader.descriptor().companions).copied()
-}
-
-/// The file that `path` is a log or an index of, going by its name.
-pub fn companion_owner(path: &str) -> Option<&str> {
-    companion_suffixes().chain(["-shm"]).find_map(|suffix| path.strip_suffix(suffix))
 }

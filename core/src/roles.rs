@@ -10,6 +10,7 @@ use std::collections::HashSet;
 
 pub const DCONF_DATABASE: &str = ".config/dconf/user";
 pub const TRASH: &str = ".local/share/Trash";
+pub const TRASHED_FILES: &str = ".local/share/Trash/files";
 /// The folders of the home in which applications keep a folder each.
 pub const XDG_FOLDERS: [&str; 4] = [".config", ".local/share", ".local/state", ".cache"];
 
@@ -195,6 +196,8 @@ impl Ownership {
             Role::ApplicationState
         } else if has(Reason::NamedInWindowTitle) || has(Reason::SelectedPath) {
             Role::Document
+        } else if is_among_the_users(path) {
+            Role::Document
         } else if has(Reason::OpenedByApplication) && !shared {
             Role::ApplicationState
         } else if shared {
@@ -222,6 +225,11 @@ impl Ownership {
         };
         paths::outermost(files.filter_map(place))
     }
+}
+
+/// A visible file of the home is the user's, whichever program wrote it. Snaps keep their state in a visible folder.
+pub fn is_among_the_users(path: &str) -> bool {
+    !path.starts_with('/') && !paths::is_hidden(path) && !paths::is_within(path, "snap")
 }
 
 /// Folders that hold every application's files, and so are never one's own.
@@ -282,8 +290,9 @@ mod tests {
     fn a_title_names_a_file_only_as_a_whole_name() {
         let titled =
             Ownership { titles: vec!["*~/today.txt - Notes".into()], selected: Some(vec![]), ..Default::default() };
-        assert_eq!(titled.role("Documents/today.txt", false), Role::Document);
-        assert_eq!(titled.role("Documents/day.txt", false), Role::Unrelated);
+        assert_eq!(titled.role(".notes/today.txt", false), Role::Document);
+        assert_eq!(titled.role(".notes/day.txt", false), Role::Unrelated);
+        assert_eq!(titled.role("Documents/day.txt", false), Role::Document);
         assert_eq!(titled.role(".local/share/Trash/files/today.txt", false), Role::SharedDesktop);
     }
 

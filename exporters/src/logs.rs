@@ -1,8 +1,9 @@
 //! The files that a database keeps beside itself.
 
 use crate::manifest::Manifest;
+use deskcap_core::files::companion_suffixes;
 use deskcap_core::reader::reader_named;
-use deskcap_core::reading::{Reading, companion_suffixes};
+use deskcap_core::reading::Reading;
 use std::collections::BTreeSet;
 
 /// Whether the file is of a format that has logs. Beside any other `work`, a `work-journal` is a file of its own.

@@ -3,6 +3,8 @@
 //! These types are a promise. A field may be added with a default; anything else needs a new [`FORMAT_VERSION`].
 
 use deskcap_core::capture::{Folder, Limitation, Release, WindowClass};
+use deskcap_core::schema::SHA256_PATTERN;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use std::collections::BTreeMap;
@@ -12,11 +14,16 @@ pub const FORMAT_VERSION: u32 = 1;
 /// The home as a bundle spells it.
 pub const SEED_HOME: &str = "/home/user";
 
-#[derive(Clone, Serialize, Deserialize)]
+/// `deskcap.json`, at the root of a bundle. A later release may add fields.
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
+#[schemars(title = "deskcap bundle")]
 pub struct Manifest {
+    #[schemars(range(min = 1, max = FORMAT_VERSION))]
     pub format_version: u32,
     pub name: String,
     pub application: String,
+    /// Of the capture's `capture.json`.
+    #[schemars(pattern(SHA256_PATTERN))]
     pub capture_sha256: String,
     /// The capture host's release.
     pub release: Option<Release>,
@@ -32,7 +39,8 @@ pub struct Manifest {
     pub seed: Seed,
     pub synthetic_seed: bool,
     pub withheld_files: Vec<Withheld>,
-    /// Whole task files.
+    /// Whole task files, as `deskcap schema task` describes them.
+    #[schemars(with = "Vec<serde_json::Map<String, serde_json::Value>>")]
     pub tasks: Vec<Box<RawValue>>,
     /// By a task's name, the folder of the bundle that holds its `demonstration.json`.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
@@ -41,13 +49,13 @@ pub struct Manifest {
 }
 
 /// A `deskcap` binary. The bundle supports the architectures that it has one for.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 pub struct Runtime {
     pub architecture: String,
     pub file: String,
 }
 
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Install {
     /// As apt takes them: `name` or `name/release`.
     pub packages: Vec<String>,
@@ -59,7 +67,7 @@ pub struct Install {
     pub download: Option<Download>,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 pub struct AptSource {
     pub uri: String,
     pub suite: String,
@@ -67,7 +75,7 @@ pub struct AptSource {
     pub key_file: String,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum DownloadKind {
     Deb,
@@ -75,10 +83,11 @@ pub enum DownloadKind {
     Tarball,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 pub struct Download {
     pub kind: DownloadKind,
     pub url: String,
+    #[schemars(pattern(SHA256_PATTERN))]
     pub sha256: String,
     /// `None` for a package that runs on any.
     pub architecture: Option<String>,
@@ -88,38 +97,42 @@ pub struct Download {
     pub script_file: String,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 pub struct Launch {
-    /// With the home spelled [`SEED_HOME`].
+    /// With the home spelled `/home/user`.
+    #[schemars(length(min = 1))]
     pub command: Vec<String>,
     pub working_directory: String,
     pub window: WindowClass,
 }
 
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Seed {
     pub files: Vec<SeedFile>,
     pub folders: Vec<Folder>,
     pub links: Vec<SeedLink>,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 pub struct SeedFile {
     /// Relative to the home.
     pub path: String,
     pub file: String,
+    #[schemars(pattern(SHA256_PATTERN))]
     pub sha256: String,
+    /// Permission bits.
+    #[schemars(range(max = 0o7777))]
     pub mode: u32,
 }
 
 /// Another name for a state directory. Both are relative to the home.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 pub struct SeedLink {
     pub path: String,
     pub target: String,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 pub struct Withheld {
     pub path: String,
     pub setting: String,

@@ -4,10 +4,11 @@ use crate::files::{read_from, read_regular};
 use crate::recording::Recording;
 use deskcap_core::capture::{self, Capture, Content, History};
 use deskcap_core::error::{Code, Error, Result};
+use deskcap_core::files::Files;
 use deskcap_core::format_version;
 use deskcap_core::paths::to_text;
 use deskcap_core::reader::ViewError;
-use deskcap_core::reading::{Files, Formats, Reading};
+use deskcap_core::reading::{Formats, Reading, Views};
 use deskcap_core::roles::{DCONF_DATABASE, Ownership, Role};
 use deskcap_core::text::{is_sha256, sha256};
 use std::collections::BTreeMap;
@@ -145,7 +146,7 @@ impl Snapshot<'_> {
         if let Some(content) = files.get(path).and_then(|physical| history.at(physical, self.checkpoint)) {
             return content.clone();
         }
-        let owner = deskcap_core::reading::companion_owner(path)
+        let owner = deskcap_core::files::companion_owner(path)
             .and_then(|owner| Some((files.get(owner)?, &path[owner.len()..])));
         let physical = owner
             .map_or_else(|| deskcap_core::paths::join(&record.host.physical_home, path), |(o, s)| format!("{o}{s}"));
@@ -176,7 +177,7 @@ impl Files for Snapshot<'_> {
         }
     }
 
-    fn read(&self, path: &str, formats: Formats<'_>) -> Option<Reading> {
-        read_from(self, path, formats)
+    fn read_views(&self, path: &str, formats: Formats<'_>, views: &Views) -> Option<Reading> {
+        read_from(self, path, formats, views)
     }
 }

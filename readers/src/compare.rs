@@ -3,9 +3,10 @@
 use crate::files::{Folder, read_file};
 use deskcap_core::diff::{self, Change};
 use deskcap_core::error::{Code, Error, Result};
+use deskcap_core::files::{Files, companion_owner, same_bytes};
 use deskcap_core::paths::{self, to_text};
 use deskcap_core::reader::ViewError;
-use deskcap_core::reading::{Files, Formats, Reading, companion_owner, same_bytes};
+use deskcap_core::reading::{Formats, Reading};
 use serde::Serialize;
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -56,9 +57,9 @@ pub fn compare(before: &Path, after: &Path) -> Result<Comparison> {
 }
 
 fn folders(before: &Folder, after: &Folder) -> Vec<FileChange> {
-    let ((old, old_gaps), (new, new_gaps)) = (before.walk(), after.walk());
-    let all: BTreeSet<String> = old.into_iter().chain(new).collect();
-    let gaps: BTreeSet<String> = old_gaps.into_iter().chain(new_gaps).collect();
+    let (old, new) = (before.walk(), after.walk());
+    let all: BTreeSet<String> = old.files.into_iter().chain(new.files).collect();
+    let gaps: BTreeSet<String> = old.gaps.into_iter().chain(new.gaps).map(|(folder, _)| folder).collect();
     let unlisted = || Some(Reading::failed(None, ViewError::Unreadable("the folder could not be listed".into())));
     let is_own = |path: &&String| {
         !companion_owner(path).is_some_and(|owner| all.contains(owner))

@@ -1,6 +1,7 @@
 //! Bytes to text and back.
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use deskcap_core::form::{ENCODINGS, Form, LEGACY, LineEnding};
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 use std::borrow::Cow;
 
@@ -47,6 +48,23 @@ impl Spelling {
 
     pub fn guess(self) -> Option<&'static str> {
         self.guessed.then(|| self.encoding.name())
+    }
+
+    pub fn form(self, text: &str, separator: Option<char>) -> Form {
+        let bytes = text.as_bytes();
+        let (mut line_ending, mut trailing_spaces) = (None, text.ends_with([' ', '\t']));
+        let is_in_crlf = |at: &usize| bytes[*at] == b'\n' && bytes[..*at].ends_with(b"\r");
+        for at in memchr::memchr2_iter(b'\r', b'\n', bytes).filter(|at| !is_in_crlf(at)) {
+            let own = match &bytes[at..] {
+                [b'\r', b'\n', ..] => LineEnding::Crlf,
+                [b'\r', ..] => LineEnding::Cr,
+                _ => LineEnding::Lf,
+            };
+            line_ending = Some(if line_ending.is_none_or(|earlier| earlier == own) { own } else { LineEnding::Mixed });
+            trailing_spaces |= text[..at].ends_with([' ', '\t']);
+        }
+        let encoding = ENCODINGS.into_iter().find(|name| *name == self.encoding.name()).unwrap_or(LEGACY);
+        Form { encoding, byte_order_mark: self.mark_length > 0, line_ending, trailing_spaces, separator }
     }
 
     /// The most memory that decoding `bytes` can take.

@@ -4,8 +4,9 @@ use crate::decode::{self, Spelling};
 use crate::limits;
 use deskcap_core::reader::{Claim, Companion, Driver, Edit, Reader, Rewritten, Shape, Source, ViewError};
 use deskcap_core::reader::{reader_named, readers};
-use deskcap_core::reading::{BINARY, DOCUMENT, Formats, Reading};
+use deskcap_core::reading::{BINARY, DOCUMENT, Formats, Reading, Views};
 use deskcap_core::text::sha256;
+use deskcap_core::value::Value;
 use std::io::{ErrorKind, Read};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
@@ -27,7 +28,11 @@ impl<'a> Input<'a> {
     }
 
     pub fn read(self, formats: Formats<'_>) -> Reading {
-        Run::new(self, formats).read(self, formats)
+        self.read_views(formats, &Views::Latest)
+    }
+
+    pub fn read_views(self, formats: Formats<'_>, views: &Views) -> Reading {
+        Run { views, ..Run::new(self, formats) }.read(self, formats)
     }
 
     /// The file with every string passed through `edit`, at any depth; `None` if that changes nothing.
@@ -47,17 +52,20 @@ pub type Visit<'a> = &'a mut dyn FnMut(&[u8], Option<&str>, &Reading);
 /// The reading of one file and all that it holds.
 struct Run<'a> {
     member_formats: Formats<'static>,
+    views: &'a Views,
     memory: usize,
     unpacked: usize,
     members: usize,
     depth: usize,
+    /// How many of those levels are members of a container, and no mere compression.
+    members_open: usize,
     visit: Option<Visit<'a>>,
 }
 
 /// A reader that panics costs one view.
 fn guarded<T>(reader: &dyn Reader, work: impl FnOnce() -> Result<T, ViewError>) -> Result<T, ViewError> {
     catch_unwind(AssertUnwindSafe(work))
-        .unwrap_or_else(|_| Err(ViewError::Unreadable(format!("the {} reader failed", reader.descriptor().name))))
+        .unwrap_or_else(|_| Err(ViewError::Fault(format!("the {} reader failed", reader.descriptor().name))))
 }
 
 /// The readers that claim `source`, in the order they are tried: by claim, then by rank, then by name.
@@ -97,7 +105,16 @@ fn inner_name(name: &str) -> &str {
 impl Run<'_> {
     fn new(input: Input<'_>, formats: Formats<'_>) -> Self {
         let member_formats = if formats == Formats::All { Formats::All } else { Formats::Base };
-        Self { member_formats, memory: input.bytes.len(), unpacked: 0, members: 0, depth: 0, visit: None }
+        Self {
+            member_formats,
+            views: &Views::Latest,
+            memory: input.bytes.len(),
+            unpacked: 0,
+            members: 0,
+            depth: 0,
+            members_open: 0,
+            visit: None,
+        }
     }
 
     /// Runs `work` on unpacked bytes, one level down. They count as memory only until it returns.
@@ -140,6 +157,14 @@ impl Run<'_> {
         let read = self.with_source(input, |run, source, spelling| {
             let mut reading = run.read_source(source, formats);
             reading.guessed_encoding = reading.guessed_encoding.or(spelling.and_then(Spelling::guess));
+            // A member's form and residue have no place in its container's view.
+            if let (Some((spelling, text)), 0) = (spelling.zip(source.text), run.members_open) {
+                let reader = reading.format.and_then(reader_named);
+                let asked =
+                    |reader: &dyn Reader| guarded(reader, || Ok((reader.separator(source), reader.residue(source))));
+                let (separator, residue) = reader.and_then(|reader| asked(reader).ok()).unwrap_or_default();
+                (reading.form, reading.residue) = (Some(spelling.form(text, separator)), Value::array(residue));
+            }
             if let Some(visit) = &mut run.visit {
                 visit(source.bytes, source.text, &reading);
             }
@@ -161,7 +186,7 @@ impl Run<'_> {
                 return reading;
             }
             let (memory, depth) = (self.memory, self.depth);
-            match guarded(reader, || reader.read(source, self)) {
+            match self.view(reader, *source) {
                 Ok(view) => {
                     let mut reading = Reading::of(descriptor.name, view);
                     reading.view_error = damage.and_then(|damaged| damaged.view_error);
@@ -188,13 +213,18 @@ impl Run<'_> {
         })
     }
 
+    fn view(&mut self, reader: &dyn Reader, mut source: Source<'_>) -> Result<Value, ViewError> {
+        source.version = self.views.version_of(&reader.descriptor());
+        guarded(reader, || reader.read(&source, self))
+    }
+
     /// Adds the view of the first reader that interprets this format.
     fn refine(&mut self, source: &Source<'_>, formats: Formats<'_>, reading: &mut Reading) {
         let mut source = *source;
         source.base = reading.view.as_ref();
         let Some(&(_, reader)) = claimants(&source, formats, reading.format).first() else { return };
         let memory = self.memory;
-        match guarded(reader, || reader.read(&source, self)) {
+        match self.view(reader, source) {
             Ok(document) => {
                 reading.view = reading.view.as_ref().map(|view| view.with(DOCUMENT, document));
                 reading.document_format = Some(reader.descriptor().name);
@@ -271,7 +301,9 @@ impl Driver for Run<'_> {
     }
 
     fn read_member(&mut self, name: &str, bytes: &[u8]) -> Reading {
+        self.members_open += 1;
         let read = self.nested(bytes, |run| run.read(Input::alone(name, bytes), run.member_formats));
+        self.members_open -= 1;
         read.unwrap_or_else(|error| Reading::failed(None, error))
     }
 

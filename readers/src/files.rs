@@ -1,21 +1,48 @@
 //! Files on disk. Nothing here writes, and no original is handed to a library that might.
 
 use crate::driver::Input;
+use crate::formats::mail;
 use crate::limits;
 use deskcap_core::error::{Code, Error, Result};
+use deskcap_core::files::Files;
 use deskcap_core::paths::{self, from_text, to_text};
 use deskcap_core::reader::{Companion, ViewError};
-use deskcap_core::reading::{Files, Formats, Reading};
+use deskcap_core::reading::{Formats, MAILDIR, Reading, Views};
 use deskcap_core::task::Task;
 use rustix::fs::{Mode, OFlags};
+use serde::{Deserialize, Serialize};
+use std::cell::OnceCell;
+use std::collections::BTreeSet;
 use std::fs::File;
 use std::io::{self, ErrorKind, Read};
 use std::path::{Path, PathBuf};
 
 /// Reads the file `path` of `files` with its companions.
-pub fn read_from(files: &dyn Files, path: &str, formats: Formats<'_>) -> Option<Reading> {
-    match files.bytes(path).transpose()? {
-        Ok(bytes) => Some(with_input(files, path, &bytes, |input| input.read(formats))),
+pub fn read_from(files: &dyn Files, path: &str, formats: Formats<'_>, views: &Views) -> Option<Reading> {
+    if formats == Formats::Forced(MAILDIR) {
+        return read_maildir(files, path, views);
+    }
+    let bytes = match files.bytes(path).transpose()? {
+        Ok(bytes) => bytes,
+        Err(error) => return Some(Reading::failed(None, error)),
+    };
+    // A reader is only told that a companion could not be had, and not whose fault that was.
+    let fault = OnceCell::new();
+    let beside = |suffix: &str| {
+        let bytes = files.bytes(&format!("{path}{suffix}"));
+        bytes.as_ref().err().filter(|error| !error.is_the_files_own()).map(|error| fault.get_or_init(|| error.clone()));
+        companion(bytes)
+    };
+    let mut reading = Input { name: path, bytes: &bytes, companion: &beside }.read_views(formats, views);
+    if let (Some(ViewError::Unreadable(cause)), Some(_)) = (&reading.view_error, fault.get()) {
+        reading.view_error = Some(ViewError::Fault(cause.clone()));
+    }
+    Some(reading)
+}
+
+fn read_maildir(files: &dyn Files, folder: &str, views: &Views) -> Option<Reading> {
+    match mail::packed_maildir(files, folder).transpose()? {
+        Ok(packed) => Some(Input::alone(folder, &packed).read_views(Formats::Forced(MAILDIR), views)),
         Err(error) => Some(Reading::failed(None, error)),
     }
 }
@@ -31,8 +58,34 @@ fn companion(bytes: Result<Option<Vec<u8>>, ViewError>) -> Companion {
     }
 }
 
-fn unreadable(error: io::Error) -> ViewError {
-    ViewError::Unreadable(error.to_string())
+/// A mode is the file's own, and so is a name too long to be opened. Any other error is the machine's.
+pub fn unreadable(error: io::Error) -> ViewError {
+    match error.kind() {
+        ErrorKind::PermissionDenied | ErrorKind::InvalidFilename => ViewError::Unreadable(error.to_string()),
+        _ => ViewError::Fault(error.to_string()),
+    }
+}
+
+/// A [`ViewError`] on its way from the process that met it to the one that grades.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Unread {
+    message: String,
+    is_the_files_own: bool,
+}
+
+impl From<ViewError> for Unread {
+    fn from(error: ViewError) -> Self {
+        Self { message: error.to_string(), is_the_files_own: error.is_the_files_own() }
+    }
+}
+
+impl From<Unread> for ViewError {
+    fn from(unread: Unread) -> Self {
+        match Self::parse(&unread.message) {
+            Self::Unreadable(cause) if !unread.is_the_files_own => Self::Fault(cause),
+            error => error,
+        }
+    }
 }
 
 /// `None` where an error only says that there is no such file.
@@ -71,7 +124,8 @@ pub fn read_file(path: &Path, formats: Formats<'_>) -> Result<Reading> {
     let action = format!("read {}", to_text(path));
     let file = File::open(path).map_err(|error| Error::io(&action, error))?;
     if file.metadata().is_ok_and(|facts| facts.is_dir()) {
-        return Err(Error::io(&action, ErrorKind::IsADirectory));
+        let mail = read_maildir(&Folder::open(path)?, "", &Views::Latest);
+        return mail.ok_or_else(|| Error::io(&action, ErrorKind::IsADirectory));
     }
     // SQLite keeps its log beside the file that a link leads to.
     let real = to_text(path.canonicalize().as_deref().unwrap_or(path));
@@ -98,35 +152,70 @@ impl Folder {
         Ok(Self { root })
     }
 
+    /// A home that its own user may have shut. Whatever is in it is then unreadable.
+    pub fn unchecked(path: &Path) -> Self {
+        Self { root: path.canonicalize().unwrap_or_else(|_| path.to_owned()) }
+    }
+
     fn locate(&self, path: &str) -> Result<Option<PathBuf>, ViewError> {
         Ok(if_present(self.root.join(from_text(path)).canonicalize())?.filter(|real| real.starts_with(&self.root)))
     }
 
-    /// Every regular file, and every folder that could not be listed.
-    pub fn walk(&self) -> (Vec<String>, Vec<String>) {
-        let (mut files, mut gaps, mut pending) = (Vec::new(), Vec::new(), vec![String::new()]);
-        while let Some(folder) = pending.pop() {
-            let Ok(entries) = std::fs::read_dir(self.root.join(from_text(&folder))) else {
-                gaps.push(folder);
-                continue;
-            };
-            for entry in entries.flatten() {
-                let path = paths::join(&folder, &to_text(entry.file_name()));
-                match entry.file_type() {
-                    Ok(kind) if kind.is_dir() => pending.push(path),
-                    Ok(kind) if kind.is_file() => files.push(path),
-                    _ => {}
+    pub fn walk(&self) -> Walked {
+        walk(&self.root, "")
+    }
+}
+
+#[derive(Default)]
+pub struct Walked {
+    /// The regular files, sorted.
+    pub files: Vec<String>,
+    pub folders: BTreeSet<String>,
+    /// The folders that could not be listed, and why.
+    pub gaps: Vec<(String, ViewError)>,
+}
+
+/// What is in `real`, by paths that start with `spelled`.
+fn walk(real: &Path, spelled: &str) -> Walked {
+    let (mut found, mut pending) = (Walked::default(), vec![(real.to_owned(), spelled.to_owned())]);
+    while let Some((real, folder)) = pending.pop() {
+        match if_present(std::fs::read_dir(real)) {
+            Ok(entries) => {
+                for entry in entries.into_iter().flatten().flatten() {
+                    let path = paths::join(&folder, &to_text(entry.file_name()));
+                    match entry.file_type() {
+                        Ok(kind) if kind.is_dir() => {
+                            found.folders.insert(path.clone());
+                            pending.push((entry.path(), path));
+                        }
+                        Ok(kind) if kind.is_file() => found.files.push(path),
+                        _ => {}
+                    }
                 }
             }
+            Err(error) => found.gaps.push((folder, error)),
         }
-        files.sort();
-        (files, gaps)
     }
+    found.files.sort();
+    found
 }
 
 impl Files for Folder {
     fn paths(&self) -> Vec<String> {
-        self.walk().0
+        self.walk().files
+    }
+
+    fn paths_in(&self, folder: &str) -> Result<Vec<String>, ViewError> {
+        let Walked { files, gaps, .. } = self.locate(folder)?.map(|real| walk(&real, folder)).unwrap_or_default();
+        gaps.into_iter().next().map_or(Ok(files), |(_, error)| Err(error))
+    }
+
+    fn folders(&self) -> BTreeSet<String> {
+        self.walk().folders
+    }
+
+    fn has_folder(&self, path: &str) -> Result<bool, ViewError> {
+        Ok(self.locate(path)?.is_some_and(|real| real.is_dir()))
     }
 
     fn names_in(&self, folder: &str) -> Result<Vec<String>, ViewError> {
@@ -144,8 +233,8 @@ impl Files for Folder {
         self.locate(path)?.map_or(Ok(None), |real| read_regular(&real))
     }
 
-    fn read(&self, path: &str, formats: Formats<'_>) -> Option<Reading> {
-        read_from(self, path, formats)
+    fn read_views(&self, path: &str, formats: Formats<'_>, views: &Views) -> Option<Reading> {
+        read_from(self, path, formats, views)
     }
 }
 

@@ -3,9 +3,9 @@
 use crate::files::Folder;
 use deskcap_core::demonstration::{self, Demonstration};
 use deskcap_core::error::{Code, Error, Result};
+use deskcap_core::files::Files;
 use deskcap_core::format_version;
 use deskcap_core::paths::{self, to_text};
-use deskcap_core::reading::Files;
 use std::path::{Path, PathBuf};
 
 pub struct Recording {

@@ -3,7 +3,8 @@
 use crate::capture_folder::CaptureFolder;
 use deskcap_core::capture::{Content, Limitation};
 use deskcap_core::diff::{self, Change};
-use deskcap_core::reading::{Files, Formats, Reading, companion_owner, companion_suffixes};
+use deskcap_core::files::{Files, companion_owner, companion_suffixes};
+use deskcap_core::reading::{Formats, Reading};
 use deskcap_core::roles::{Ownership, Reason, Role};
 use deskcap_core::value::Value;
 use serde::Serialize;

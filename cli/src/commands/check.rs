@@ -1,7 +1,7 @@
 use crate::output::{BOLD, DIM, GREEN, Output, RED, Status, YELLOW};
 use deskcap_core::error::Result;
-use deskcap_core::task::{Grade, Verdict};
-use deskcap_core::text::printable;
+use deskcap_core::task::{Grade, Role, Verdict};
+use deskcap_core::text::{counted, printable};
 use deskcap_readers::files::{Folder, read_task};
 use std::io::{self, Write};
 use std::path::PathBuf;
@@ -36,10 +36,30 @@ fn write_text(out: &mut dyn Write, grade: &Grade) -> io::Result<()> {
         Verdict::Undecided => format!("{YELLOW}undecided{YELLOW:#}"),
     };
     for check in &grade.checks {
-        writeln!(out, "{} {} {DIM}{}{DIM:#}", word(check.result), printable(&check.id), printable(&check.file))?;
+        let role = if check.role == Role::Guard { "guard" } else { "goal " };
+        writeln!(
+            out,
+            "{} {DIM}{role}{DIM:#} {} {DIM}{}{DIM:#}",
+            word(check.result),
+            printable(&check.id),
+            printable(&check.file)
+        )?;
         if check.result != Verdict::Passed {
-            writeln!(out, "  expected: {}\n  found:    {}", printable(&check.expected), printable(&check.found))?;
+            writeln!(
+                out,
+                "  expected: {}\n  found:    {}",
+                printable(&check.expected),
+                printable(&check.found.to_string())
+            )?;
         }
     }
-    writeln!(out, "\n{BOLD}{}{BOLD:#}: {}", grade.task, word(grade.result))
+    let done = grade.parts.iter().filter(|part| part.result == Verdict::Passed).count();
+    let is_harmed = grade.checks.iter().any(|check| check.role == Role::Guard && !check.has_passed());
+    let score = grade.score.map(|score| match is_harmed {
+        true => ", score 0, as a guard did not pass".to_owned(),
+        false => {
+            format!(", score {} ({done} of {} done)", (score * 1e3).floor() / 1e3, counted(grade.parts.len(), "part"))
+        }
+    });
+    writeln!(out, "\n{BOLD}{}{BOLD:#}: {}{}", grade.task, word(grade.result), score.unwrap_or_default())
 }

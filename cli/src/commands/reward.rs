@@ -2,7 +2,7 @@ use crate::output::{Output, Status};
 use deskcap_computer::Graded;
 use deskcap_core::error::{Error, Result};
 use deskcap_core::paths::to_text;
-use deskcap_core::task::Verdict;
+use deskcap_core::task::Grade;
 use deskcap_exporters::Collected;
 use deskcap_readers::files::read_task;
 use serde_json::{Value, json};
@@ -32,10 +32,8 @@ pub fn run(arguments: Arguments, output: &Output) -> Result<Status> {
     let state = Collected::open(&arguments.state)?;
     let graded = Graded { grade: read_task(&arguments.task)?.grade(&state), settled: state.settled() };
     write("grade.json", json!(graded))?;
-    if let Some(reward) = graded.reward() {
-        let checks = &graded.grade.checks;
-        let passed = checks.iter().filter(|check| check.result == Verdict::Passed).count();
-        write(REWARD_FILE, json!({"reward": reward, "checks_passed": passed as f64 / checks.len().max(1) as f64}))?;
+    if let Grade { reward: Some(reward), score, checks_passed, .. } = &graded.grade {
+        write(REWARD_FILE, json!({"reward": reward, "score": score, "checks_passed": checks_passed}))?;
     }
     super::check::report(&graded.grade, output)
 }

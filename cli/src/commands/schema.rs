@@ -1,10 +1,9 @@
 use crate::output::{Output, Status};
-use deskcap_core::error::{Error, Result};
-use serde_json::value::RawValue;
-
-const CAPTURE: &str = include_str!("../../../docs/schemas/capture.schema.json");
-const TASK: &str = include_str!("../../../docs/schemas/task.schema.json");
-const BUNDLE: &str = include_str!("../../../docs/schemas/bundle.schema.json");
+use deskcap_core::capture::Capture;
+use deskcap_core::error::Result;
+use deskcap_core::schema;
+use deskcap_core::task::Task;
+use deskcap_exporters::manifest::Manifest;
 
 #[derive(Clone, clap::ValueEnum)]
 pub enum Stored {
@@ -17,12 +16,11 @@ pub enum Stored {
 }
 
 pub fn run(stored: Stored, output: &Output) -> Result<Status> {
-    let text = match stored {
-        Stored::Capture => CAPTURE,
-        Stored::Task => TASK,
-        Stored::Bundle => BUNDLE,
+    let schema = match stored {
+        Stored::Capture => schema::of::<Capture>(),
+        Stored::Task => Task::schema(),
+        Stored::Bundle => schema::of::<Manifest>(),
     };
-    let schema: &RawValue = serde_json::from_str(text).map_err(|error| Error::internal(error.to_string()))?;
-    output.result(&schema, |out| out.write_all(text.as_bytes()))?;
+    output.result(&schema, |out| writeln!(out, "{:#}", schema.as_value()))?;
     Ok(Status::Done)
 }

@@ -131,13 +131,20 @@ fn mark(machine: &mut Machine, On { own, .. }: On<tools::Mark>) -> Result<Reply>
 }
 
 fn stop_capture(machine: &mut Machine, On { own, .. }: On<tools::StopCapture>) -> Result<Reply> {
-    let wording = Wording { prompt: own.prompt.as_deref(), name: own.name.as_deref(), guards: true };
+    let (pinned, freed) = (own.pin.as_deref().unwrap_or_default(), own.free.as_deref().unwrap_or_default());
+    let wording = Wording { prompt: own.prompt.as_deref(), name: own.name.as_deref(), guards: true, pinned, freed };
     let forgets = own.span.withhold_paths.as_ref().is_some_and(Vec::is_empty);
     let mut options = options(own.span)?;
     if !forgets {
         machine.keep_withholding(&mut options.withholding);
     }
-    plain(machine.stop_and_draft(options, wording)?)
+    let mut stopped = machine.stop_and_draft(options, wording)?;
+    if own.explain == Some(true) {
+        stopped.draft.explain()
+    } else {
+        stopped.draft.fit()
+    }
+    plain(stopped)
 }
 
 fn export(machine: &mut Machine, On { own, .. }: On<tools::Export>) -> Result<Reply> {

@@ -132,6 +132,12 @@ pub struct StopCapture {
     pub prompt: Option<String>,
     /// The task's name.
     pub name: Option<String>,
+    /// The ids of the draft's choices that are answered with yes, so that the checks hold them.
+    pub pin: Option<Vec<String>>,
+    /// The ids of those that are answered with no, and so left free.
+    pub free: Option<Vec<String>>,
+    /// List every change, and the reason of each rule that decided one.
+    pub explain: Option<bool>,
     #[serde(flatten)]
     pub span: Span,
 }
@@ -254,6 +260,7 @@ fn act() -> Tool {
 
 pub static TOOLS: LazyLock<Vec<Tool>> = LazyLock::new(|| {
     let (text, list) = (json!({"type": "string"}), json!({"type": "array"}));
+    let figure = json!({"type": ["number", "null"]});
     vec![
         Tool::new::<Start, Started>(
             "start_build_computer",
@@ -274,7 +281,7 @@ pub static TOOLS: LazyLock<Vec<Tool>> = LazyLock::new(|| {
                 "stop_build_capture",
                 "Ends the capture, and drafts a task from what changed between `seed` and `end`. It replays \
                  the actions on a fresh computer, to learn what varies by itself. Ask again with \
-                 another prompt to draft again.",
+                 another prompt, or with pin and free for its choices, to draft again.",
             ),
             json!({"capture": text, "checkpoints": list, "draft": {"type": "object"}}),
         ),
@@ -291,7 +298,7 @@ pub static TOOLS: LazyLock<Vec<Tool>> = LazyLock::new(|| {
                 "Grades a task on the computer's files once they have settled. With `stage`, on a fresh computer of \
                  the bundle, it files the witness: seed, after_edit, near_miss, after_reset.",
             ),
-            json!({"task": text, "result": {"enum": ["passed", "failed", "undecided"]}, "checks": list, "settled": {"type": "boolean"}}),
+            json!({"task": text, "result": {"enum": ["passed", "failed", "undecided"]}, "reward": figure, "score": figure, "parts": list, "checks": list, "settled": {"type": "boolean"}}),
         ),
         Tool::new::<On<RecordConsent>, Consents>(
             "record_build_consent",

@@ -4,7 +4,7 @@ use crate::plain_words;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use deskcap_core::capture::{Capture, ChangeKind, Checkpoint};
 use deskcap_core::error::Result;
-use deskcap_core::reading::Files;
+use deskcap_core::files::Files;
 use deskcap_core::text::{counted, printable};
 use deskcap_exporters::Options;
 use deskcap_readers::capture_folder::CaptureFolder;

@@ -131,10 +131,7 @@ pub async fn grade(served: Shared, body: Bytes) -> Answer<Value> {
             }
             None => machine.known_task(asked.task.as_deref())?,
         };
-        let graded = machine.grade(&task, quiet)?;
-        let mut answer = deskcap_computer::json(&graded)?;
-        answer["reward"] = graded.reward().into();
-        Ok(answer)
+        deskcap_computer::json(&machine.grade(&task, quiet)?)
     })
     .await
 }

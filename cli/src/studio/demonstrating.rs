@@ -11,8 +11,8 @@ use deskcap_computer::build::Gesture;
 use deskcap_computer::{Call, Machine};
 use deskcap_core::capture::BASELINE;
 use deskcap_core::error::{Code, Error, Result};
+use deskcap_core::files::Files;
 use deskcap_core::paths;
-use deskcap_core::reading::Files;
 use deskcap_exporters::Options;
 use std::collections::BTreeSet;
 use std::path::PathBuf;
@@ -32,6 +32,8 @@ pub struct Take {
     pub is_in_container: bool,
     /// Its seed, its end and its sign-in.
     pub options: Options,
+    /// For each choice of the draft that the author has answered, whether it is pinned.
+    pub answers: std::collections::BTreeMap<String, bool>,
 }
 
 fn read_home(machine: &Machine, paths: Vec<String>) -> Home {

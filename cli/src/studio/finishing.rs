@@ -14,6 +14,7 @@ use deskcap_core::task::Task;
 use deskcap_core::text::{printable, slug};
 use deskcap_exporters::{Options, Shipment, Target, Wording};
 use deskcap_readers::capture_folder::CaptureFolder;
+use std::collections::BTreeMap;
 
 pub(super) const TASK_FILE: &str = "task.json";
 const REPORT_FILE: &str = "report.html";
@@ -36,9 +37,8 @@ impl Session {
 
     /// What changed, as far as can be told before there is a prompt.
     pub(super) async fn survey(&self) -> Result<()> {
-        self.revise(|capture, shipment, options| {
-            let wording = Wording { prompt: None, name: None, guards: false };
-            Ok(Review::new(deskcap_exporters::draft(capture, options, wording)?, shipment))
+        self.revise(|capture, _, options| {
+            Ok(Review::new(deskcap_exporters::draft(capture, options, Wording::default())?))
         })
         .await
     }
@@ -49,24 +49,43 @@ impl Session {
             return Err(Error::new(Code::InvalidArgument, "the prompt is empty", "Write what the agent is to do."));
         }
         self.show(|view| (view.prompt, view.name) = (prompt.clone(), name.clone()));
+        self.draft_with(BTreeMap::new()).await
+    }
+
+    /// Answers one of the draft's choices, and drafts again.
+    pub(super) async fn choose(&mut self, id: String, pinned: bool) -> Result<()> {
+        let mut answers = self.take.answers.clone();
+        answers.insert(id, pinned);
+        self.draft_with(answers).await
+    }
+
+    async fn draft_with(&mut self, answers: BTreeMap<String, bool>) -> Result<()> {
+        let (prompt, name) = self.read(|view| (view.prompt.clone(), view.name.clone()));
+        let [pinned, freed] = [true, false]
+            .map(|wanted| answers.iter().filter(|own| *own.1 == wanted).map(|own| own.0.clone()).collect::<Vec<_>>());
         let (folder, spec, call) = (self.take.capture.clone(), self.settings.spec.clone(), self.call());
         self.revise(move |_, shipment, options| {
-            let wording =
-                Wording { prompt: Some(&prompt), name: Some(&*name).filter(|name| !name.is_empty()), guards: true };
+            let name = Some(&*name).filter(|name| !name.is_empty());
+            let wording = Wording { prompt: Some(&prompt), name, guards: true, pinned: &pinned, freed: &freed };
             let draft = calibrate(&folder, options, wording, &spec, &call)?;
             if draft.task.is_none() {
-                let message = "nothing that a check could hold differs between the seed and the end";
+                let next_step = if freed.is_empty() {
+                    "Start over, and make an edit that a file shows."
+                } else {
+                    "Leave that choice on."
+                };
                 return Err(Error::new(
                     Code::NoChange,
-                    message,
-                    "Start over, and save your work before you mark the end.",
+                    format!("there is no task. {}", draft.why_no_task()),
+                    next_step,
                 ));
             }
-            let mut review = Review::new(draft, shipment);
+            let mut review = Review::new(draft);
             review.validate(shipment, options);
             Ok(review)
         })
         .await?;
+        self.take.answers = answers;
         self.show(|view| view.phase = Phase::Review);
         self.keep_task().map(drop)
     }

@@ -49,6 +49,10 @@ pub enum Order {
         prompt: String,
         name: String,
     },
+    Choose {
+        id: String,
+        pinned: bool,
+    },
     Switch {
         id: usize,
         is_on: bool,

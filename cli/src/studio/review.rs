@@ -2,9 +2,9 @@
 
 use crate::change_text::{Line, readable_pointer};
 use crate::plain_words::{self, capitalised};
-use deskcap_core::draft::{Draft, FileReport, Noise, ValueReport};
+use deskcap_core::draft::{Choice, Draft, FileReport, Noise, ValueReport};
 use deskcap_core::error::{Code, Error, Result};
-use deskcap_core::task::{Check, Target, Task, Verdict, grade_checks};
+use deskcap_core::task::{Check, Target, Task};
 use deskcap_core::text::printable;
 use deskcap_core::value::Value;
 use deskcap_exporters::{Options, Shipment};
@@ -15,6 +15,7 @@ const CALIBRATED: &str = "calibrated";
 #[derive(Clone, Serialize)]
 pub struct Review {
     edits: Vec<Edited>,
+    choices: Vec<Choice>,
     switches: Vec<Switch>,
     notes: Vec<String>,
     is_calibrated: bool,
@@ -82,23 +83,15 @@ fn noise_switches(file: &FileReport) -> Vec<Switch> {
 }
 
 impl Review {
-    pub fn new(draft: Draft, shipment: &Shipment<'_>) -> Self {
+    pub fn new(draft: Draft) -> Self {
         let edited = |file: &FileReport| Edited {
             path: printable(&file.path),
             change: file.change,
             lines: file.values.iter().filter(|value| value.noise.is_none()).map(|value| line(file, value)).collect(),
         };
-        // A guard that fails on the seed is all that holds an edit, and so is shown as a check.
-        let is_edited = |check: &Check| match &check.target {
-            Target::File(path) => draft.files.iter().any(|file| file.path == *path),
-            Target::Pattern { .. } => true,
-        };
-        let holds_edit = |check: &Check| {
-            is_edited(check) && grade_checks([check], shipment.seed()).iter().any(|own| own.result == Verdict::Failed)
-        };
+        let is_edited = |check: &Check| !matches!(&check.target, Target::File(path) if draft.files.iter().all(|file| file.path != *path));
         let switch = |check: &Check| {
             let (part, words) = match check.is_guard() {
-                true if holds_edit(check) => (Part::Check, "The file is as you left it".into()),
                 true if is_edited(check) => (Part::Guard, plain_words::check(check)),
                 true => (Part::Guard, "The file is unchanged".into()),
                 false => (Part::Check, plain_words::check(check)),
@@ -116,6 +109,11 @@ impl Review {
             notes: notes.map(|note| printable(&note)).collect(),
             is_calibrated: draft.notes.iter().any(|note| note.code == CALIBRATED),
             objection: None,
+            choices: draft
+                .choices
+                .into_iter()
+                .map(|own| Choice { question: printable(&own.question), ..own })
+                .collect(),
             drafted: draft.task,
         }
     }
@@ -123,25 +121,26 @@ impl Review {
     pub fn switch(&mut self, id: usize, is_on: bool, shipment: &Shipment<'_>) -> Result<()> {
         let switch = self.switches.get_mut(id).ok_or_else(super::session::out_of_turn)?;
         if let (true, None, Some(noise)) = (is_on, &switch.check, &switch.noise) {
-            switch.check = Some(noise.check(&format!("switched-on-{id}"), shipment.seed(), shipment.end())?);
+            let task = self.drafted.as_ref().ok_or_else(super::session::out_of_turn)?;
+            switch.check = Some(noise.check(&format!("switched-on-{id}"), task, shipment.seed(), shipment.end())?);
         }
         switch.is_on = is_on;
         Ok(())
     }
 
-    fn chosen(&self) -> impl Iterator<Item = &Check> {
+    fn chosen(&self) -> impl Iterator<Item = &Check> + Clone {
         self.switches.iter().filter(|switch| switch.is_on).filter_map(|switch| switch.check.as_ref())
     }
 
     pub fn task(&self) -> Result<Task> {
-        let drafted = self.drafted.as_ref().ok_or_else(super::session::out_of_turn)?;
-        Task::parse(drafted.source.with("checks", Value::array(self.chosen().map(|check| check.source.clone()))))
+        self.drafted.as_ref().ok_or_else(super::session::out_of_turn)?.with_checks(self.chosen())
     }
 
     /// Grades the seed and the end with what is switched on, as the export will.
     pub fn validate(&mut self, shipment: &Shipment<'_>, options: &Options) {
         let validated = || {
-            if grade_checks(self.chosen(), shipment.seed()).iter().all(|own| own.result == Verdict::Passed) {
+            let mut on_seed = self.drafted.as_ref().ok_or_else(super::session::out_of_turn)?.grader(shipment.seed());
+            if self.chosen().all(|check| on_seed.passes(check)) {
                 let message = "an agent that does nothing would pass, since all that is switched on holds at the seed";
                 return Err(Error::new(Code::TaskNotValid, message, "Switch on a check of your edit."));
             }

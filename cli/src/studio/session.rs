@@ -93,6 +93,7 @@ impl Session {
             Order::MarkEnd { .. } => Some("Reading what changed".into()),
             Order::StartOver => Some("Going back to the seed".into()),
             Order::Draft { .. } => Some("Replaying your demonstration".into()),
+            Order::Choose { .. } => Some("Drafting again".into()),
             Order::Export { .. } => Some("Exporting and proving".into()),
             _ => None,
         };
@@ -118,6 +119,7 @@ impl Session {
             (Order::MarkEnd { even_unsaved }, Phase::Record) => self.mark_end(even_unsaved).await,
             (Order::StartOver, _) => self.start_over().await,
             (Order::Draft { prompt, name }, Phase::Prompt) => self.draft(prompt, name).await,
+            (Order::Choose { id, pinned }, Phase::Review) => self.choose(id, pinned).await,
             (Order::Switch { id, is_on }, Phase::Review) => self.switch(id, is_on).await,
             (Order::Export { harbor }, Phase::Review) => self.export(harbor).await,
             (Order::Back, Phase::Review | Phase::Done) => {

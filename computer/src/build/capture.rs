@@ -227,8 +227,7 @@ impl Machine {
         let folder = self.stop_capture()?.to_owned();
         self.default_span(&mut options);
         let capture = CaptureFolder::open(&folder)?;
-        let mut draft = crate::calibrate(&folder, &options, wording, &self.spec, &self.call)?;
-        draft.fit();
+        let draft = crate::calibrate(&folder, &options, wording, &self.spec, &self.call)?;
         let file = folder.join(TASK_FILE);
         if let Some(task) = &draft.task {
             fs::write(&file, task.file_text()).map_err(|error| Error::io("write the drafted task", error))?;

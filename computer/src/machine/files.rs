@@ -4,14 +4,16 @@ use super::{LONG_PATIENCE, Machine, PATIENCE};
 use crate::settle;
 use crate::wire::{Blobs, Request, Window};
 use deskcap_core::error::{Code, Error, Result};
+use deskcap_core::files::{Files, companion_suffixes};
 use deskcap_core::paths;
 use deskcap_core::reader::ViewError;
-use deskcap_core::reading::{Files, Formats, Reading, companion_suffixes};
-use deskcap_core::task::{Grade, Target, Task, Verdict};
+use deskcap_core::reading::{Formats, Reading, Views};
+use deskcap_core::task::{Grade, Task, Verdict};
 use deskcap_core::text::list_some;
 use deskcap_exporters::manifest::Seed;
-use deskcap_readers::files::read_from;
+use deskcap_readers::files::{Unread, read_from};
 use serde::Serialize;
+use serde::de::DeserializeOwned;
 use std::time::{Duration, Instant};
 
 /// An application that has not got to its input by then is taken to hang, and its files are read as they are.
@@ -23,17 +25,6 @@ pub struct Graded {
     pub grade: Grade,
     /// False if the files were still changing at the bound.
     pub settled: bool,
-}
-
-impl Graded {
-    /// `None` when the grade is undecided: a fault is never a score.
-    pub fn reward(&self) -> Option<u8> {
-        match self.grade.result {
-            Verdict::Passed => Some(1),
-            Verdict::Failed => Some(0),
-            Verdict::Undecided => None,
-        }
-    }
 }
 
 impl Machine {
@@ -102,11 +93,10 @@ impl Machine {
 
     /// Grades the settled home. The application is not touched, and the task never enters the computer.
     pub fn grade(&self, task: &Task, quiet: Duration) -> Result<Graded> {
-        let roots = task.checks.iter().flat_map(|check| match &check.target {
-            Target::File(path) => companion_suffixes().chain([""]).map(|suffix| format!("{path}{suffix}")).collect(),
-            Target::Pattern { pattern, .. } => vec![paths::parent(pattern).to_owned()],
-        });
-        let settled = self.settle(roots.collect(), quiet)?;
+        let places = task.checks.iter().flat_map(|check| task.places(check));
+        let roots =
+            places.flat_map(|path| companion_suffixes().chain([""]).map(move |suffix| format!("{path}{suffix}")));
+        let settled = self.settle(paths::outermost(roots), quiet)?;
         let grade = task.grade(self);
         // A failure is the agent's only if it had a desktop and an application to work on.
         if grade.result != Verdict::Passed {
@@ -120,8 +110,13 @@ impl Machine {
     }
 }
 
-fn unread(error: Error) -> ViewError {
-    ViewError::Unreadable(error.message)
+impl Machine {
+    /// Tells what is in the way in the home from a fault of the computer.
+    fn ask_home<T: DeserializeOwned>(&self, request: Request) -> Result<(T, Blobs), ViewError> {
+        let answer = self.exchange::<Result<T, Unread>>(request, Vec::new(), LONG_PATIENCE);
+        let (answer, blobs) = answer.map_err(|error| ViewError::Fault(error.message))?;
+        Ok((answer?, blobs))
+    }
 }
 
 /// The home as it is now.
@@ -131,18 +126,26 @@ impl Files for Machine {
     }
 
     fn names_in(&self, folder: &str) -> Result<Vec<String>, ViewError> {
-        self.ask(Request::Names(folder.into()), LONG_PATIENCE).map_err(unread)
+        Ok(self.ask_home(Request::Names(folder.into()))?.0)
+    }
+
+    fn paths_in(&self, folder: &str) -> Result<Vec<String>, ViewError> {
+        Ok(self.ask_home(Request::PathsIn(folder.into()))?.0)
+    }
+
+    fn has_folder(&self, path: &str) -> Result<bool, ViewError> {
+        Ok(self.ask_home(Request::HasFolder(path.into()))?.0)
     }
 
     fn exists(&self, path: &str) -> Result<bool, ViewError> {
-        self.ask(Request::Exists(path.into()), LONG_PATIENCE).map_err(unread)
+        Ok(self.ask_home(Request::Exists(path.into()))?.0)
     }
 
     fn bytes(&self, path: &str) -> Result<Option<Vec<u8>>, ViewError> {
-        Ok(self.exchange::<()>(Request::Read(path.into()), Vec::new(), LONG_PATIENCE).map_err(unread)?.1.pop())
+        Ok(self.ask_home::<()>(Request::Read(path.into()))?.1.pop())
     }
 
-    fn read(&self, path: &str, formats: Formats<'_>) -> Option<Reading> {
-        read_from(self, path, formats)
+    fn read_views(&self, path: &str, formats: Formats<'_>, views: &Views) -> Option<Reading> {
+        read_from(self, path, formats, views)
     }
 }

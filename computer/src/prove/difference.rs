@@ -3,8 +3,8 @@
 use super::record::Difference;
 use crate::saved::Saved;
 use deskcap_core::demonstration::Demonstration;
-use deskcap_core::draft::{Input, ValueReport};
-use deskcap_core::reading::{Files, same_bytes};
+use deskcap_core::draft::{Input, ValueReport, Wording};
+use deskcap_core::files::{Files, same_bytes};
 use deskcap_core::roles::{Ownership, Role};
 use deskcap_core::task::Task;
 use deskcap_core::text::shorten;
@@ -35,14 +35,13 @@ pub fn differences(
         wrongs: Vec::new(),
         ownership: &Ownership::of_names(&names.cloned().collect::<Vec<_>>()),
         application: manifest.application.clone(),
-        prompt: Some(&task.prompt),
-        name: None,
-        guards: false,
+        times: None,
+        wording: Wording { prompt: Some(&task.prompt), ..Wording::default() },
     };
     let targets = task.checks.iter().filter(|check| !check.is_guard()).map(|check| check.target.candidates(end));
     let checked: Vec<String> = targets.flatten().flatten().collect();
     let is_checked = |path: &str| checked.iter().any(|own| own == path);
-    let (files, unread) = input.contrast(is_checked);
+    let files = input.contrast(is_checked);
 
     let text = |side: &Option<Value>| side.as_ref().map(ToString::to_string);
     let lost_typing = |value: &ValueReport| {
@@ -64,9 +63,8 @@ pub fn differences(
             attempt: brief(&value.after),
         }));
     }
-    let is_named = |path: &&String| unread.iter().any(|note| note.message.starts_with(&format!("{path} ")));
-    found.extend(checked.iter().filter(is_named).map(|path| Difference {
-        file: path.clone(),
+    found.extend(files.iter().filter(|file| file.is_unread && is_checked(&file.path)).map(|file| Difference {
+        file: file.path.clone(),
         pointer: String::new(),
         end: Some("others".into()),
         attempt: Some("bytes that cannot be read".into()),
@@ -81,9 +79,9 @@ fn named_alike(task: &Task, end: &Saved, state: &Saved) -> Saved {
     for check in &task.checks {
         if let (Ok([wanted]), Ok([own])) =
             (check.target.candidates(end).as_deref(), check.target.candidates(&state).as_deref())
-            && let Some(bytes) = state.0.remove(own)
+            && let Some(bytes) = state.files.remove(own)
         {
-            state.0.insert(wanted.clone(), bytes);
+            state.files.insert(wanted.clone(), bytes);
         }
     }
     state

@@ -4,8 +4,8 @@
 
 use crate::Bundle;
 use deskcap_core::error::{Code, Error, Result};
+use deskcap_core::files::Files;
 use deskcap_core::paths::to_text;
-use deskcap_core::reading::Files;
 use deskcap_readers::files::Folder;
 use serde::{Deserialize, Serialize};
 use std::path::Path;

@@ -126,7 +126,7 @@ impl Bench<'_> {
         if attempt.outcome != Outcome::Passed {
             return Ok(None);
         }
-        let (end, shown) = (machine.save(machine.state_paths()?)?, &self.recording.demonstration);
+        let (end, shown) = (machine.save(machine.state_paths()?, self.task)?, &self.recording.demonstration);
         if let Trial::Derived(_, ends) = trial {
             attempt.differences = differences(&self.bundle.manifest, self.task, shown, ends, &end);
             attempt.outcome = if attempt.differences.is_empty() { Outcome::SameContent } else { Outcome::Passed };
@@ -147,7 +147,7 @@ impl Bench<'_> {
             Err(error) if error.code != Code::Diverged => return Err(error),
             _ => machine.reset(false)?,
         }
-        let mut found = machine.save(machine.state_paths()?)?.0;
+        let mut found = machine.save(machine.state_paths()?, self.task)?.files;
         for (file, bytes) in self.bundle.manifest.seed.files.iter().zip(&self.bundle.seed) {
             // A dconf database is merged into place, so its bytes may differ.
             let reading = |bytes: &[u8]| Input::alone(&file.path, bytes).read(Formats::Base);

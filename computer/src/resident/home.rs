@@ -6,21 +6,12 @@ use crate::{HOME, settle};
 use deskcap_core::error::{Code, Error, Result};
 use deskcap_core::paths::{self, from_text, to_text};
 use deskcap_core::reader::ViewError;
-use deskcap_core::reading::Files;
 use deskcap_exporters::manifest::Seed;
-use deskcap_readers::files::Folder;
+use deskcap_readers::files::{Folder, Unread};
 use std::fs;
 use std::io::Write;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
-
-fn home() -> Result<Folder> {
-    Folder::open(Path::new(HOME))
-}
-
-fn unreadable(path: &str, error: ViewError) -> Error {
-    Error::new(Code::Io, format!("~/{path} is {error}"), "Reset the computer, or mend the file in it.")
-}
 
 pub fn plant(seed: serde_json::Value, contents: Blobs) -> Result<()> {
     let mut seed: Seed = serde_json::from_value(seed).map_err(|error| Error::internal(error.to_string()))?;
@@ -68,14 +59,7 @@ pub fn digest(roots: &[String]) -> Result<u64> {
     settle::digest(Path::new(HOME), roots, super::proceed)
 }
 
-pub fn names(folder: &str) -> Result<Vec<String>> {
-    home()?.names_in(folder).map_err(|error| unreadable(folder, error))
-}
-
-pub fn exists(path: &str) -> Result<bool> {
-    home()?.exists(path).map_err(|error| unreadable(path, error))
-}
-
-pub fn read(path: &str) -> Result<Option<Vec<u8>>> {
-    home()?.bytes(path).map_err(|error| unreadable(path, error))
+/// A file that cannot be read is an answer, and no fault of the computer.
+pub fn ask<T>(question: impl FnOnce(&Folder) -> Result<T, ViewError>) -> Result<T, Unread> {
+    question(&Folder::unchecked(Path::new(HOME))).map_err(Unread::from)
 }

@@ -22,6 +22,7 @@ pub use exec::MAX_OUTPUT_BYTES;
 use crate::wire::{self, Blobs, Display, Request, ToHost, ToResident};
 use deskcap_core::demonstration::Action;
 use deskcap_core::error::{Code, Error, Result};
+use deskcap_core::files::Files;
 use parking_lot::Mutex;
 use serde::Serialize;
 use std::fs::File;
@@ -135,9 +136,14 @@ impl Desktop {
             Request::Write(paths) => plain(home::write(&paths, &blobs)?),
             Request::List(paths) => plain(home::list(&paths)?),
             Request::Digest(paths) => plain(home::digest(&paths)?),
-            Request::Names(folder) => plain(home::names(&folder)?),
-            Request::Exists(path) => plain(home::exists(&path)?),
-            Request::Read(path) => with_blobs(((), home::read(&path)?.into_iter().collect())),
+            Request::Names(folder) => plain(home::ask(|home| home.names_in(&folder))),
+            Request::PathsIn(folder) => plain(home::ask(|home| home.paths_in(&folder))),
+            Request::HasFolder(path) => plain(home::ask(|home| home.has_folder(&path))),
+            Request::Exists(path) => plain(home::ask(|home| home.exists(&path))),
+            Request::Read(path) => match home::ask(|home| home.bytes(&path)) {
+                Ok(bytes) => with_blobs((Ok::<_, ()>(()), Vec::from_iter(bytes))),
+                Err(unread) => plain(Err::<(), _>(unread)),
+            },
             Request::Launch(launch) => {
                 self.application.take().map(application::Application::quit).transpose()?;
                 self.application = Some(application::Application::launch(session, launch)?);

@@ -2,9 +2,11 @@
 
 use super::Release;
 use crate::paths;
+use crate::schema::SHA256_PATTERN;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Application {
     pub desktop_entry: Option<DesktopEntry>,
     pub command: Vec<String>,
@@ -17,7 +19,7 @@ pub struct Application {
     pub state_directories: Vec<StateDirectory>,
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct DesktopEntry {
     pub id: String,
     pub path: String,
@@ -29,20 +31,20 @@ pub struct DesktopEntry {
     pub mime_types: Vec<String>,
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Executable {
     /// As found on `PATH`.
     pub path: String,
     pub resolved: String,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct StateDirectory {
     pub path: String,
     pub existed: bool,
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Package {
     Deb(Box<DebPackage>),
@@ -60,7 +62,7 @@ pub enum Package {
     Unknown,
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct DebPackage {
     pub name: String,
@@ -85,7 +87,7 @@ pub struct DebPackage {
     pub package_file_reason: Option<String>,
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct AptRepository {
     pub sources_file: Option<String>,
@@ -103,24 +105,26 @@ pub struct AptRepository {
     pub supplies: Vec<String>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct SigningKey {
     pub path: String,
+    #[schemars(pattern(SHA256_PATTERN))]
     pub sha256: String,
     pub format: KeyFormat,
     pub fingerprint: String,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum KeyFormat {
     Binary,
     Armored,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct PackageFile {
     pub name: String,
+    #[schemars(pattern(SHA256_PATTERN))]
     pub sha256: String,
     pub size: u64,
     pub package: String,

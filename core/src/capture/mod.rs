@@ -13,6 +13,8 @@ pub use application::*;
 pub use history::{Content, History, Version};
 
 use crate::error::{Code, Error, Result};
+use crate::schema::SHA256_PATTERN;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub const FORMAT_VERSION: u32 = 1;
@@ -29,10 +31,16 @@ pub const TIME_LIMIT: &str = "time-limit";
 pub const EXIT: &str = "exit";
 pub const RESERVED_CHECKPOINTS: [&str; 4] = [BASELINE, STOP, TIME_LIMIT, EXIT];
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+/// The record of a capture. A later release may add fields. In a path, a byte that is not UTF-8 is written as a NUL
+/// and two hex digits.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[schemars(title = "deskcap capture")]
 pub struct Capture {
+    #[schemars(range(min = 1, max = FORMAT_VERSION))]
     pub format_version: u32,
+    #[schemars(extend("const" = OPERATION))]
     pub operation: String,
+    #[schemars(extend("const" = PREDICATE_TYPE))]
     pub predicate_type: String,
     pub host: Host,
     pub application: Application,
@@ -42,7 +50,7 @@ pub struct Capture {
 }
 
 /// Something a command could not establish or do.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Limitation {
     pub code: String,
     pub message: String,
@@ -76,7 +84,7 @@ impl Notes {
     }
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Host {
     pub platform: String,
     /// As Debian names it: `amd64`, `arm64`.
@@ -94,13 +102,13 @@ pub struct Host {
 }
 
 /// A distribution's release. Debian's suite names move, so it is known by its codename.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Release {
     pub distribution: String,
     pub codename: String,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum EndReason {
     Stop,
@@ -110,7 +118,7 @@ pub enum EndReason {
     Cancelled,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Session {
     /// Milliseconds since 1970. Every other time in the record counts from here.
     pub started_at_ms: u64,
@@ -130,13 +138,13 @@ pub struct Session {
     pub recovered: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct ExitStatus {
     pub code: Option<i32>,
     pub signal: Option<i32>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Process {
     pub pid: i32,
     pub parent_pid: i32,
@@ -146,13 +154,13 @@ pub struct Process {
     pub started_by_capture: bool,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 pub struct WindowClass {
     pub instance: String,
     pub class: String,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Window {
     pub id: u32,
     #[serde(flatten)]
@@ -174,7 +182,7 @@ impl Window {
     }
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct State {
     pub roots: Vec<String>,
     pub content_roots: Vec<String>,
@@ -189,13 +197,13 @@ pub struct State {
 }
 
 /// A path as it was named, and where it really is.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Spelling {
     pub path: String,
     pub physical: String,
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Checkpoint {
     pub name: String,
     pub at_ms: u64,
@@ -219,7 +227,7 @@ pub struct Checkpoint {
 }
 
 /// How a checkpoint chose the paths to look at.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Method {
     /// Every path.
@@ -229,7 +237,7 @@ pub enum Method {
     Watch,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum ChangeKind {
     Created,
@@ -238,7 +246,7 @@ pub enum ChangeKind {
     TypeChanged,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct PathChange {
     pub path: String,
     pub kind: ChangeKind,
@@ -248,7 +256,7 @@ pub struct PathChange {
     pub held_open: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum FileType {
     File,
@@ -257,37 +265,45 @@ pub enum FileType {
     Other,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct FileFacts {
     #[serde(rename = "type")]
     pub file_type: FileType,
     pub size: u64,
+    /// Permission bits.
+    #[schemars(range(max = 0o7777))]
     pub mode: u32,
     pub modified_ms: i64,
+    #[schemars(pattern(SHA256_PATTERN))]
     pub sha256: Option<String>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Retained {
     pub path: String,
+    #[schemars(pattern(SHA256_PATTERN))]
     pub sha256: String,
     pub size: u64,
+    /// Permission bits.
+    #[schemars(range(max = 0o7777))]
     pub mode: u32,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Folder {
     pub path: String,
+    /// Permission bits.
+    #[schemars(range(max = 0o7777))]
     pub mode: u32,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Omitted {
     pub path: String,
     pub reason: Omission,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Omission {
     TooLarge,

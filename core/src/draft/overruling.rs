@@ -1,11 +1,14 @@
 //! Overrules the draft: turns a change that it left as noise into a check.
 
-use super::{FileReport, Sort, ValueReport};
+use super::changes::Sort;
+use super::report::{FileReport, ValueReport};
 use crate::error::{Code, Error, Result};
+use crate::files::Files;
 use crate::outline::Rules;
 use crate::pointer::Pointer;
-use crate::reading::{Files, Formats};
-use crate::task::{Check, Verdict, grade_checks};
+use crate::reading::{Formats, Reading};
+use crate::task::kinds::*;
+use crate::task::{Check, Target, Task};
 use crate::value::Value;
 
 #[derive(Clone)]
@@ -16,8 +19,6 @@ pub struct Noise {
     pointer: String,
     is_removal: bool,
 }
-
-type Fields = Vec<(&'static str, Value)>;
 
 /// The text of an element that has nothing else.
 fn plain_text(value: &Value) -> Option<String> {
@@ -36,48 +37,40 @@ impl Noise {
         }
     }
 
-    /// The narrowest check that fails on the seed and passes at the end.
-    pub fn check(&self, id: &str, seed: &dyn Files, end: &dyn Files) -> Result<Check> {
+    fn narrowest(&self, old: &Value, new: &Value) -> Option<Kind> {
+        let pointer = Pointer::parse(&self.pointer).ok().filter(|_| !self.pointer.is_empty())?;
+        let value = pointer.resolve(if self.is_removal { old } else { new }).ok()??.clone();
+        Some(match (value.as_str(), plain_text(&value)) {
+            (Some(line), _) if self.pointer.starts_with("/lines/") => {
+                let count = new.field("lines").items().iter().filter(|other| **other == value).count();
+                Kind::LineCount(LineCount { test: LineTest::Exact(Line(line.into())), count: Count::exactly(count) })
+            }
+            _ if self.is_removal => Kind::ValueAbsent(ValueAbsent { pointer }),
+            (_, Some(value)) => {
+                Kind::TextEquals(TextAt { pointer, value, normalize_whitespace: false, text_attribute: None })
+            }
+            _ => Kind::ValueEquals(ValueEquals { pointer, value, tolerance: None }),
+        })
+    }
+
+    /// The narrowest check for `task` that fails on the seed and passes at the end.
+    pub fn check(&self, id: &str, task: &Task, seed: &dyn Files, end: &dyn Files) -> Result<Check> {
         let formats = self.format.map_or(Formats::All, Formats::Forced);
-        let (before, after) = (seed.read(&self.path, formats), end.read(&self.path, formats));
+        let [before, after] =
+            [seed, end].map(|files| files.read_views(&self.path, formats, &task.views).map(Reading::folded));
         let [old, new] =
             [&before, &after].map(|reading| reading.as_ref().and_then(|own| own.view.clone()).unwrap_or_default());
-        let pointer = Pointer::parse(&self.pointer).ok().filter(|_| !self.pointer.is_empty());
-        let changed = if self.is_removal { &old } else { &new };
-        let value = pointer.and_then(|pointer| pointer.resolve(changed).ok().flatten().cloned());
-        let at = || ("pointer", self.pointer.as_str().into());
-        let narrow: Option<Fields> = value.map(|value| {
-            if self.pointer.starts_with("/lines/") {
-                let count = new.field("lines").items().iter().filter(|line| **line == value).count();
-                vec![("kind", "line_count".into()), ("exact", value), ("equals", count.into())]
-            } else if self.is_removal {
-                vec![("kind", "value_absent".into()), at()]
-            } else if let Some(text) = plain_text(&value) {
-                vec![("kind", "text_equals".into()), at(), ("value", text.into())]
-            } else {
-                vec![("kind", "value_equals".into()), at(), ("value", value)]
-            }
-        });
         let whole = || match &after {
-            Some(reading) => {
-                vec![("kind", "unchanged".into()), ("expect", Rules::default().outline(reading).to_value())]
-            }
-            None => vec![("kind", "file_absent".into())],
+            Some(reading) => Kind::ContentEquals(Outline { rules: None, expect: Rules::default().outline(reading) }),
+            None => Kind::FileAbsent,
         };
-        let format = self.format.or(after.as_ref().and_then(|reading| reading.document_format.or(reading.format)));
-        let parsed = |own: Fields| {
-            let common = [("id", id.into()), ("file", self.path.as_str().into())];
-            let fields = common.into_iter().chain(format.map(|format| ("format", format.into()))).chain(own);
-            Check::parse(&Value::object(fields), 0).ok()
-        };
-        let gives =
-            |check: &Check, files, verdict| grade_checks([check], files).iter().all(|own| own.result == verdict);
-        let mut candidates = narrow.into_iter().chain(std::iter::once_with(whole)).filter_map(parsed);
-        candidates.find(|check| gives(check, seed, Verdict::Failed) && gives(check, end, Verdict::Passed)).ok_or_else(
-            || {
-                let message = format!("no check can tell this change of {} from the seed", self.path);
-                Error::new(Code::TaskNotValid, message, "Leave it off. The guards and the other checks still apply.")
-            },
-        )
+        let format = self.format.or(after.as_ref().and_then(Reading::best_format));
+        let check =
+            |kind| Check { id: id.to_owned(), ..Check::new(Target::File(self.path.clone()), format, kind) }.spelled();
+        let mut candidates = self.narrowest(&old, &new).into_iter().chain(std::iter::once_with(whole)).map(check);
+        candidates.find(|check| !task.grader(seed).passes(check) && task.grader(end).passes(check)).ok_or_else(|| {
+            let message = format!("no check can tell this change of {} from the seed", self.path);
+            Error::new(Code::TaskNotValid, message, "Leave it off. The guards and the other checks still apply.")
+        })
     }
 }

@@ -1,18 +1,20 @@
-//! The net change of each file, value by value, as the draft reports it.
+//! The net change of each file, value by value, with the rule that decided each.
 
-use super::Input;
-use super::choice::{Choice, NOT_ASKED_FOR};
-use super::edits::{Edit, Sort, chain, node_at};
-use super::files::{Changed, Inventory};
+use super::changes::{Edit, Happened, Path, RowChanges, Sort, chain, node_at};
+use super::choices::{FilePlan, Held, Plan};
+use super::meaning::{Content, File, Meaning, Scope, Tree};
+use super::rules::{Class, Decided, Rule};
 use crate::outline::{Node, follow};
-use crate::pointer::spell;
+use crate::pointer::{escape, spell};
 use crate::reading::Room;
 use crate::roles::Role;
-use crate::text::shorten;
+use crate::table::Table;
+use crate::text::{counted, shorten};
 use crate::value::Value;
 use serde::Serialize;
 
-/// No file lists more, whatever room there is.
+/// No more are listed, whatever room there is.
+const MOST_FILES: usize = 500;
 const MOST_VALUES: usize = 40;
 const SHOWN_NODES: usize = 16;
 const SHOWN_CHARACTERS: usize = 240;
@@ -24,20 +26,33 @@ pub struct FileReport {
     pub format: Option<&'static str>,
     /// `created`, `deleted` or `modified`.
     pub change: &'static str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub moved_to: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub moved_from: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub copied_from: Option<String>,
+    /// The rule that decided what the file is.
+    pub rule: &'static str,
     /// Why the whole change is left unchecked, if it is.
     pub noise: Option<String>,
     /// The edits first, then the noise.
     pub values: Vec<ValueReport>,
     pub value_count: usize,
+    /// Whether a version of it could not be had, so that nothing is known of the change.
+    #[serde(skip)]
+    pub is_unread: bool,
 }
 
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 pub struct ValueReport {
     pub change: Sort,
     /// In the seed's view for what was removed, otherwise in the end's.
     pub pointer: String,
     pub before: Option<Value>,
     pub after: Option<Value>,
+    /// The rule that decided it.
+    pub rule: &'static str,
     pub noise: Option<String>,
 }
 
@@ -53,62 +68,55 @@ fn brief(value: &Value) -> Value {
     shortened(&Room::new(SHOWN_NODES).take(value))
 }
 
-impl Input<'_> {
-    /// Every changed file, those that are noise last.
-    pub(super) fn file_reports(&self, inventory: &Inventory, choices: &[Choice]) -> Vec<FileReport> {
-        let set_aside = inventory.set_aside.iter().map(|(path, role, reason)| FileReport {
-            path: path.clone(),
-            role: *role,
-            format: None,
-            change: change_word(self.seed.exists(path) == Ok(true), self.ends[0].exists(path) == Ok(true)),
-            noise: Some((*reason).to_owned()),
-            values: Vec::new(),
-            value_count: 0,
-        });
-        let analysed = inventory.changed.iter().zip(choices).map(|(file, choice)| file_report(file, choice));
-        let mut files: Vec<FileReport> = analysed.chain(set_aside).collect();
-        files.sort_by_key(|file| file.noise.is_some());
-        files
+impl ValueReport {
+    fn new(change: Sort, pointer: String, [before, after]: [Option<Value>; 2], decided: Decided<bool>) -> Self {
+        let noise = (!decided.answer).then(|| decided.rule.explanation());
+        Self { change, pointer, before, after, rule: decided.rule.name, noise }
     }
 }
 
-pub fn file_report(file: &Changed, choice: &Choice) -> FileReport {
-    let (analysis, noise) = (&file.analysis, &file.analysis.noise);
-    let normal = [&analysis.before, &analysis.after];
-    let whole = [&noise.whole[0], &noise.whole[1]];
-    let added = |path: &Vec<usize>| Edit { sort: Sort::Added, before: Vec::new(), after: path.clone(), left: 0 };
-    let mut entries: Vec<([&Node; 2], Edit, Option<String>)> = Vec::new();
-    for (at, judged) in analysis.edits.iter().enumerate() {
-        let unchosen = match choice {
-            Choice::None(reason) => Some(*reason),
-            Choice::Some(chosen) if !chosen.contains(&at) => Some(NOT_ASKED_FOR),
-            _ => None,
-        };
-        entries.push((normal, judged.edit.clone(), judged.verdict.reason().or(unchosen).map(str::to_owned)));
+/// The changes of an outline, and how many there are.
+fn of_tree(content: &Content, tree: &Tree, scope: &Scope, plan: &FilePlan) -> (Vec<ValueReport>, usize) {
+    let (normal, whole) = ([&tree.outlines.before, &tree.outlines.after], tree.fields.whole.each_ref());
+    let added = |path: &Path| Edit::of_file(Sort::Added).within(path.clone());
+    let free = |rule: &'static Rule| Decided { rule, answer: false };
+    let mut entries: Vec<([&Node; 2], Edit, Decided<bool>)> = Vec::new();
+    for ((judged, scope), plan) in tree
+        .edits
+        .iter()
+        .zip(&scope.edits)
+        .zip(&plan.edits)
+        .filter(|((judged, _), _)| judged.decided.rule.name != "holder")
+    {
+        // A document's change is in the task by being meant, so the rule that says that is the telling one.
+        let rule = scope
+            .filter(|own| !own.answer || content.class > Class::Document)
+            .map_or(judged.decided.rule, |own| own.rule);
+        entries.push((normal, judged.edit.clone(), Decided { rule, answer: plan.held == Held::Goal }));
+        let made_up = judged.made_up.iter().filter(|(path, _)| *path != judged.edit.after).take(MOST_VALUES);
         entries.extend(
-            judged
-                .free
-                .iter()
-                .filter(|(path, _)| *path != judged.edit.after)
-                .map(|(path, why)| (normal, added(path), Some(why.clone()))),
+            made_up.map(|(path, rule)| (normal, added(path), Decided { rule, answer: !plan.free.contains(path) })),
         );
     }
-    for edit in &noise.whole_edits {
+    for edit in tree.fields.whole_edits.iter().take(50 * MOST_VALUES) {
         let (root, path) = edit.side(whole[0], whole[1]);
-        match noise.reason(&chain(root, path)) {
-            Some(reason) => entries.push((whole, edit.clone(), Some(reason))),
-            None if edit.sort == Sort::Added => entries
-                .extend(noise.ignored_within(edit).into_iter().map(|(path, why)| (whole, added(&path), Some(why)))),
+        let list = chain(root, path).into_iter().rev().nth(1).filter(|_| edit.sort == Sort::Moved);
+        let shuffled = list.and_then(|list| tree.outlines.unordered.get(list.name.as_str()).copied());
+        match tree.fields.leaving_out(&chain(root, path)).map(|(_, rule)| rule).or(shuffled) {
+            Some(rule) => entries.push((whole, edit.clone(), free(rule))),
+            None if edit.sort == Sort::Added => {
+                entries.extend(
+                    tree.fields.left_out_of(edit).into_iter().map(|(path, _, rule)| (whole, added(&path), free(rule))),
+                );
+            }
             None => {}
         }
     }
-    entries.sort_by_key(|(.., reason)| reason.is_some());
-    let value_count = entries.len();
-    let describe = |(roots, edit, noise): ([&Node; 2], Edit, Option<String>)| {
+    entries.sort_by_key(|(.., decided)| !decided.answer);
+    let describe = |(roots, edit, decided): &([&Node; 2], Edit, Decided<bool>)| {
         let side = |at_end: bool, path: &[usize]| {
-            let (root, view) = (roots[usize::from(at_end)], analysis.view(at_end));
-            let (steps, stored) = follow(view, chain(root, path));
-            let node = node_at(root, path);
+            let (root, view) = (roots[usize::from(at_end)], content.versions.view(at_end));
+            let ((steps, stored), node) = (follow(view, chain(root, path)), node_at(root, path));
             let is_plain = edit.sort == Sort::Changed || node.children.is_empty();
             (
                 steps,
@@ -119,33 +127,134 @@ pub fn file_report(file: &Changed, choice: &Choice) -> FileReport {
         let before = matches!(edit.sort, Sort::Changed | Sort::Removed).then(|| side(false, &edit.before));
         let after = (edit.sort != Sort::Removed).then(|| side(true, &edit.after));
         let pointer = after.as_ref().or(before.as_ref()).map(|(steps, view, _)| spell(view, steps)).unwrap_or_default();
-        ValueReport {
-            change: edit.sort,
-            pointer,
-            before: before.map(|side| side.2),
-            after: after.map(|side| side.2),
-            noise,
-        }
+        ValueReport::new(edit.sort, pointer, [before, after].map(|own| own.map(|side| side.2)), *decided)
     };
-    FileReport {
-        path: analysis.path.clone(),
+    (entries.iter().take(MOST_VALUES).map(describe).collect(), entries.len())
+}
+
+fn of_table(table: &RowChanges, decided: Decided<bool>) -> (Vec<ValueReport>, usize) {
+    let list = match (&table.name.sheet, &table.name.parent) {
+        (Some(sheet), _) => format!("/document/sheets/{}", escape(&format!("[name={sheet}]"))),
+        (_, Some(parent)) if parent != "file" => format!("/{}", escape(parent)),
+        (_, Some(_)) => String::new(),
+        _ => "/rows".to_owned(),
+    };
+    let row = |change, sides: [Option<(&Table, usize)>; 2]| {
+        let index = sides.iter().flatten().last().map_or(0, |(own, row)| own.row_number(*row) - 1);
+        let pointer = if table.name == Default::default() || table.name.header {
+            format!("{list}/{index}")
+        } else {
+            list.clone()
+        };
+        let cells = |(own, row): (&Table, usize)| {
+            brief(&Value::array(own.cells(row).take(SHOWN_NODES).map(|(_, cell)| Table::cell_text(cell))))
+        };
+        ValueReport::new(change, pointer, sides.map(|side| side.map(cells)), decided)
+    };
+    let whole = |change, words: String| {
+        let sides = if change == Sort::Removed { [Some(words.into()), None] } else { [None, Some(words.into())] };
+        ValueReport::new(change, list.clone(), sides, decided)
+    };
+    let [old_order, new_order] = table.column_orders();
+    let columns = table.filled.iter().map(|name| whole(Sort::Added, format!("the values of the column {name}")));
+    let all = (columns.chain(table.dropped.iter().map(|name| whole(Sort::Removed, format!("the column {name}")))))
+        .chain((old_order != new_order).then(|| whole(Sort::Moved, "the columns".into())))
+        .chain((table.moved > 0).then(|| whole(Sort::Moved, counted(table.moved, "row"))))
+        .chain(table.added.iter().map(|new| row(Sort::Added, [None, Some((&table.end, *new))])))
+        .chain(table.removed.iter().map(|old| row(Sort::Removed, [Some((&table.seed, *old)), None])))
+        .chain(
+            table
+                .changed
+                .iter()
+                .map(|(old, new)| row(Sort::Changed, [Some((&table.seed, *old)), Some((&table.end, *new))])),
+        );
+    let count = all.size_hint().0;
+    (all.take(MOST_VALUES).collect(), count)
+}
+
+fn values_of(file: &File, scope: &Scope, plan: &FilePlan) -> (Vec<ValueReport>, usize) {
+    let rest = scope.rest.map(|decided| Decided { answer: plan.is_goal, ..decided });
+    let whole =
+        |change| Vec::from_iter(rest.map(|decided| ValueReport::new(change, String::new(), [None, None], decided)));
+    let mut lists = Vec::new();
+    let Some(content) = &file.content else {
+        let is_gone = matches!(file.change.happened, Happened::Deleted | Happened::Trashed | Happened::MovedTo(_));
+        let values = whole(if is_gone { Sort::Removed } else { Sort::Added });
+        return (values.clone(), values.len());
+    };
+    lists.extend(content.tables.iter().filter_map(|table| Some(of_table(table, rest?))));
+    lists.extend(content.differs_unseen.then(|| (whole(Sort::Changed), 1)));
+    for (change, is_goal) in content.form.iter().zip(&plan.form) {
+        let [before, after] = [change.before.as_ref(), Some(&change.after)]
+            .map(|words| words.map(|own| format!("{}: {own}", change.aspect).into()));
+        lists.extend(rest.map(|decided| {
+            (
+                vec![ValueReport::new(
+                    Sort::Changed,
+                    String::new(),
+                    [before, after],
+                    Decided { answer: *is_goal, ..decided },
+                )],
+                1,
+            )
+        }));
+    }
+    lists.extend(content.tree.as_ref().map(|tree| of_tree(content, tree, scope, plan)));
+    let count = lists.iter().map(|(_, count)| count).sum();
+    (lists.into_iter().flat_map(|(values, _)| values).take(MOST_VALUES).collect(), count)
+}
+
+/// The entry of a file, and if it was moved, that of its new place.
+pub fn of_file(file: &File, scope: &Scope, plan: &FilePlan) -> Vec<FileReport> {
+    let ((values, value_count), happened) = (values_of(file, scope, plan), &file.change.happened);
+    let is_checked = plan.has_goal();
+    let noise = match (scope.all().find(|own| !own.answer), &file.unread) {
+        _ if is_checked => None,
+        _ if file.class.answer == Class::Aside => Some(file.class.rule.explanation()),
+        (_, Some(error)) => Some(format!("unreadable: a version of it is {error}")),
+        (Some(decided), _) => Some(decided.rule.explanation()),
+        _ if scope.has_any() => Some("freed: it is a choice, and the answer is no".to_owned()),
+        _ => Some("same_content: it was saved again, and only noise differs".to_owned()),
+    };
+    let entry = |path: &String, change, values| FileReport {
+        path: path.clone(),
         role: file.role,
-        format: Some(analysis.format()),
-        change: change_word(analysis.versions.seed.is_some(), analysis.versions.end.is_some()),
-        noise: match choice {
-            Choice::None(reason) if analysis.meant().next().is_some() => Some((*reason).to_owned()),
-            Choice::None(_) => Some("same_content: it was saved again, and only noise differs".to_owned()),
-            _ => None,
-        },
-        values: entries.into_iter().take(MOST_VALUES).map(describe).collect(),
+        format: file.content.as_ref().map(|content| content.versions.format),
+        change,
+        moved_to: None,
+        moved_from: None,
+        copied_from: None,
+        rule: file.class.rule.name,
+        noise: noise.clone(),
+        values,
         value_count,
+        is_unread: file.unread.is_some(),
+    };
+    let path = &file.change.path;
+    match happened {
+        Happened::MovedTo(new) => {
+            let arrived = values.iter().map(|value| ValueReport { change: Sort::Added, ..value.clone() }).collect();
+            vec![
+                FileReport { moved_to: Some(new.clone()), ..entry(path, "deleted", values) },
+                FileReport { moved_from: Some(path.clone()), ..entry(new, "created", arrived) },
+            ]
+        }
+        Happened::CopiedFrom(source) => {
+            vec![FileReport { copied_from: Some(source.clone()), ..entry(path, "created", values) }]
+        }
+        Happened::Created => vec![entry(path, "created", values)],
+        Happened::Deleted | Happened::Trashed => vec![entry(path, "deleted", values)],
+        Happened::Modified | Happened::Nothing => vec![entry(path, "modified", values)],
     }
 }
 
-fn change_word(in_seed: bool, in_end: bool) -> &'static str {
-    match (in_seed, in_end) {
-        (false, _) => "created",
-        (_, false) => "deleted",
-        _ => "modified",
-    }
+/// The changed files, those that are noise last, and how many there are.
+pub fn of_files(meaning: &Meaning, plan: &Plan) -> (Vec<FileReport>, usize) {
+    let changed = || meaning.files().zip(&plan.files).filter(|((file, _), _)| file.change.is_changed());
+    let count =
+        changed().map(|((file, _), _)| if matches!(file.change.happened, Happened::MovedTo(_)) { 2 } else { 1 }).sum();
+    let mut files: Vec<FileReport> =
+        changed().take(MOST_FILES).flat_map(|((file, scope), plan)| of_file(file, scope, plan)).collect();
+    files.sort_by_key(|file| file.noise.is_some());
+    (files, count)
 }

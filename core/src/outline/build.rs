@@ -1,6 +1,6 @@
 //! A view as an outline, before anything is left out.
 
-use super::{LINE_NODE, Node, Rules, TEXT_NODE};
+use super::{LINE_NODE, Node, RESIDUE_NODE, Rules, SCHEMA_NODE, TEXT_NODE};
 use crate::pointer::Step;
 use crate::reader::Shape;
 use crate::reading::{DOCUMENT, Reading, shape_of};
@@ -24,6 +24,8 @@ pub enum Origin {
     MemberOf(&'static str, u32),
     Table(u32),
     Entry(u32),
+    /// It is not in the view.
+    Nowhere,
 }
 
 /// The steps in `view` to the last of `nodes`, which is a chain from the root, and the value there.
@@ -35,6 +37,7 @@ pub(crate) fn follow<'a, 'n>(view: &'a Value, nodes: impl IntoIterator<Item = &'
         };
         let own: [Option<Step<'a>>; 3] = match node.origin {
             Origin::Same => [None; 3],
+            Origin::Nowhere => [Some(Step::Key(RESIDUE_NODE)), None, None],
             Origin::Under(key) => [Some(Step::Key(key)), None, None],
             Origin::Item(at) => [Some(Step::Index(at as usize)), None, None],
             Origin::Member(at) => [member(here, at), None, None],
@@ -110,13 +113,18 @@ fn by_name(mut children: Vec<Node>) -> Vec<Node> {
 impl Rules {
     /// The outline of everything in `reading`: of its document, if a reader found one.
     pub fn whole_outline(&self, reading: &Reading) -> Node {
-        match (&reading.view, reading.document()) {
+        let mut root = match (&reading.view, reading.document()) {
             (_, Some(document)) => at(Origin::Under(DOCUMENT), self.value(ROOT, document)),
             (Some(view), _) => self.view(ROOT, reading.shape(), view),
             (None, _) => {
                 Node::new(ROOT, reading.digest.as_ref().map(|digest| format!("sha256:{digest}")).into(), Vec::new())
             }
+        };
+        if self.residue {
+            let line = |line: &Value| at(Origin::Nowhere, Node::new(RESIDUE_NODE, line.clone(), Vec::new()));
+            root.children.extend(reading.residue.items().iter().map(line));
         }
+        root
     }
 
     fn view(&self, name: &str, shape: Option<Shape>, view: &Value) -> Node {
@@ -140,9 +148,11 @@ impl Rules {
                         .collect(),
                 )
             }
-            Some(Shape::Tables) => numbered(view.field("tables").members())
-                .map(|(n, (name, t))| at(Origin::Table(n), table(name, t)))
-                .collect(),
+            Some(Shape::Tables) => {
+                let tables = numbered(view.field("tables").members());
+                let schema = view.get("schema").map(|own| at(Origin::Under("schema"), self.value(SCHEMA_NODE, own)));
+                tables.map(|(n, (name, t))| at(Origin::Table(n), table(name, t))).chain(schema).collect()
+            }
             Some(Shape::Tree) => Vec::from_iter(
                 view.field("root").as_element().map(|root| at(Origin::Under("root"), self.element(root))),
             ),
@@ -157,11 +167,12 @@ impl Rules {
     fn entry(&self, entry: &Value) -> Node {
         let name = entry.field("name").as_str().unwrap_or_default();
         match entry.field("view") {
-            Value::Null => Node::new(
-                name,
-                entry.field("sha256").as_str().map(|digest| format!("sha256:{digest}")).into(),
-                Vec::new(),
-            ),
+            Value::Null => {
+                let digest = entry.field("sha256").as_str().map(|digest| format!("sha256:{digest}"));
+                let checksum =
+                    || entry.field("crc32").as_str().map(|sum| format!("crc32:{sum}, {} bytes", entry.field("size")));
+                Node::new(name, digest.or_else(checksum).into(), Vec::new())
+            }
             view => self.view(name, shape_of(entry.field("format").as_str()), view),
         }
     }
@@ -185,6 +196,8 @@ impl Rules {
             }
             Value::Object(object) => {
                 let member = |(n, (key, value)): (u32, (&str, &Value))| match value.is_container() {
+                    // It would only be built to be dropped, and the cells of a sheet can be millions.
+                    true if key == crate::table::CELLS && self.ignore.contains(name, key) => None,
                     true => Some(at(Origin::Member(n), self.value(key, value))),
                     false => field(|| eco_format!("@{key}"), value, Origin::Member(n)),
                 };

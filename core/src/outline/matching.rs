@@ -2,19 +2,25 @@
 
 use super::seating::Seating;
 use super::{Node, pair_children};
+use crate::fold::is_near;
 use crate::text::shorten;
 use foldhash::HashMap;
 
 fn accepts_value(expected: &Node, found: &Node) -> bool {
     expected.value == found.value
-        || expected.allows(|leeway| leeway.any_value || leeway.other_values.contains(&found.value))
+        || expected.allows(|leeway| {
+            leeway.any_value
+                || leeway.other_values.contains(&found.value)
+                || leeway.pattern.as_ref().is_some_and(|pattern| pattern.fits(found.text()))
+                || leeway.tolerance.is_some_and(|tolerance| is_near(&found.value, &expected.value, tolerance))
+        })
 }
 
 pub(super) fn is_optional(node: &Node) -> bool {
     node.allows(|leeway| leeway.optional || leeway.repeats)
 }
 
-pub(super) fn matches(expected: &Node, found: &Node) -> bool {
+pub fn matches(expected: &Node, found: &Node) -> bool {
     if expected.allows(|leeway| leeway.digest_only) || expected.digest == found.digest {
         return expected.digest == found.digest;
     }
@@ -138,7 +144,8 @@ impl Query {
     /// Whether `found` has all that `wanted` names.
     pub fn holds(wanted: &Node, found: &Node) -> bool {
         wanted.name == found.name
-            && (wanted.value.is_null() || accepts_value(wanted, found))
+            && (wanted.value.is_null() && !wanted.allows(|leeway| leeway.pattern.is_some())
+                || accepts_value(wanted, found))
             && wanted
                 .children
                 .iter()

@@ -14,10 +14,11 @@ mod stored;
 pub use align::pair_children;
 pub use build::Origin;
 pub(crate) use build::follow;
-pub use matching::{Query, first_difference};
+pub use matching::{Query, first_difference, matches};
 pub use normalize::references_in;
 pub use rules::{Key, Rules, Slots};
 
+use crate::fold::Pattern;
 use crate::pairing::{Member, hash_of};
 use crate::pointer::identifying_rank;
 use crate::text::shorten;
@@ -27,6 +28,10 @@ use xxhash_rust::xxh3::Xxh3;
 /// The name of character data that stands beside elements.
 pub const TEXT_NODE: &str = "#text";
 pub const LINE_NODE: &str = "line";
+/// A comment, or whatever else a view has no place for.
+pub const RESIDUE_NODE: &str = "#residue";
+/// The list of a database's columns, indexes, views and triggers. No table can have this name.
+pub const SCHEMA_NODE: &str = "sqlite_schema";
 
 /// An element, object, row, group or line; or, named `@name`, one of its fields.
 #[derive(Clone, Debug, Default)]
@@ -52,6 +57,10 @@ pub struct Leeway {
     pub floats: bool,
     pub any_value: bool,
     pub other_values: Vec<Value>,
+    /// Any text that fits will do.
+    pub pattern: Option<Pattern>,
+    /// Any number this near to its value will do.
+    pub tolerance: Option<f64>,
     /// Its children may come in any order.
     pub unordered: bool,
     /// It may have more children, in any order.

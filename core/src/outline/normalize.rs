@@ -108,6 +108,8 @@ impl Rules {
             // Blank lines, and spaces at the end of one, are what right attempts differ in by accident.
             let lines: Vec<&str> = node.text().lines().map(str::trim_end).filter(|line| !line.is_empty()).collect();
             node.value = lines.join("\n").into();
+        } else if self.trim && !node.is_field() && node.text().ends_with([' ', '\t']) {
+            node.value = node.text().trim_end().into();
         }
         node.children.iter_mut().for_each(|child| self.tidy(child));
         let is_empty = |child: &Node| child.children.is_empty() && child.text().trim().is_empty();

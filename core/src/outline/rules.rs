@@ -1,10 +1,11 @@
 //! How a check turns a view into an outline. All of it is data in the task file.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// Kinds of place, each known by the name of a node and of its parent, wherever in the tree that is.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Slots(BTreeMap<String, BTreeSet<String>>);
 
 impl Slots {
@@ -21,7 +22,7 @@ impl Slots {
     }
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Rules {
     /// Elements that are named by an attribute: `<property name="x">` becomes `property[x]`.
@@ -54,10 +55,16 @@ pub struct Rules {
     pub ignore_lines: BTreeSet<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub keys: Vec<Key>,
+    /// Whether the file's residue, such as its comments, is part of the outline.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub residue: bool,
+    /// Whether spaces at the end of an element's text are dropped.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub trim: bool,
 }
 
 /// An id that the application hands out. The outline drops it, and spells each reference to it as the record's name.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Key {
     pub record: String,

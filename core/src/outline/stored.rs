@@ -1,8 +1,11 @@
 //! An outline as a task file spells it.
 
 use super::{Leeway, Node};
+use crate::fold::Pattern;
 use crate::text::nearest;
-use crate::value::Value;
+use crate::value::{Number, Value};
+use schemars::JsonSchema;
+use std::collections::BTreeMap;
 
 type Switch = (&'static str, fn(&mut Leeway) -> &mut bool);
 
@@ -14,7 +17,54 @@ const SWITCHES: [Switch; 6] = [
     ("unordered", |leeway| &mut leeway.unordered),
     ("open", |leeway| &mut leeway.open),
 ];
-const KEYS: [&str; 6] = ["name", "value", "fields", "children", "other_values", "digest"];
+const KEYS: [&str; 8] = ["name", "value", "fields", "children", "other_values", "pattern", "tolerance", "digest"];
+
+/// A node of an outline: an element, object, row, group or line.
+#[derive(JsonSchema)]
+#[schemars(rename = "Node", deny_unknown_fields)]
+#[expect(dead_code, reason = "it gives the schema of what `to_value` writes")]
+struct Spelling {
+    name: String,
+    value: Option<Value>,
+    /// Its attributes or plain members, by name.
+    fields: Option<BTreeMap<String, Value>>,
+    children: Option<Vec<Spelling>>,
+    /// Values that will do as well.
+    other_values: Option<Vec<Value>>,
+    /// Any text that fits will do.
+    pattern: Option<Pattern>,
+    /// Any number this near to the value will do.
+    #[schemars(range(min = 0))]
+    tolerance: Option<f64>,
+    /// Stands for its content. The value is then only a label.
+    #[schemars(pattern("^[0-9a-fA-F]{1,32}$"))]
+    digest: Option<String>,
+    /// It may be absent.
+    optional: Option<bool>,
+    /// It may be there any number of times.
+    repeats: Option<bool>,
+    /// It may stand anywhere among its siblings.
+    floats: Option<bool>,
+    any_value: Option<bool>,
+    /// Its children may come in any order.
+    unordered: Option<bool>,
+    /// It may have more children.
+    open: Option<bool>,
+}
+
+impl JsonSchema for Node {
+    fn schema_name() -> std::borrow::Cow<'static, str> {
+        Spelling::schema_name()
+    }
+
+    fn schema_id() -> std::borrow::Cow<'static, str> {
+        Spelling::schema_id()
+    }
+
+    fn json_schema(generator: &mut schemars::SchemaGenerator) -> schemars::Schema {
+        Spelling::json_schema(generator)
+    }
+}
 
 impl Node {
     pub fn to_value(&self) -> Value {
@@ -35,6 +85,8 @@ impl Node {
                     .map(|(key, _)| (*key, true.into()))
                     .collect::<Vec<_>>(),
             );
+            pairs.extend(leeway.pattern.as_ref().map(|pattern| ("pattern", pattern.as_str().into())));
+            pairs.extend(leeway.tolerance.map(|near| ("tolerance", Number::from_f64(near).into())));
             pairs.extend(leeway.digest_only.then(|| ("digest", format!("{:032x}", self.digest).into())));
             pairs
                 .extend((!leeway.other_values.is_empty()).then(|| ("other_values", Value::array(leeway.other_values))));
@@ -64,6 +116,10 @@ impl Node {
                     children = items.iter().map(Node::from_value).collect::<Result<_, _>>()?
                 }
                 ("other_values", Value::Array(items), _) => node.allow().other_values = items.to_vec(),
+                ("pattern", Value::String(text), _) => node.allow().pattern = Some(Pattern::new(text)?),
+                ("tolerance", Value::Number(near), _) if near.to_f64() >= 0.0 => {
+                    node.allow().tolerance = Some(near.to_f64());
+                }
                 ("digest", Value::String(hex), _) if let Ok(digest) = u128::from_str_radix(hex, 16) => {
                     (node.digest, node.allow().digest_only) = (digest, true);
                 }

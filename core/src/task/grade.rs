@@ -1,143 +1,144 @@
-//! Runs a task's checks: finds each file, reads it once, and sums up the results.
+//! Runs checks: finds each one's file, reads it once, and says whose fault it is if that fails.
 
-use super::judge::{Judgement, NO_ARRAY, NO_FILE, NOTHING, Subject, expectation};
-use super::{Check, Kind, Target, Task};
-use crate::paths;
+use super::check::Check;
+use super::file::{Assets, Task};
+use super::found::{Found, Hint, Judgement, Verdict};
+use super::judge::{self, Subject};
+use super::kinds::Kind;
+use super::score::{CheckResult, Grade};
+use crate::files::Files;
 use crate::reader::ViewError;
-use crate::reading::{BINARY, Files, Formats, Reading, TEXT};
-use crate::text::list_some;
-use serde::Serialize;
+use crate::reading::{BINARY, CSV, Formats, Reading, TEXT, Views};
 use std::collections::HashMap;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Verdict {
-    Passed,
-    /// The grader could not read something. It is never a score.
-    Undecided,
-    Failed,
-}
-
-#[derive(Clone, Debug, Serialize)]
-pub struct CheckResult {
-    pub id: String,
-    pub kind: String,
-    pub file: String,
-    pub result: Verdict,
-    pub expected: String,
-    pub found: String,
-}
-
-#[derive(Clone, Debug, Serialize)]
-pub struct Grade {
-    pub task: String,
-    pub result: Verdict,
-    pub checks: Vec<CheckResult>,
+/// Grades checks on one set of files, as a task of one format does.
+pub struct Grader<'a> {
+    files: &'a dyn Files,
+    version: u32,
+    views: &'a Views,
+    assets: &'a Assets,
+    /// Checks on one file mostly stand together, so only the latest file's views are kept.
+    path: String,
+    subjects: HashMap<Option<String>, Subject>,
 }
 
 impl Task {
     pub fn grade(&self, files: &dyn Files) -> Grade {
-        let checks = grade_checks(&self.checks, files);
-        Grade {
-            task: self.name.clone(),
-            result: checks.iter().map(|check| check.result).max().unwrap_or(Verdict::Failed),
-            checks,
-        }
+        let mut grader = self.grader(files);
+        Grade::new(self, self.checks.iter().map(|check| grader.run(check)).collect())
+    }
+
+    pub fn grader<'a>(&'a self, files: &'a dyn Files) -> Grader<'a> {
+        Grader { version: self.version, views: &self.views, ..Grader::latest(files, &self.assets) }
     }
 }
 
-impl Target {
-    /// The files that it names, whether or not a plain path exists.
-    pub fn candidates(&self, files: &dyn Files) -> Result<Vec<String>, ViewError> {
-        let Self::Pattern { pattern, except, containing } = self else { return Ok(vec![self.spelling().to_owned()]) };
-        let (folder, pattern) = (paths::parent(pattern), paths::file_name(pattern));
-        // As in a shell, a * does not match a leading dot.
-        let fits = |name: &String| {
-            paths::fits_pattern(name, pattern)
-                && !except.contains(name)
-                && (pattern.starts_with('.') || !name.starts_with('.'))
+impl<'a> Grader<'a> {
+    /// For checks that are being made, and so go by today's format and readers.
+    pub fn latest(files: &'a dyn Files, assets: &'a Assets) -> Self {
+        let (version, views) = (super::file::VERSION, &Views::Latest);
+        Self { files, version, views, assets, path: String::new(), subjects: HashMap::new() }
+    }
+
+    pub fn run(&mut self, check: &Check) -> CheckResult {
+        let Judgement { verdict, found } = self.judge(check);
+        let found = match self.hint(check, &found) {
+            Some(hint) => Found::Hinted(Box::new(found), hint),
+            None => found,
         };
-        let mut found: Vec<String> =
-            files.names_in(folder)?.into_iter().filter(fits).map(|name| paths::join(folder, &name)).collect();
-        if let Some(text) = containing.as_deref().map(str::to_lowercase) {
-            let holds = |path: &String| {
-                Ok(files
-                    .bytes(path)?
-                    .is_some_and(|bytes| String::from_utf8_lossy(&bytes).to_lowercase().contains(&text)))
-            };
-            let verdicts: Vec<bool> = found.iter().map(holds).collect::<Result<_, ViewError>>()?;
-            found = found.into_iter().zip(verdicts).filter_map(|(path, holds)| holds.then_some(path)).collect();
+        CheckResult::new(check, verdict, found)
+    }
+
+    pub fn passes(&mut self, check: &Check) -> bool {
+        self.judge(check).verdict == Verdict::Passed
+    }
+
+    fn judge(&mut self, check: &Check) -> Judgement {
+        self.try_to_judge(check).unwrap_or_else(|error| {
+            // A valid task could read its files at its end, so it was the attempt that made one unreadable or huge.
+            // Format 1 published another verdict for that.
+            let has_failed = if self.version < 2 { error.is_damage() } else { error.is_the_files_own() };
+            Judgement {
+                verdict: if has_failed { Verdict::Failed } else { Verdict::Undecided },
+                found: Found::Unread(error),
+            }
+        })
+    }
+
+    /// Why a check that found nothing may have looked in the wrong way. It changes no verdict.
+    fn hint(&self, check: &Check, found: &Found) -> Option<Hint> {
+        match found {
+            Found::NoFile if check.target.spelling().starts_with("~/") => Some(Hint::PathHasTilde),
+            Found::Nothing | Found::NoArray if check.format.is_none() => {
+                let pointer = check.kind.pointer()?;
+                let reading = self.files.read(&check.target.candidates(self.files).ok()?.pop()?, Formats::All)?;
+                pointer.resolve(reading.view.as_ref()?).ok()??;
+                reading.best_format().map(Hint::NeedsFormat)
+            }
+            _ => None,
         }
-        found.sort();
-        Ok(found)
     }
-}
 
-pub fn grade_checks<'a>(checks: impl IntoIterator<Item = &'a Check>, files: &dyn Files) -> Vec<CheckResult> {
-    // Checks on one file mostly stand together, so only the latest file's views are kept.
-    let mut read = Cache { path: String::new(), subjects: HashMap::new() };
-    let result = |check: &'a Check| {
-        let Judgement { verdict, mut found } =
-            run(check, files, &mut read).unwrap_or_else(|error| Judgement::unread(&error));
-        found.extend(likely_slip(check, &found, files).map(|slip| format!("; {slip}")));
-        let kind = check.source.field("kind").as_str().unwrap_or_default().to_owned();
-        let file = check.target.spelling().to_owned();
-        CheckResult { id: check.id.clone(), kind, file, result: verdict, expected: expectation(&check.kind), found }
-    };
-    checks.into_iter().map(result).collect()
-}
+    fn try_to_judge(&mut self, check: &Check) -> Result<Judgement, ViewError> {
+        if let Kind::AnyOf(own) = &check.kind {
+            return Ok(self.any_of(&own.checks));
+        }
+        if let Some(judgement) = judge::of_folder(&check.kind, check.target.root(), self.files, self.assets)? {
+            return Ok(judgement);
+        }
+        let candidates = check.target.candidates(self.files)?;
+        if let Kind::FilePresent | Kind::FileAbsent = check.kind {
+            let exists = candidates.first().map_or(Ok(false), |path| self.files.exists(path))?;
+            let found = if exists { Found::Exists(candidates[0].clone()) } else { Found::NoFile };
+            return Ok(Judgement::of(exists == matches!(check.kind, Kind::FilePresent), found));
+        }
+        let path = match (&candidates[..], &check.kind) {
+            ([], _) => return Subject::new(None, self.version).judge(&check.kind),
+            ([only], Kind::SameAs(own)) => return judge::same_as(own, self.files.bytes(only)?, self.assets),
+            ([only], _) => only,
+            _ => return Ok(Judgement::of(false, Found::SeveralFiles(candidates))),
+        };
+        let mut format = match (&check.kind, check.format.as_deref()) {
+            // Whatever else a text file is, it has lines.
+            (Kind::LinesPresent(_) | Kind::LinesAbsent(_) | Kind::LineCount(_), _) => Some(TEXT),
+            (kind, None) if judge::needs_separated_values(kind) => Some(CSV),
+            (_, format) => format,
+        };
+        if format.is_none() && self.subject(path, None).is_asked_as_text(&check.kind) {
+            format = Some(TEXT);
+        }
+        self.subject(path, format).judge(&check.kind)
+    }
 
-/// Why a check that found nothing may have looked in the wrong way. It changes no verdict.
-fn likely_slip(check: &Check, found: &str, files: &dyn Files) -> Option<String> {
-    if found == NO_FILE && check.target.spelling().starts_with("~/") {
-        return Some("a check's path starts at the home, so leave out the ~/".into());
+    /// One that passes is enough. Short of that, one that is undecided might have passed.
+    fn any_of(&mut self, alternatives: &[Check]) -> Judgement {
+        let (mut verdict, mut found) = (Verdict::Failed, Vec::new());
+        for alternative in alternatives {
+            let judgement = self.judge(alternative);
+            if judgement.verdict == Verdict::Passed {
+                return judgement;
+            }
+            verdict = verdict.min(judgement.verdict);
+            found.push(judgement.found);
+        }
+        Judgement { verdict, found: Found::Alternatives(found) }
     }
-    let pointer = check.kind.pointer().filter(|_| check.format.is_none() && [NOTHING, NO_ARRAY].contains(&found))?;
-    let reading = files.read(&check.target.candidates(files).ok()?.pop()?, Formats::All)?;
-    pointer.resolve(reading.view.as_ref()?).ok()??;
-    Some(format!("the pointer needs \"format\": \"{}\"", reading.document_format.or(reading.format)?))
-}
 
-struct Cache<'a> {
-    path: String,
-    subjects: HashMap<Formats<'a>, Subject>,
-}
-
-fn run<'a>(check: &'a Check, files: &dyn Files, cache: &mut Cache<'a>) -> Result<Judgement, ViewError> {
-    let candidates = check.target.candidates(files)?;
-    if let Kind::File { present } = check.kind {
-        let exists = candidates.first().map_or(Ok(false), |path| files.exists(path))?;
-        return Ok(Judgement::of(
-            exists == present,
-            if exists { format!("{} exists", candidates[0]) } else { NO_FILE.into() },
-        ));
+    fn subject(&mut self, path: &str, format: Option<&str>) -> &mut Subject {
+        if self.path != path {
+            (self.path, self.subjects) = (path.to_owned(), HashMap::new());
+        }
+        self.subjects.entry(format.map(str::to_owned)).or_insert_with(|| {
+            let reading = self.files.read_views(path, format.map_or(Formats::Base, Formats::Forced), self.views);
+            let reading = reading.map(|reading| usable(reading, format));
+            Subject::new(if self.version < 2 { reading } else { reading.map(Reading::folded) }, self.version)
+        })
     }
-    let path = match &candidates[..] {
-        [] => return Subject::new(None).judge(&check.kind),
-        [only] => only,
-        several => return Ok(Judgement::of(false, format!("several files fit the pattern: {}", list_some(several)))),
-    };
-    if cache.path != *path {
-        *cache = Cache { path: path.clone(), subjects: HashMap::new() };
-    }
-    let mut formats = match (&check.kind, check.format.as_deref()) {
-        // Whatever else a text file is, it has lines.
-        (Kind::Lines { .. } | Kind::LineCount { .. }, _) => Formats::Forced(TEXT),
-        (_, None) => Formats::Base,
-        (_, Some(format)) => Formats::Forced(format),
-    };
-    let load =
-        |formats: &Formats<'_>| Subject::new(files.read(path, *formats).map(|reading| usable(reading, *formats)));
-    if formats == Formats::Base && cache.subjects.entry(formats).or_insert_with_key(load).is_asked_as_text(&check.kind)
-    {
-        formats = Formats::Forced(TEXT);
-    }
-    cache.subjects.entry(formats).or_insert_with_key(load).judge(&check.kind)
 }
 
 /// A forced reader that did not produce its view leaves none, so that a plainer one is never mistaken for it.
-fn usable(mut reading: Reading, formats: Formats<'_>) -> Reading {
-    if let Formats::Forced(format) = formats
+fn usable(mut reading: Reading, forced: Option<&str>) -> Reading {
+    if let Some(format) = forced
         && format != BINARY
         && ![reading.format, reading.document_format].contains(&Some(format))
     {

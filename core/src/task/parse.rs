@@ -1,217 +1,163 @@
-//! Validates a task file. Unknown keys are errors, since a misspelt one would silently weaken a check.
+//! Validates a task file as a whole: its version, and what its checks refer to.
 
-use super::fields::{Fields, strings, whole_number};
-use super::{Check, Count, Kind, NAME_RULE, Target, Task, VERSION, is_name};
-use crate::error::Result;
+use super::check::Check;
+use super::file::{Asset, Assets, DEFAULT_PART, Part, Task, TaskFile, VERSION};
+use super::kinds::{FileList, Kind};
+use crate::error::{Code, Error, Result};
 use crate::format_version;
-use crate::outline::{Node, Query, Rules};
-use crate::paths;
-use crate::pointer::{Pointer, Selector, escape};
-use crate::reader::{Shape, reader_named, readers};
-use crate::roles::DCONF_DATABASE;
-
+use crate::reader::{reader_named, readers};
+use crate::reading::Views;
+use crate::stored::{Filled, Member, Problem, Record, allow_only};
 use crate::value::Value;
+use std::collections::{BTreeMap, HashSet};
 
-const COMMON_FIELDS: [&str; 8] =
-    ["containing", "id", "kind", "description", "file", "file_pattern", "except", "format"];
-const TEXT_FIELDS: &[&str] = &["pointer", "value", "normalize_whitespace", "text_attribute"];
+/// Editors find the schema by it.
+const SCHEMA_KEY: &str = "$schema";
+const LATER_FIELDS: [&str; 4] = ["views", "parts", "choices", "assets"];
 
-/// Each kind of check, and the fields of its own.
-const KINDS: [(&str, &[&str]); 17] = [
-    ("file_present", &[]),
-    ("file_absent", &[]),
-    ("lines_present", &["lines"]),
-    ("lines_absent", &["lines"]),
-    ("line_count", &["exact", "contains", "equals", "at_least", "at_most"]),
-    ("value_equals", &["pointer", "value", "tolerance"]),
-    ("value_absent", &["pointer"]),
-    ("text_equals", TEXT_FIELDS),
-    ("text_contains", TEXT_FIELDS),
-    ("member_count", &["pointer", "matching", "equals", "at_least", "at_most"]),
-    ("row_present", &["table", "where"]),
-    ("row_absent", &["table", "where"]),
-    ("row_count", &["table", "where", "equals", "at_least", "at_most"]),
-    ("dconf_equals", &["key", "value"]),
-    ("dconf_absent", &["key"]),
-    ("record_count", &["rules", "within", "record", "after", "equals", "at_least", "at_most"]),
-    ("unchanged", &["rules", "expect"]),
-];
+fn refusal(owner: &str, problem: Problem) -> Error {
+    let next_step = "Mend the task file; `deskcap schema task` prints its JSON Schema.";
+    Error::new(Code::InvalidTask, format!("{owner}: {problem}"), next_step)
+}
+
+fn of_task(problem: Problem) -> Error {
+    refusal("the task", problem)
+}
+
+fn repeated<'a>(mut ids: impl Iterator<Item = &'a str>) -> Option<&'a str> {
+    let mut seen = HashSet::new();
+    ids.find(|id| !seen.insert(*id))
+}
+
+fn version(source: &Value) -> Result<u32> {
+    if source.as_object().is_none() {
+        return Err(of_task(Problem::new("name", "is missing, as the file is not a JSON object")));
+    }
+    let given = <Option<u64>>::read_from(source, "version").ok().filter(|version| *version != Some(0));
+    let version = given.ok_or_else(|| of_task(Problem::new("version", "must be 1 or more")))?.unwrap_or(1);
+    format_version::check("the task", version, VERSION)?;
+    match LATER_FIELDS.into_iter().find(|key| version < 2 && source.get(key).is_some()) {
+        Some(key) => Err(of_task(Problem::new(key, "needs task format 2; give the task \"version\": 2"))),
+        None => Ok(version as u32),
+    }
+}
+
+fn views(named: BTreeMap<String, u64>) -> Result<Views> {
+    let version = |(name, version): (String, u64)| {
+        let Some(reader) = reader_named(&name) else {
+            let known = readers().iter().map(|reader| reader.descriptor().name);
+            return Err(of_task(Problem::unknown(
+                "views",
+                &format!("names {name:?}, which is no reader"),
+                &name,
+                known,
+            )));
+        };
+        format_version::check(&format!("the task's {name} view"), version, reader.descriptor().version)?;
+        if version == 0 {
+            return Err(of_task(Problem::new("views", "must give each reader a version of 1 or more")));
+        }
+        Ok((name, version as u32))
+    };
+    named.into_iter().map(version).collect::<Result<_>>().map(Views::Named)
+}
+
+/// The parts, with the one of the goals that name none.
+fn parts(mut parts: Vec<Part>, checks: &[Check]) -> Result<Vec<Part>> {
+    let refuse = |problem: String| Err(of_task(Problem::new("parts", problem)));
+    if let Some(twice) = repeated(parts.iter().map(|part| &*part.id)) {
+        return refuse(format!("has two parts with the id {twice:?}"));
+    }
+    let goals = || checks.iter().filter(|check| !check.is_guard());
+    if goals().any(|goal| goal.part.is_none()) && !parts.iter().any(|part| &*part.id == DEFAULT_PART) {
+        parts.push(Part { id: Filled(DEFAULT_PART.into()), weight: None, description: None });
+    }
+    let known: HashSet<&str> = parts.iter().map(|part| &*part.id).collect();
+    if let Some((goal, part)) =
+        goals().find_map(|goal| Some((goal, goal.part.as_deref().filter(|id| !known.contains(id))?)))
+    {
+        let what = format!("is {part:?}, which is not among the task's \"parts\"");
+        let problem = Problem::unknown("part", &what, part, parts.iter().map(|part| &*part.id));
+        return Err(refusal(&format!("check {:?}", goal.id), problem));
+    }
+    let used: HashSet<&str> = goals().map(|goal| goal.part.as_deref().unwrap_or(DEFAULT_PART)).collect();
+    match parts.iter().find(|part| !used.contains(&*part.id) || part.weight() == 0.0) {
+        Some(part) if part.weight() == 0.0 => refuse(format!("gives {:?} no weight; it must be above 0", &*part.id)),
+        Some(part) => refuse(format!("has {:?}, which no goal belongs to, so doing nothing would earn it", &*part.id)),
+        None => Ok(parts),
+    }
+}
+
+fn validate_assets(check: &Check, assets: &Assets) -> Result<(), Problem> {
+    let unknown = |field: &str, name: &str, holding: &str| {
+        let what = format!("is {name:?}, and no asset of that name has {holding:?}");
+        Err(Problem::unknown(field, &what, name, assets.keys().map(String::as_str)))
+    };
+    let lists = match &check.kind {
+        Kind::SameAs(own) if !matches!(assets.get(&*own.asset), Some(Asset::Base64(_))) => {
+            return unknown("asset", &own.asset, "base64");
+        }
+        Kind::FilesPresent(own) => vec![&own.files],
+        Kind::FilesMoved(own) => vec![&own.files],
+        Kind::FilesDeleted(own) => vec![&own.files],
+        Kind::FilesIntact(own) => own.sets.iter().map(|set| &set.files).collect(),
+        _ => Vec::new(),
+    };
+    match lists.into_iter().find(|list| list.listing(assets).is_none()) {
+        Some(FileList::Asset(name)) => unknown("files", name, "files"),
+        _ => Ok(()),
+    }
+}
 
 impl Task {
     pub fn parse(source: Value) -> Result<Self> {
-        let fields = Fields { owner: "the task".into(), object: &source };
-        if source.as_object().is_none() {
-            return Err(fields.refuse("name", "is missing, as the file is not a JSON object"));
+        let version = version(&source)?;
+        allow_only(&source, &[vec![SCHEMA_KEY], TaskFile::keys()].concat()).map_err(of_task)?;
+        let file = TaskFile::read_fields(&source).map_err(of_task)?;
+        if file.checks.is_empty() {
+            return Err(of_task(Problem::new("checks", "must be a list of one check or more")));
         }
-        let version = fields.optional("version", "1 or more", |v| whole_number(v).filter(|v| *v > 0))?;
-        format_version::check("the task", version.unwrap_or(1), VERSION)?;
-        fields.allow_only(&["$schema", "version", "name", "prompt", "checks"])?;
-        let name = fields.required("name", NAME_RULE, |name| name.as_str().filter(|name| is_name(name)))?.to_owned();
-        let prompt = fields.text("prompt")?;
-        let listed = fields
-            .required("checks", "a list of one check or more", |list| list.as_array().filter(|all| !all.is_empty()))?;
-        let checks: Vec<Check> =
-            listed.iter().enumerate().map(|(at, check)| Check::parse(check, at + 1)).collect::<Result<_>>()?;
-        let mut ids = std::collections::HashSet::new();
-        if let Some(twice) = checks.iter().find(|check| !ids.insert(&check.id)) {
-            return Err(fields.refuse("checks", format_args!("has two checks with the id {:?}", twice.id)));
-        }
-        Ok(Self { name, prompt, checks, source })
-    }
-}
-
-impl Check {
-    /// `number` counts from 1, and gives the id if there is none.
-    pub fn parse(source: &Value, number: usize) -> Result<Self> {
-        let id = source
-            .field("id")
-            .as_str()
-            .filter(|id| !id.is_empty())
-            .map_or_else(|| format!("check-{number}"), str::to_owned);
-        let fields = Fields { owner: format!("check {id:?}"), object: source };
-        let any_field: Vec<&str> = KINDS.iter().flat_map(|kind| kind.1).chain(&COMMON_FIELDS).copied().collect();
-        let name = fields.text("kind").or_else(|missing| fields.allow_only(&any_field).and(Err(missing)))?;
-        let (_, own) = KINDS.iter().find(|kind| kind.0 == name).ok_or_else(|| {
-            fields.unknown("kind", &format!("is {name:?}, which is no kind of check"), &name, KINDS.map(|kind| kind.0))
-        })?;
-        fields.allow_only(&[&COMMON_FIELDS, *own].concat())?;
-        fields.optional_text("id")?;
-        fields.optional_text("description")?;
-        let format = fields.optional_text("format")?;
-        let is_format =
-            |name: &str| reader_named(name).is_some_and(|reader| reader.descriptor().shape != Shape::Compression);
-        if let Some(format) = format.as_deref().filter(|format| !is_format(format) && *format != crate::reading::BINARY)
-        {
-            let known = readers().iter().map(|reader| reader.descriptor().name).filter(|name| is_format(name));
-            return Err(fields.unknown(
-                "format",
-                &format!("is {format:?}, which this deskcap cannot force"),
-                format,
-                known,
-            ));
-        }
-        let is_dconf = name.starts_with("dconf_");
-        let target = if is_dconf && source.get("file").or(source.get("file_pattern")).is_none() {
-            Target::File(DCONF_DATABASE.into())
-        } else {
-            target(&fields)?
+        let check = |(at, source): (usize, &Value)| {
+            let id = Check::id_of(source, at + 1);
+            let parsed = Check::parse(source, id.clone(), version).and_then(|check| {
+                check.with_alternatives().into_iter().try_for_each(|own| validate_assets(own, &file.assets))?;
+                Ok(check)
+            });
+            parsed.map_err(|problem| refusal(&format!("check {id:?}"), problem))
         };
-        let format = format.or(is_dconf.then(|| "dconf".to_owned()));
-        Ok(Self { id, target, format, kind: kind(&name, &fields)?, source: source.clone() })
+        let checks: Vec<Check> = file.checks.iter().enumerate().map(check).collect::<Result<_>>()?;
+        if let Some(twice) = repeated(checks.iter().map(|check| check.id.as_str())) {
+            return Err(of_task(Problem::new("checks", format_args!("has two checks with the id {twice:?}"))));
+        }
+        let (views, parts) = (views(file.views)?, parts(file.parts, &checks)?);
+        Ok(Self {
+            version,
+            name: file.name.0,
+            prompt: file.prompt.0,
+            views,
+            parts,
+            checks,
+            assets: file.assets,
+            source,
+        })
     }
-}
 
-fn target(fields: &Fields<'_>) -> Result<Target> {
-    let field = fields.one_of(&["file", "file_pattern"])?;
-    let wanted = "a path from the home, with no leading /, no . and no ..";
-    let path =
-        fields.required(field, wanted, |path| path.as_str().filter(|path| paths::is_plain_relative(path)))?.to_owned();
-    let containing = fields.optional_text("containing")?;
-    match (field, fields.optional("except", "a list of file names", strings)?) {
-        ("file", _) if containing.is_some() => Err(fields.refuse("containing", "goes only with \"file_pattern\"")),
-        ("file", None) => Ok(Target::File(path)),
-        ("file", Some(_)) => Err(fields.refuse("except", "goes only with \"file_pattern\"")),
-        _ if paths::parent(&path).contains('*') => Err(fields.refuse(field, "may have a * only in the file's name")),
-        (_, except) => Ok(Target::Pattern { pattern: path, except: except.unwrap_or_default(), containing }),
+    /// The task with these checks in place of its own, and without the parts that none of them belongs to.
+    pub fn with_checks<'a>(&self, checks: impl Iterator<Item = &'a Check> + Clone) -> Result<Self> {
+        let is_used = |part: &&Value| checks.clone().any(|check| check.part.as_deref() == part.field("id").as_str());
+        let parts = Value::array(self.source.field("parts").items().iter().filter(is_used).cloned());
+        let source = self.source.with("checks", Value::array(checks.clone().map(|check| check.source.clone())));
+        Self::parse(if self.source.get("parts").is_some() { source.with("parts", parts) } else { source })
     }
-}
 
-fn kind(name: &str, fields: &Fields<'_>) -> Result<Kind> {
-    let node = |field: &str, value: &Value| {
-        Node::from_value(value).map_err(|problem| fields.refuse(field, format_args!("is not valid: {problem}")))
-    };
-    let any = |field: &str| fields.required(field, "any JSON value", Some);
-    Ok(match name {
-        "file_present" | "file_absent" => Kind::File { present: name == "file_present" },
-        "lines_present" | "lines_absent" => {
-            let usable = |lines: &Vec<String>| !lines.is_empty() && !lines.iter().any(|line| line.contains('\n'));
-            let lines = fields.required("lines", "a list of one string or more, none with a line break", |v| {
-                strings(v).filter(usable)
-            })?;
-            Kind::Lines { lines, present: name == "lines_present" }
+    /// The JSON Schema of a task file of any format.
+    pub fn schema() -> schemars::Schema {
+        let mut schema = crate::schema::of::<TaskFile>();
+        // The parser takes no null for a field that is left out.
+        crate::schema::forbid_null(&mut schema);
+        if let Some(properties) = schema.get_mut("properties").and_then(serde_json::Value::as_object_mut) {
+            properties.shift_insert(0, SCHEMA_KEY.into(), serde_json::json!({"type": "string"}));
         }
-        "line_count" => {
-            let field = fields.one_of(&["exact", "contains"])?;
-            let text = fields
-                .required(field, "a string with no line break", |v| v.as_str().filter(|text| !text.contains('\n')))?;
-            Kind::LineCount { text: text.to_owned(), whole: field == "exact", count: fields.count()? }
-        }
-        "value_equals" => {
-            let number = |value: &Value| if let Value::Number(number) = value { Some(number.to_f64()) } else { None };
-            let (value, tolerance) = (
-                any("value")?,
-                fields.optional("tolerance", "a number, 0 or more", |v| number(v).filter(|t| *t >= 0.0))?,
-            );
-            if tolerance.is_some() && number(value).is_none() {
-                return Err(fields.refuse("value", "must be a number, as there is a tolerance"));
-            }
-            Kind::ValueEquals { pointer: fields.pointer(false)?, value: value.clone(), tolerance }
-        }
-        "value_absent" => Kind::ValueAbsent { pointer: fields.pointer(false)? },
-        "text_equals" | "text_contains" => {
-            let whole = name == "text_equals";
-            let switch = |value: &Value| if let Value::Bool(on) = value { Some(*on) } else { None };
-            let normalize_whitespace =
-                fields.optional("normalize_whitespace", "true or false", switch)?.unwrap_or(false);
-            let value = fields.required("value", "a string", Value::as_str)?;
-            if !whole && (if normalize_whitespace { value.trim() } else { value }).is_empty() {
-                return Err(fields.refuse("value", "is empty, and every text contains that"));
-            }
-            let (pointer, attribute) = (fields.pointer(false)?, fields.optional_text("text_attribute")?);
-            Kind::Text { pointer, value: value.to_owned(), whole, normalize_whitespace, attribute }
-        }
-        "member_count" => {
-            let selector = |text: &Value| Selector::parse(&text.as_str()?.replace("~1", "/").replace("~0", "~")).ok();
-            let matching = fields.optional("matching", "a selector, such as [name=item]", selector)?;
-            Kind::MemberCount { pointer: fields.pointer(true)?, matching, count: fields.count()? }
-        }
-        "row_present" | "row_absent" | "row_count" => {
-            let columns =
-                |value: &Value| value.as_object().filter(|columns| !columns.is_empty()).map(|_| value.clone());
-            let wanted = "an object with a value for one column or more";
-            let (filter, count) = match name {
-                "row_count" => (fields.optional("where", wanted, columns)?.unwrap_or_default(), fields.count()?),
-                "row_present" => (fields.required("where", wanted, columns)?, Count::AtLeast(1)),
-                _ => (fields.required("where", wanted, columns)?, Count::Equals(0)),
-            };
-            Kind::Rows { table: fields.text("table")?, filter, count }
-        }
-        "dconf_equals" | "dconf_absent" => {
-            let pointer = fields.required("key", "a dconf key, such as /org/example/editor/wrap", |key| {
-                let (group, key) =
-                    key.as_str().filter(|key| key.starts_with('/') && !key.ends_with('/'))?.rsplit_once('/')?;
-                Pointer::parse(&format!("/groups/{}/{}", escape(group.strip_prefix('/').unwrap_or("/")), escape(key)))
-                    .ok()
-            })?;
-            match name {
-                "dconf_absent" => Kind::ValueAbsent { pointer },
-                _ => Kind::ValueEquals { pointer, value: fields.text("value")?.into(), tolerance: None },
-            }
-        }
-        "record_count" => {
-            let within = fields.optional("within", "a list of nodes", Value::as_array)?.unwrap_or_default();
-            let after = fields
-                .object
-                .get("after")
-                .map(|after| (!after.is_null()).then(|| node("after", after)).transpose())
-                .transpose()?;
-            let within = within.iter().map(|step| node("within", step)).collect::<Result<_>>()?;
-            let query = Box::new(Query { within, record: node("record", any("record")?)?, after });
-            Kind::RecordCount { rules: rules(fields)?, query, count: fields.count()? }
-        }
-        _ => {
-            let wanted = "the expected outline, which a draft writes only to --task-out";
-            let expected =
-                node("expect", fields.required("expect", wanted, |value| value.as_object().map(|_| value))?)?;
-            Kind::Unchanged { rules: rules(fields)?, expected: Box::new(expected) }
-        }
-    })
-}
-
-fn rules(fields: &Fields<'_>) -> Result<Box<Rules>> {
-    let Some(stored) = fields.object.get("rules") else { return Ok(Box::default()) };
-    serde_json::from_str(&stored.to_string()).map_err(|error| {
-        let problem = error.to_string();
-        fields.refuse("rules", format_args!("is not valid: {}", problem.split(" at line ").next().unwrap_or_default()))
-    })
+        schema
+    }
 }

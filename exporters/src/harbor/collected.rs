@@ -5,10 +5,11 @@
 use crate::logs::{private_files, with_logs};
 use crate::manifest::Manifest;
 use deskcap_core::error::{Code, Error, Result};
+use deskcap_core::files::Files;
 use deskcap_core::paths::{self, from_text, to_text};
 use deskcap_core::reader::ViewError;
-use deskcap_core::reading::{Files, Formats, Reading};
-use deskcap_readers::files::{Folder, read_from};
+use deskcap_core::reading::{Formats, Reading, Views};
+use deskcap_readers::files::{Folder, Unread, read_from, unreadable};
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File};
@@ -23,7 +24,7 @@ const NOTE: &str = "collected.json";
 struct Note {
     settled: bool,
     /// Each file or folder that could not be read, and why.
-    unread: BTreeMap<String, String>,
+    unread: BTreeMap<String, Unread>,
 }
 
 /// Writes the owned files of `home`, but for the withheld ones, as the archive `destination`.
@@ -77,9 +78,10 @@ impl Collector {
         }
         let place = self.root.join(from_text(&path));
         let problem = if place.is_dir() {
+            self.add(stored(&path), EntryType::Directory, &[])?;
             let names = fs::read_dir(place).and_then(|entries| entries.collect::<io::Result<Vec<_>>>());
             let inside = |entry: &fs::DirEntry| paths::join(&path, &to_text(entry.file_name()));
-            names.map(|names| self.pending.extend(names.iter().map(inside))).err().map(|error| error.to_string())
+            names.map(|names| self.pending.extend(names.iter().map(inside))).err().map(unreadable)
         } else {
             match self.folder.bytes(&path) {
                 Ok(Some(bytes)) => return self.add(stored(&path), EntryType::Regular, &bytes),
@@ -89,11 +91,11 @@ impl Collector {
                     if self.folder.exists(&path) == Ok(true) {
                         self.add(stored(&path), EntryType::Regular, &[])?;
                     }
-                    Some(error.to_string())
+                    Some(error)
                 }
             }
         };
-        self.note.unread.extend(problem.map(|problem| (path, problem)));
+        self.note.unread.extend(problem.map(|problem| (path, problem.into())));
         Ok(())
     }
 
@@ -144,13 +146,29 @@ impl Collected {
 
     fn was_read(&self, path: &str) -> Result<(), ViewError> {
         let gap = self.note.unread.iter().find(|(unread, _)| paths::is_within(path, unread));
-        gap.map_or(Ok(()), |(_, why)| Err(ViewError::Unreadable(why.clone())))
+        gap.map_or(Ok(()), |(_, why)| Err(why.clone().into()))
     }
 }
 
 impl Files for Collected {
     fn paths(&self) -> Vec<String> {
         self.home.paths()
+    }
+
+    fn paths_in(&self, folder: &str) -> Result<Vec<String>, ViewError> {
+        let is_gap = |path: &&String| paths::is_within(path, folder) && self.home.has_folder(path) == Ok(true);
+        self.note
+            .unread
+            .keys()
+            .filter(is_gap)
+            .map(String::as_str)
+            .chain([folder])
+            .try_for_each(|path| self.was_read(path))?;
+        self.home.paths_in(folder)
+    }
+
+    fn has_folder(&self, path: &str) -> Result<bool, ViewError> {
+        self.home.has_folder(path)
     }
 
     fn names_in(&self, folder: &str) -> Result<Vec<String>, ViewError> {
@@ -167,7 +185,7 @@ impl Files for Collected {
         self.home.bytes(path)
     }
 
-    fn read(&self, path: &str, formats: Formats<'_>) -> Option<Reading> {
-        read_from(self, path, formats)
+    fn read_views(&self, path: &str, formats: Formats<'_>, views: &Views) -> Option<Reading> {
+        read_from(self, path, formats, views)
     }
 }

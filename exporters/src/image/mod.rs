@@ -10,8 +10,8 @@ use crate::runtime::{self, Base};
 use crate::{BundleFile, templates};
 use deskcap_core::capture::Release;
 use deskcap_core::error::{Code, Error, Result};
+use deskcap_core::files::Files;
 use deskcap_core::paths;
-use deskcap_core::reading::Files;
 use deskcap_core::text::is_sha256;
 use serde_json::json;
 

@@ -6,8 +6,8 @@ use crate::plan::{APPLICATION_FOLDERS, Described, DownloadInstall, Options, Unpa
 use crate::{BundleFile, keyring};
 use deskcap_core::capture::KeyFormat;
 use deskcap_core::error::{Code, Error, Result};
+use deskcap_core::files::Files;
 use deskcap_core::paths;
-use deskcap_core::reading::Files;
 use deskcap_readers::files::Folder;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};

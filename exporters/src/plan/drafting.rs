@@ -5,19 +5,10 @@ use super::owned::unowned_folders;
 use super::shipped::Shipping;
 use super::validation::near_checkpoint;
 use deskcap_core::capture::Notes;
-use deskcap_core::draft::{Checkpoints, Draft, Input};
+use deskcap_core::draft::{Checkpoints, Draft, Input, Wording};
 use deskcap_core::error::Result;
-use deskcap_core::reading::Files;
-
+use deskcap_core::files::Files;
 use deskcap_readers::capture_folder::CaptureFolder;
-
-/// What `draft` takes beside its evidence.
-#[derive(Clone, Copy)]
-pub struct Wording<'a> {
-    pub prompt: Option<&'a str>,
-    pub name: Option<&'a str>,
-    pub guards: bool,
-}
 
 pub fn draft(capture: &CaptureFolder, options: &Options, wording: Wording<'_>) -> Result<Draft> {
     draft_with(capture, options, wording, None)
@@ -46,9 +37,11 @@ pub fn draft_with(
         wrongs: near.iter().map(|near| near as _).collect(),
         ownership: &capture.ownership,
         application: record.application.display_name().to_owned(),
-        prompt: wording.prompt,
-        name: wording.name,
-        guards: wording.guards,
+        times: Some((
+            record.session.started_at_ms,
+            record.session.started_at_ms.saturating_add(record.session.duration_ms),
+        )),
+        wording,
     };
     let mut draft = input.draft()?;
     let name = |at: usize| record.state.checkpoints[at].name.clone();

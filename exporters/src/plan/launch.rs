@@ -6,8 +6,8 @@ use crate::manifest::{Launch, SEED_HOME};
 use crate::privacy::find_secret;
 use deskcap_core::capture::{Capture, WindowClass};
 use deskcap_core::error::{Code, Error, Result};
+use deskcap_core::files::companion_owner;
 use deskcap_core::paths;
-use deskcap_core::reading::companion_owner;
 use deskcap_core::roles::Role;
 use deskcap_core::transient::is_backup;
 

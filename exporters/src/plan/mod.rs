@@ -14,8 +14,9 @@ mod solution;
 mod validation;
 mod withhold;
 
+pub use deskcap_core::draft::Wording;
 pub use download::{APPLICATION_FOLDERS, Described, DownloadInstall, ENTRIES, Unpacked, is_web_url};
-pub use drafting::{Wording, draft, draft_with};
+pub use drafting::{draft, draft_with};
 pub use install::is_package_name;
 pub use rehearsal::Rehearsal;
 pub use shipment::{Shipment, withheld_files};
@@ -132,6 +133,7 @@ impl Plan {
         let (withheld_files, withheld_copies) = withhold::settings(&shipping, seed_at, &name)?;
 
         let validations = validation::validate(&shipping, &shipped, options)?;
+        let owned_paths = shipping.owned_for(&options.tasks);
         let tasks = stored_tasks(options, &mut notes)?;
         let solutions = solution::plan(&shipping, &checkpoint_name(seed_at), &validations, options, &mut notes)?;
 
@@ -158,7 +160,7 @@ impl Plan {
             checkpoints: Checkpoints { seed: checkpoint_name(seed_at), end: checkpoint_name(end_at) },
             architectures: runtimes.iter().map(|runtime| runtime.architecture.clone()).collect(),
             synthetic_seed: options.synthetic_seed,
-            owned_paths: shipping.owned.clone(),
+            owned_paths: owned_paths.clone(),
             seed_files: shipped.paths_of_files(),
             unseeded_files: shipped.unretained.keys().cloned().collect(),
             withheld_files: withheld_files.clone(),
@@ -180,7 +182,7 @@ impl Plan {
             release: record.host.release.clone(),
             files_root: format!("envs/{name}"),
             base_image,
-            owned_paths: shipping.owned.clone(),
+            owned_paths,
             synthetic_seed: options.synthetic_seed,
             demonstrations: Default::default(),
             tasks,

@@ -1,8 +1,9 @@
 //! Which paths of the home are the application's: those that are seeded, served and reset.
 
+use deskcap_core::capture::{FileFacts, FileType};
+use deskcap_core::files::{companion_owner, folders_above};
 use deskcap_core::paths::{self, parent};
-use deskcap_core::reading::companion_owner;
-use deskcap_core::roles::{Role, XDG_FOLDERS, is_shared_place};
+use deskcap_core::roles::{Role, XDG_FOLDERS, is_among_the_users, is_shared_place};
 use deskcap_core::transient;
 use deskcap_readers::capture_folder::CaptureFolder;
 use std::collections::BTreeSet;
@@ -15,7 +16,9 @@ pub fn role(capture: &CaptureFolder, path: &str) -> Role {
 pub fn is_lock(capture: &CaptureFolder, path: &str) -> bool {
     let is_known = |other: &str| capture.files.contains_key(other);
     let named = capture.ownership.is_selected_itself(path) || capture.ownership.is_named_in_title(path);
-    !named && transient::is_lock(path, capture.ownership.state_directory(path), is_known)
+    // A visible file of the user's may be called `lock` too.
+    let is_the_users = is_among_the_users(path) && paths::extension(path).is_none() && capture.changes_of(path) == [0];
+    !named && !is_the_users && transient::is_lock(path, capture.ownership.state_directory(path), is_known)
 }
 
 fn in_home(capture: &CaptureFolder) -> impl Iterator<Item = &String> {
@@ -23,7 +26,53 @@ fn in_home(capture: &CaptureFolder) -> impl Iterator<Item = &String> {
 }
 
 pub fn owned_paths(capture: &CaptureFolder) -> Vec<String> {
-    capture.ownership.owned_paths(in_home(capture).map(|path| (path.as_str(), role(capture, path))))
+    let of_files = capture.ownership.owned_paths(in_home(capture).map(|path| (path.as_str(), role(capture, path))));
+    // A folder that came or went is the user's work even if it holds no file.
+    let folders = folder_changes(capture)
+        .map(|(_, folder, _)| folder)
+        .filter(|folder| is_among_the_users(folder) && !folder.contains(['\0', '\\']));
+    paths::outermost(of_files.into_iter().chain(folders))
+}
+
+/// Each time that a folder came or went: the checkpoint, the folder's path from the home, and whether it came.
+fn folder_changes(capture: &CaptureFolder) -> impl Iterator<Item = (usize, String, bool)> {
+    let record = &capture.record;
+    let is_folder = |facts: &Option<FileFacts>| facts.as_ref().is_some_and(|own| own.file_type == FileType::Directory);
+    let changes = record
+        .state
+        .checkpoints
+        .iter()
+        .enumerate()
+        .flat_map(|(at, taken)| taken.changes.iter().map(move |change| (at, change)));
+    let changes = changes.filter(move |(_, change)| is_folder(&change.before) != is_folder(&change.after));
+    changes.map(move |(at, change)| (at, record.home_spelling(&change.path), is_folder(&change.after)))
+}
+
+/// The folders of the home that are known to exist at a checkpoint.
+pub fn folders_at(capture: &CaptureFolder, checkpoint: usize) -> BTreeSet<String> {
+    let record = &capture.record;
+    let recorded = record
+        .state
+        .checkpoints
+        .iter()
+        .flat_map(|taken| &taken.folders)
+        .map(|folder| record.home_spelling(&folder.path));
+    let mut folders: BTreeSet<String> = folders_above(in_home(capture)).into_iter().chain(recorded).collect();
+    let (past, future): (Vec<_>, Vec<_>) = folder_changes(capture).partition(|(at, ..)| *at <= checkpoint);
+    // The next change says how a folder was before it, and the last one how it has been since.
+    let states = future
+        .into_iter()
+        .rev()
+        .map(|(_, folder, came)| (folder, !came))
+        .chain(past.into_iter().map(|(_, folder, came)| (folder, came)));
+    for (folder, exists) in states {
+        if exists {
+            folders.insert(folder)
+        } else {
+            folders.remove(&folder)
+        };
+    }
+    folders
 }
 
 /// Where files changed that the bundle does not own, each by the folder that a user would name with `--state-path`.

@@ -4,7 +4,7 @@ use super::shipped::Shipping;
 use super::{Notes, Options, launch, seed, solution};
 use crate::manifest::{Launch, Seed};
 use deskcap_core::error::Result;
-use deskcap_core::reading::Files;
+use deskcap_core::files::Files;
 use deskcap_readers::capture_folder::CaptureFolder;
 use deskcap_readers::recording::Recording;
 

@@ -3,7 +3,7 @@
 use super::shipped::{Shipped, Shipping};
 use super::{Options, Withholding, validation};
 use deskcap_core::error::Result;
-use deskcap_core::reading::Files;
+use deskcap_core::files::Files;
 use deskcap_readers::capture_folder::CaptureFolder;
 use std::collections::BTreeSet;
 

@@ -6,10 +6,12 @@ use crate::logs::keeps_logs;
 use crate::privacy::Identity;
 use deskcap_core::capture::Content;
 use deskcap_core::error::{Code, Error, Result};
+use deskcap_core::files::{Files, companion_owner, folders_above};
 use deskcap_core::paths;
 use deskcap_core::reader::ViewError;
-use deskcap_core::reading::{Files, Formats, Reading, companion_owner};
-use deskcap_core::roles::{DCONF_DATABASE, TRASH};
+use deskcap_core::reading::{Formats, Reading, Views};
+use deskcap_core::roles::{DCONF_DATABASE, TRASH, TRASHED_FILES};
+use deskcap_core::task::Task;
 use deskcap_readers::capture_folder::CaptureFolder;
 use deskcap_readers::files::{read_from, with_input};
 use deskcap_readers::{Input, remove_xml_elements, select_dconf_groups};
@@ -38,6 +40,9 @@ pub struct ShippedFile {
 pub struct Shipped {
     pub files: BTreeMap<String, ShippedFile>,
     pub unretained: BTreeMap<String, ViewError>,
+    folders: BTreeSet<String>,
+    /// What is in the Trash. A check may look there, and it is never seeded.
+    trashed: BTreeMap<String, Vec<u8>>,
     pub locks: Vec<String>,
     pub scrubbed: Vec<String>,
     pub recompressed: Vec<String>,
@@ -58,14 +63,29 @@ impl<'a> Shipping<'a> {
         !paths::is_within(path, TRASH) && self.owned.iter().any(|folder| paths::is_within(path, folder))
     }
 
+    /// Whether a check may read `place`. A folder may hold more than is owned.
+    pub fn can_serve(&self, place: &str) -> bool {
+        place == TRASH || self.owns(place) || self.owned.iter().any(|own| paths::is_within(own, place))
+    }
+
+    /// The owned paths of a bundle with these tasks. If one looks in the Trash, that is collected and reset too.
+    pub fn owned_for(&self, tasks: &[Task]) -> Vec<String> {
+        let needs_trash = |task: &Task| task.checks.iter().any(|check| task.places(check).contains(TRASH));
+        paths::outermost(self.owned.iter().cloned().chain(tasks.iter().any(needs_trash).then(|| TRASH.to_owned())))
+    }
+
     pub fn at(&self, checkpoint: usize) -> Result<Shipped> {
         let snapshot = self.capture.at(checkpoint);
-        let mut shipped = Shipped::default();
+        let folders = owned::folders_at(self.capture, checkpoint).into_iter().filter(|folder| self.can_serve(folder));
+        let mut shipped = Shipped { folders: folders.collect(), ..Shipped::default() };
         // Sorted, so that a database comes before its log.
         for path in snapshot.paths().into_iter().filter(|path| !self.withheld.contains(path)) {
             let owner = companion_owner(&path).filter(|owner| self.capture.files.contains_key(*owner));
             let is_folded_in = |owner: &str| path.ends_with("-shm") || shipped.rebuilt_databases.contains(owner);
-            if owned::is_lock(self.capture, &path) {
+            if paths::is_within(&path, TRASHED_FILES) {
+                let bytes = snapshot.bytes(&path).ok().flatten();
+                shipped.trashed.extend(bytes.map(|bytes| (path.clone(), self.scrubbed_alike(&path, bytes))));
+            } else if owned::is_lock(self.capture, &path) {
                 shipped.locks.extend(self.owns(&path).then_some(path));
             } else if self.owns(&path) && !owner.is_some_and(is_folded_in) {
                 match (snapshot.bytes(&path), snapshot.content(&path)) {
@@ -86,6 +106,13 @@ impl<'a> Shipping<'a> {
             }
         }
         Ok(shipped)
+    }
+
+    /// The bytes that a file would have been seeded with.
+    fn scrubbed_alike(&self, path: &str, bytes: Vec<u8>) -> Vec<u8> {
+        let mut alone = Shipped::default();
+        self.add(&Shipped::default(), path, bytes, 0, &mut alone);
+        alone.files.into_values().next().map(|file| file.bytes).unwrap_or_default()
     }
 
     fn add(&self, snapshot: &dyn Files, path: &str, mut bytes: Vec<u8>, mode: u32, shipped: &mut Shipped) {
@@ -137,20 +164,25 @@ impl Shipped {
 
 impl Files for Shipped {
     fn paths(&self) -> Vec<String> {
-        self.files.keys().chain(self.unretained.keys()).cloned().collect()
+        self.files.keys().chain(self.unretained.keys()).chain(self.trashed.keys()).cloned().collect()
+    }
+
+    fn folders(&self) -> BTreeSet<String> {
+        self.folders.iter().cloned().chain(folders_above(self.files.keys())).collect()
     }
 
     fn exists(&self, path: &str) -> Result<bool, ViewError> {
-        Ok(self.files.contains_key(path) || self.unretained.contains_key(path))
+        Ok(self.files.contains_key(path) || self.unretained.contains_key(path) || self.trashed.contains_key(path))
     }
 
     fn bytes(&self, path: &str) -> Result<Option<Vec<u8>>, ViewError> {
-        self.unretained
-            .get(path)
-            .map_or_else(|| Ok(self.files.get(path).map(|file| file.bytes.clone())), |why| Err(why.clone()))
+        self.unretained.get(path).map_or_else(
+            || Ok(self.files.get(path).map(|file| &file.bytes).or(self.trashed.get(path)).cloned()),
+            |why| Err(why.clone()),
+        )
     }
 
-    fn read(&self, path: &str, formats: Formats<'_>) -> Option<Reading> {
-        read_from(self, path, formats)
+    fn read_views(&self, path: &str, formats: Formats<'_>, views: &Views) -> Option<Reading> {
+        read_from(self, path, formats, views)
     }
 }

@@ -3,7 +3,7 @@
 use super::Options;
 use super::shipped::{Shipped, Shipping};
 use deskcap_core::error::{Code, Error, Result};
-use deskcap_core::task::{Check, Grade, PLACEHOLDER_PROMPT, Task, Verdict};
+use deskcap_core::task::{Asset, Check, Grade, PLACEHOLDER_PROMPT, Task, Verdict};
 use deskcap_core::text::{list_some, nearest};
 use deskcap_core::value::Value;
 use serde::Serialize;
@@ -82,17 +82,27 @@ fn check_wording(shipping: &Shipping<'_>, task: &Task) -> Result<()> {
     if shipping.identity.scrub_homes(&task.prompt) != task.prompt {
         return refuse("its prompt names the capture's home".into(), "Write the path from ~/ instead.");
     }
+    let holds_host = |asset: &Asset| matches!(asset, Asset::Base64(bytes) if shipping.identity.scrub(&String::from_utf8_lossy(bytes)).is_some());
+    if let Some((name, _)) = task.assets.iter().find(|(_, asset)| holds_host(asset)) {
+        return refuse(
+            format!("the asset {name} names the capture's host or home"),
+            "Draft the task from the capture.",
+        );
+    }
     for check in &task.checks {
-        let (id, path) = (&check.id, check.target.spelling());
-        if !shipping.owns(path) {
+        let (id, places) = (&check.id, task.places(check));
+        let spelled = |place: &'_ String| {
+            if check.target.root() == place { check.target.spelling().to_owned() } else { place.clone() }
+        };
+        if let Some(path) = places.iter().find(|place| !shipping.can_serve(place)).map(spelled) {
             let next_step =
                 format!("Check only files under {}, or capture again with --state-path.", list_some(&shipping.owned));
             return refuse(format!("the check {id} reads {path}, which is outside the owned paths"), &next_step);
         }
-        if shipping.withheld.contains(path) {
+        if let Some(path) = places.iter().find(|place| shipping.withheld.contains(*place)) {
             return refuse(format!("the check {id} reads {path}, which is withheld"), "Remove the check.");
         }
-        if names_host(shipping, check) {
+        if check.with_alternatives().into_iter().any(|own| names_host(shipping, own)) {
             return refuse(
                 format!("a value of the check {id} names the capture's host or home"),
                 "Write localhost or /home/user, as the seed does.",
@@ -122,6 +132,12 @@ fn check_verdicts(
         return refuse(
             format!("no check fails on the seed as it is shipped, {why}"),
             "Add a check for the edit, or name an earlier --seed-checkpoint.",
+        );
+    }
+    if let Some(part) = on_seed.parts.iter().find(|part| part.result == Verdict::Passed && on_seed.score > Some(0.0)) {
+        return refuse(
+            format!("its part {} is done on the seed, so doing nothing would earn a score", part.id),
+            "Give those checks the role \"guard\", or add a goal to the part.",
         );
     }
     if let Some(check) = task.grade(end).checks.iter().find(|check| check.result != Verdict::Passed) {
@@ -157,7 +173,7 @@ fn names_host(shipping: &Shipping<'_>, check: &Check) -> bool {
             || members.chain(value.items()).any(|inner| any_value(inner, is_outline, holds))
     }
     check.source.members().any(|(key, value)| match key {
-        "lines" | "exact" | "contains" | "value" | "where" | "matching" => {
+        "lines" | "exact" | "contains" | "matches" | "pattern" | "value" | "where" | "matching" => {
             any_value(value, false, &|text| shipping.identity.is_in(text.as_bytes()))
         }
         "expect" | "record" | "within" | "after" => {

@@ -1,6 +1,7 @@
 //! Separated values as `{"rows": [[cell]]}`. No row is taken for a header, and no cell for a number.
 
 use crate::limits::{BLOCK_COST, ITEM_COST, text_cost};
+use deskcap_core::nature::Natures;
 use deskcap_core::reader::{Claim, Descriptor, Driver, Reader, Source, ViewError};
 use deskcap_core::value::Value;
 
@@ -35,6 +36,10 @@ fn best_fit(text: &str) -> Option<Fit> {
     };
     // On a tie a comma loses, since it is also the decimal mark of the files that use the others.
     SEPARATORS.into_iter().rev().filter_map(fit).max_by_key(|fit| (fit.regular, fit.separator != b',', fit.width))
+}
+
+fn guessed(text: &str) -> Option<u8> {
+    best_fit(text).filter(|fit| 2 * fit.regular >= fit.rows).map(|fit| fit.separator)
 }
 
 /// The separator that a spreadsheet's `sep=` line names, and the text after that line.
@@ -91,10 +96,18 @@ impl Reader for Csv {
         })
     }
 
+    fn natures(&self) -> Natures {
+        Natures::CONTENT
+    }
+
+    fn separator(&self, source: &Source<'_>) -> Option<char> {
+        let text = source.text?;
+        declared(text).map(|(separator, _)| separator).or_else(|| guessed(text)).map(char::from)
+    }
+
     fn read(&self, source: &Source<'_>, driver: &mut dyn Driver) -> Result<Value, ViewError> {
         let text = source.require_text()?;
-        let guessed = || best_fit(text).filter(|fit| 2 * fit.regular >= fit.rows).map_or(b',', |fit| fit.separator);
-        let (separator, text) = declared(text).unwrap_or_else(|| (guessed(), text));
+        let (separator, text) = declared(text).unwrap_or_else(|| (guessed(text).unwrap_or(b','), text));
         // For the copy below, and for the parser's own of the longest row.
         driver.charge(3 * text.len())?;
         let unpadded = without_padding(text, separator);

@@ -2,6 +2,7 @@
 //! are the editor's bookkeeping, and stay in the lines alone.
 
 use crate::limits::{PAIR_COST, text_cost};
+use deskcap_core::nature::Natures;
 use deskcap_core::reader::{Claim, Descriptor, Driver, Reader, Source, ViewError};
 use deskcap_core::value::{Number, Value};
 
@@ -57,6 +58,10 @@ impl Reader for Dxf {
         let lines: Vec<&str> = super::lines(source.text.unwrap_or_default()).take(40).map(str::trim).collect();
         let first = lines.chunks_exact(2).find(|group| group[0] != "999");
         if first == Some(&["0", "SECTION"]) { Claim::Certain } else { Claim::No }
+    }
+
+    fn natures(&self) -> Natures {
+        Natures::CONTENT.unordered(&["entities", "layers"])
     }
 
     fn read(&self, source: &Source<'_>, driver: &mut dyn Driver) -> Result<Value, ViewError> {

@@ -3,6 +3,7 @@
 
 use super::splice::Splice;
 use crate::limits::{self, text_cost};
+use deskcap_core::nature::{Nature, Natures};
 use deskcap_core::reader::{Claim, Descriptor, Driver, Edit, Reader, Rewritten, Shape, Source, ViewError};
 use deskcap_core::value::{Object, Text, Value};
 use std::ops::Range;
@@ -19,6 +20,27 @@ impl Reader for ICalendar {
         let begins =
             |text: &str| ["BEGIN:VCALENDAR", "BEGIN:VCARD"].iter().any(|line| text.trim_start().starts_with(line));
         if source.text.is_some_and(begins) { Claim::Likely } else { Claim::No }
+    }
+
+    /// The standards give components and properties no order, and these properties to the program that writes them.
+    fn natures(&self) -> Natures {
+        use Nature::{Bookkeeping, Content};
+        const FIELDS: [(&str, Nature); 12] = [
+            ("DTSTAMP", Bookkeeping),
+            ("CREATED", Bookkeeping),
+            ("LAST-MODIFIED", Bookkeeping),
+            ("SEQUENCE", Bookkeeping),
+            ("PRODID", Bookkeeping),
+            ("REV", Bookkeeping),
+            ("DTSTART", Content),
+            ("DTEND", Content),
+            ("DUE", Content),
+            ("BDAY", Content),
+            ("SUMMARY", Content),
+            ("DESCRIPTION", Content),
+        ];
+        let lists = &["file", "VCALENDAR", "VEVENT", "VTODO", "VJOURNAL", "VCARD"];
+        Natures::UNKNOWN.fields(&FIELDS).records(&lists[2..]).unordered(lists)
     }
 
     fn read(&self, source: &Source<'_>, driver: &mut dyn Driver) -> Result<Value, ViewError> {

@@ -34,6 +34,16 @@ impl Reader for Json {
         tokens.only_value(&mut |bytes| driver.charge(bytes))
     }
 
+    fn residue(&self, source: &Source<'_>) -> Vec<String> {
+        let may_have_comments = |text: &&str| text.contains("//") || text.contains("/*");
+        let mut tokens = Tokens::new(source.text.filter(may_have_comments).unwrap_or_default());
+        let comment = |token| match token {
+            Token::CommentLine(text) | Token::CommentBlock(text) => Some(text.trim().to_owned()),
+            _ => None,
+        };
+        std::iter::from_fn(|| tokens.scan().ok()?).filter_map(comment).collect()
+    }
+
     fn rewrite(&self, source: &Source<'_>, edit: Edit<'_>, _: &mut dyn Driver) -> Result<Rewritten, ViewError> {
         rewrite_strings(source.require_text()?, edit)
     }

@@ -85,6 +85,10 @@ impl Reader for KeyFile {
         )]))
     }
 
+    fn residue(&self, source: &Source<'_>) -> Vec<String> {
+        super::comment_lines(source, &['#', ';'])
+    }
+
     fn rewrite(&self, source: &Source<'_>, edit: Edit<'_>, _: &mut dyn Driver) -> Result<Rewritten, ViewError> {
         let text = source.require_text()?;
         let mut splice = Splice::new(text);

@@ -9,7 +9,10 @@ mod icalendar;
 pub mod json;
 mod json_lines;
 mod keyfile;
+pub mod mail;
+mod mozilla_prefs;
 mod office;
+mod places;
 mod splice;
 mod sqlite;
 mod tar;
@@ -30,6 +33,12 @@ fn lines(text: &str) -> impl Iterator<Item = &str> + Clone {
         rest = rest.get(line.len() + 1..).unwrap_or_default();
         Some(line.strip_suffix('\r').unwrap_or(line))
     })
+}
+
+/// The lines that start with one of `marks`.
+fn comment_lines(source: &Source<'_>, marks: &[char]) -> Vec<String> {
+    let all = lines(source.text.unwrap_or_default()).map(str::trim);
+    all.filter(|line| line.starts_with(marks)).map(str::to_owned).collect()
 }
 
 /// The claim of a format that plain prose can pass for: its own extension, or else signs in the content of a file

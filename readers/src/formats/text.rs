@@ -1,4 +1,5 @@
 use crate::limits::{ITEM_COST, text_cost};
+use deskcap_core::nature::Natures;
 use deskcap_core::reader::{Claim, Descriptor, Driver, Reader, Shape, Source, ViewError};
 use deskcap_core::reading::TEXT;
 use deskcap_core::value::Value;
@@ -13,6 +14,10 @@ impl Reader for Text {
 
     fn detect(&self, source: &Source<'_>) -> Claim {
         if source.text.is_some() { Claim::Possible } else { Claim::No }
+    }
+
+    fn natures(&self) -> Natures {
+        Natures::CONTENT
     }
 
     fn read(&self, source: &Source<'_>, driver: &mut dyn Driver) -> Result<Value, ViewError> {

@@ -32,6 +32,10 @@ impl Reader for Toml {
         Ok(convert(&parse(&text.replace("\r\n", "\n"))?))
     }
 
+    fn residue(&self, source: &Source<'_>) -> Vec<String> {
+        super::comment_lines(source, &['#'])
+    }
+
     fn rewrite(&self, source: &Source<'_>, edit: Edit<'_>, _: &mut dyn Driver) -> Result<Rewritten, ViewError> {
         let text = source.require_text()?;
         let mut edits = Vec::new();

@@ -85,6 +85,10 @@ impl Reader for Yaml {
         Ok(if documents.len() > 1 { Value::array(documents) } else { documents.pop().unwrap_or_default() })
     }
 
+    fn residue(&self, source: &Source<'_>) -> Vec<String> {
+        super::comment_lines(source, &['#'])
+    }
+
     fn rewrite(&self, source: &Source<'_>, edit: Edit<'_>, _: &mut dyn Driver) -> Result<Rewritten, ViewError> {
         let text = source.require_text()?;
         let mut edits = Vec::new();

@@ -52,7 +52,7 @@ fn content(entry: ZipFileEntry<'_>, bytes: &[u8], driver: &mut dyn Driver) -> Re
 
 impl Reader for Zip {
     fn descriptor(&self) -> Descriptor {
-        Descriptor::new("zip", "Zip archives, with a view of each entry").rank(10).shape(Shape::Archive)
+        Descriptor::new("zip", "Zip archives, with a view of each entry").version(2).rank(10).shape(Shape::Archive)
     }
 
     fn detect(&self, source: &Source<'_>) -> Claim {
@@ -65,9 +65,12 @@ impl Reader for Zip {
         for entry in directory(source.bytes)?.files().map_err(refusal)? {
             let entry = entry.map_err(refusal)?;
             if !is_folder(&entry) {
-                let (name, size) = (name_of(&entry), entry.size());
+                let (name, size, checksum) = (name_of(&entry), entry.size(), entry.crc32());
                 let content = content(entry, source.bytes, driver);
-                entries.push(archive::entry(&name, size, content.as_deref().map_err(Clone::clone), driver)?);
+                let view = archive::entry(&name, size, content.as_deref().map_err(Clone::clone), driver)?;
+                // It is all that is known of the content, and so all that a guard can hold.
+                let has_checksum = content.is_err() && source.version > 1;
+                entries.push(if has_checksum { view.with("crc32", format!("{checksum:08x}")) } else { view });
             }
         }
         Ok(archive::view(entries))

@@ -5,7 +5,7 @@ use super::*;
 use crate::support::desktop::Owned;
 use crate::support::{deskcap, run, write};
 use deskcap_core::capture::{EndReason, Package};
-use deskcap_core::reading::Files;
+use deskcap_core::files::Files;
 use proptest::prelude::RngExt;
 use proptest::test_runner::{RngAlgorithm, TestRng};
 use rustix::process::{Pid, Signal, kill_process};

@@ -2,7 +2,8 @@
 
 use super::{Scratch, assert_error, python, view};
 use crate::support::{deskcap, project, tool};
-use deskcap_core::reading::{Files, Formats};
+use deskcap_core::files::Files;
+use deskcap_core::reading::Formats;
 use deskcap_readers::files::{Folder, with_input};
 use serde_json::{Value, json};
 use std::path::{Path, PathBuf};

@@ -1,7 +1,7 @@
 //! What of a demonstration reaches a bundle, and where.
 
 use super::*;
-use deskcap_core::reading::Files;
+use deskcap_core::files::Files;
 use deskcap_readers::files::Folder;
 
 fn files_holding(bundle: &Path, wanted: &[u8]) -> Vec<String> {

@@ -29,6 +29,12 @@ function switchRow({ id, part, path, words, line }, order) {
   return make("label.switch", input, make("div", text), make("code.soft", path));
 }
 
+function choiceRow({ id, question }, order) {
+  const input = Object.assign(make("input"), { type: "checkbox", role: "switch", id: `choice-${id}` });
+  input.onchange = () => order("choose", { id, pinned: input.checked });
+  return make("label.switch", input, make("div", make("p", question)), make("code.soft", id));
+}
+
 function group(title, explanation, rows, isOpen) {
   if (!rows.length) return make("div.none", make("h2", title), make("span.soft.small", "None."));
   const head = make("summary", make("h2", title), make("span.tag", String(rows.length)), make("span.soft.small", explanation));
@@ -37,17 +43,19 @@ function group(title, explanation, rows, isOpen) {
 
 export function drawReview({ review, prompt }, order) {
   const switches = review.switches.map(({ is_on, ...own }, id) => ({ id, ...own }));
-  redraw(byId("review"), [review.edits, switches], () => {
+  redraw(byId("review"), [review.edits, switches, review.choices], () => {
     const rows = (part) => switches.filter((own) => own.part === part).map((own) => switchRow(own, order));
     const [guards, noise] = [rows("guard"), rows("noise")];
     return [
       make("div.group", changes(review.edits)),
+      group("Choices", "One demonstration cannot tell. An answer drafts the checks anew.", review.choices.map((own) => choiceRow(own, order)), true),
       group("Checks", "The edit is there.", rows("check"), true),
       group("Guards", "Nothing else was harmed.", guards, guards.length <= 8),
       group("Noise", "It changed too, and is not checked unless you switch it on.", noise, noise.length <= 8),
     ];
   });
   review.switches.forEach(({ is_on }, id) => (byId(`switch-${id}`).checked = is_on));
+  review.choices.forEach(({ id, pinned }) => (byId(`choice-${id}`).checked = pinned));
 
   byId("asked").textContent = prompt;
   redraw(byId("notes"), [review.notes, review.is_calibrated], () => [

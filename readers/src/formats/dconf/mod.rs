@@ -2,6 +2,7 @@
 
 mod spelling;
 
+use deskcap_core::nature::Natures;
 use deskcap_core::reader::{Claim, Descriptor, Driver, Edit, Reader, Rewritten, Shape, Source, ViewError};
 use deskcap_core::value::Value;
 use gvdb::write::{FileWriter, HashTableBuilder};
@@ -67,6 +68,10 @@ impl Reader for Dconf {
     fn detect(&self, source: &Source<'_>) -> Claim {
         let is_gvdb = [b"GVariant\0", b"raVGtnai\0"].iter().any(|magic| source.bytes.starts_with(*magic));
         if is_gvdb { Claim::Certain } else { Claim::No }
+    }
+
+    fn natures(&self) -> Natures {
+        Natures::UNKNOWN.settings()
     }
 
     fn read(&self, source: &Source<'_>, driver: &mut dyn Driver) -> Result<Value, ViewError> {

@@ -6,9 +6,18 @@ mod ooxml;
 mod opendocument;
 
 use crate::limits::OFFICE_NESTING;
+use deskcap_core::nature::{Nature, Natures};
 use deskcap_core::reader::ViewError;
 use deskcap_core::value::{Element, Value};
 use std::cell::Cell;
+
+/// The model holds no bookkeeping: that stays in the package's entries.
+const NATURES: Natures = Natures::CONTENT.fields(&[
+    ("x", Nature::Placement),
+    ("y", Nature::Placement),
+    ("width", Nature::Placement),
+    ("height", Nature::Placement),
+]);
 
 /// XML by local names, since a prefix is the writer's choice.
 trait Markup<'a>: Copy {

@@ -40,6 +40,16 @@ impl Reader for Xml {
         tree::read(source.require_text()?, driver)
     }
 
+    fn residue(&self, source: &Source<'_>) -> Vec<String> {
+        use quick_xml::events::Event;
+        let mut events =
+            quick_xml::Reader::from_str(source.text.filter(|text| text.contains("<!--")).unwrap_or_default());
+        let comment = |event| if let Event::Comment(text) = event { Some(text.trim().to_owned()) } else { None };
+        std::iter::from_fn(|| events.read_event().ok().filter(|event| *event != Event::Eof))
+            .filter_map(comment)
+            .collect()
+    }
+
     fn rewrite(&self, source: &Source<'_>, edit: Edit<'_>, _: &mut dyn Driver) -> Result<Rewritten, ViewError> {
         rewrite::rewrite(source.require_text()?, edit)
     }

@@ -5,6 +5,7 @@ mod word;
 mod workbook;
 
 use super::{Markup, Package};
+use deskcap_core::nature::Natures;
 use deskcap_core::paths;
 use deskcap_core::reader::{Claim, Descriptor, Driver, Reader, Source, ViewError};
 use deskcap_core::value::{Element, Value};
@@ -87,6 +88,10 @@ impl Reader for OfficeOpenXml {
     fn detect(&self, source: &Source<'_>) -> Claim {
         let package = Package::new(source.base);
         if Links::of(&package, "").targets("officeDocument").next().is_some() { Claim::Certain } else { Claim::No }
+    }
+
+    fn natures(&self) -> Natures {
+        super::NATURES
     }
 
     fn read(&self, source: &Source<'_>, driver: &mut dyn Driver) -> Result<Value, ViewError> {

@@ -6,6 +6,7 @@ mod styles;
 
 use super::model::{self, record, text_of, unless_empty};
 use super::{Markup, Package};
+use deskcap_core::nature::Natures;
 use deskcap_core::reader::{Claim, Descriptor, Driver, Reader, Source, ViewError};
 use deskcap_core::value::{Element, Value};
 use flow::Flow;
@@ -29,6 +30,10 @@ impl Reader for OpenDocument {
             |kind: &str| ["text", "spreadsheet", "presentation", "graphics"].iter().any(|k| kind.starts_with(k));
         let by_root = package.root("content.xml").is_some_and(|root| root.tag() == "document-content");
         if kind.map_or(by_root, is_known) { Claim::Certain } else { Claim::No }
+    }
+
+    fn natures(&self) -> Natures {
+        super::NATURES
     }
 
     fn read(&self, source: &Source<'_>, driver: &mut dyn Driver) -> Result<Value, ViewError> {

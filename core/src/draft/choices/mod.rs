@@ -1,0 +1,52 @@
+//! The third stage: what one demonstration cannot tell is put as a question. The answers, or their defaults, make the
+//! plan that the checks are written from.
+
+mod asking;
+mod edits;
+mod files;
+
+pub use asking::{Choice, Settler};
+pub use edits::{EditPlan, Held, TablePlan};
+pub use files::FilePlan;
+
+use super::evidence::{Evidence, choice_id};
+use super::meaning::Meaning;
+use asking::Asking;
+
+pub struct Plan {
+    /// One for each file.
+    pub files: Vec<FilePlan>,
+    /// The folders that must have been made, and removed, for their own sake.
+    pub folders_made: Vec<String>,
+    pub folders_removed: Vec<String>,
+    /// Whether no other file may appear in the folders that the task tidies.
+    pub forbids_other_files: bool,
+    pub choices: Vec<Choice>,
+}
+
+impl Plan {
+    /// `shown_free` are the ids of the choices that other right attempts have settled.
+    pub fn new(evidence: &Evidence<'_>, meaning: &Meaning, shown_free: &[String]) -> Self {
+        let mut asking = Asking::new(&evidence.answers, shown_free);
+        let files: Vec<FilePlan> =
+            meaning.files().map(|(file, scope)| FilePlan::new(evidence, file, scope, &mut asking)).collect();
+        let mut folders = |all: &[String], verb: &str| {
+            let is_asked = |folder: &&String| {
+                evidence.prompt.spells(crate::paths::file_name(folder)) && verb == "made"
+                    || asking.how(choice_id("folder", folder), format!("Must the folder {folder} be {verb}?"), true)
+            };
+            all.iter().filter(is_asked).cloned().collect::<Vec<_>>()
+        };
+        let holds_file =
+            |folder: &String| crate::files::Files::paths_in(&evidence.end, folder).is_ok_and(|own| !own.is_empty());
+        let is_asked_for =
+            |folder: &&String| !holds_file(folder) || evidence.prompt.spells(crate::paths::file_name(folder));
+        let made: Vec<String> = meaning.inventory.folders_made.iter().filter(is_asked_for).cloned().collect();
+        let (folders_made, folders_removed) =
+            (folders(&made, "made"), folders(&meaning.inventory.folders_removed, "gone"));
+        let is_tidying = meaning.files().zip(&files).any(|((file, _), plan)| plan.is_goal && file.content.is_none());
+        let question = "Must no other file appear in the folders that files are moved, copied or deleted in?";
+        let forbids_other_files = is_tidying && asking.how("other-files".into(), question.into(), true);
+        Self { files, folders_made, folders_removed, forbids_other_files, choices: asking.choices }
+    }
+}

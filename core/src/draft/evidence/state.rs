@@ -1,0 +1,129 @@
+//! One state of a home, with what has been read of it. A draft and its self-test ask for the same files many times.
+
+use crate::files::Files;
+use crate::paths;
+use crate::reader::{Shape, ViewError};
+use crate::reading::{DOCUMENT, Formats, Reading, Views};
+use crate::value::Value;
+use foldhash::HashMap;
+use std::cell::{Cell, OnceCell, RefCell};
+use std::collections::BTreeSet;
+
+/// Small files are kept, up to this many bytes in all.
+const KEPT_BYTES: usize = 8 << 20;
+const LARGEST_KEPT: usize = 64 << 10;
+
+pub struct State<'a> {
+    files: &'a dyn Files,
+    pub paths: BTreeSet<String>,
+    folders: OnceCell<BTreeSet<String>>,
+    bytes: RefCell<HashMap<String, Vec<u8>>>,
+    kept_bytes: Cell<usize>,
+    /// By the path and the forced format. They are folded, and in today's views.
+    readings: RefCell<HashMap<(String, String), Option<Reading>>>,
+}
+
+impl<'a> State<'a> {
+    pub fn new(files: &'a dyn Files) -> Self {
+        let paths = files.paths().into_iter().collect();
+        Self {
+            files,
+            paths,
+            folders: OnceCell::new(),
+            bytes: RefCell::default(),
+            kept_bytes: Cell::new(0),
+            readings: RefCell::default(),
+        }
+    }
+
+    pub fn known_folders(&self) -> &BTreeSet<String> {
+        self.folders.get_or_init(|| self.files.folders())
+    }
+
+    /// A reading that is wanted once, and so is not kept.
+    pub fn glance(&self, path: &str) -> Option<Reading> {
+        self.files.read(path, Formats::All)
+    }
+
+    fn below(&self, folder: &str) -> impl Iterator<Item = &String> {
+        let start = if folder.is_empty() { String::new() } else { format!("{folder}/") };
+        self.paths.range(start.clone()..).take_while(move |path| path.starts_with(&start))
+    }
+}
+
+/// The entries of an office document are most of its view, and no check of its meaning reads them.
+fn without_stored_form(mut reading: Reading) -> Reading {
+    if let (Some(Shape::Archive), Some(document)) = (reading.shape(), reading.document()) {
+        reading.view = Some(Value::object([(DOCUMENT, document.clone())]));
+    }
+    reading
+}
+
+impl Files for State<'_> {
+    fn paths(&self) -> Vec<String> {
+        self.paths.iter().cloned().collect()
+    }
+
+    fn names_in(&self, folder: &str) -> Result<Vec<String>, ViewError> {
+        let own = self.below(folder).filter(|path| paths::parent(path) == folder);
+        Ok(own.map(|path| paths::file_name(path).to_owned()).collect())
+    }
+
+    fn paths_in(&self, folder: &str) -> Result<Vec<String>, ViewError> {
+        Ok(self.below(folder).cloned().collect())
+    }
+
+    fn folders(&self) -> BTreeSet<String> {
+        self.known_folders().clone()
+    }
+
+    fn has_folder(&self, path: &str) -> Result<bool, ViewError> {
+        Ok(self.known_folders().contains(path))
+    }
+
+    fn exists(&self, path: &str) -> Result<bool, ViewError> {
+        Ok(self.paths.contains(path))
+    }
+
+    fn bytes(&self, path: &str) -> Result<Option<Vec<u8>>, ViewError> {
+        if !self.paths.contains(path) {
+            return Ok(None);
+        }
+        if let Some(bytes) = self.bytes.borrow().get(path) {
+            return Ok(Some(bytes.clone()));
+        }
+        let bytes = self.files.bytes(path)?;
+        if let Some(small) =
+            bytes.as_ref().filter(|own| own.len() <= LARGEST_KEPT && self.kept_bytes.get() < KEPT_BYTES)
+        {
+            self.kept_bytes.set(self.kept_bytes.get() + small.len());
+            self.bytes.borrow_mut().insert(path.to_owned(), small.clone());
+        }
+        Ok(bytes)
+    }
+
+    fn read_views(&self, path: &str, formats: Formats<'_>, _: &Views) -> Option<Reading> {
+        let key = |format: &str| (path.to_owned(), format.to_owned());
+        let asked = match formats {
+            Formats::Forced(format) => format,
+            Formats::All => "*",
+            Formats::Base => "",
+        };
+        if let Some(known) = self.readings.borrow().get(&key(asked)) {
+            return known.clone();
+        }
+        let reading = self.files.read(path, formats).map(without_stored_form).map(Reading::folded);
+        let mut readings = self.readings.borrow_mut();
+        // Forcing the reader that was found gives the same, but for the members of an archive.
+        let is_same_if_forced = |own: &&Reading| {
+            own.view_error.is_none() && (own.shape() != Some(Shape::Archive) || own.document().is_some())
+        };
+        if let Some(format) =
+            reading.as_ref().filter(is_same_if_forced).filter(|own| own.view.is_some()).and_then(Reading::best_format)
+        {
+            readings.entry(key(format)).or_insert_with(|| reading.clone());
+        }
+        readings.insert(key(asked), reading.clone());
+        reading
+    }
+}

@@ -1,0 +1,126 @@
+//! Decides which lists of a file have an order that counts.
+
+use super::context::Context;
+use super::fields::Fields;
+use super::survey::key_of;
+use crate::draft::changes::{self, Edit, Sort, chain, node_at};
+use crate::draft::evidence::looks::{Name, is_random};
+use crate::draft::rules::{self, Class, Ids, ListFacts, Rule};
+use crate::outline::{LINE_NODE, Node, TEXT_NODE};
+use std::collections::{BTreeMap, BTreeSet};
+
+/// By their names, the lists whose order means nothing, each with the rule that says so.
+pub type Unordered = BTreeMap<String, &'static Rule>;
+
+fn order_shows(record: &Node) -> bool {
+    let shows = |part: &Node| part.name == TEXT_NODE || part.name == record.name || Name::of(&part.name).is_geometry();
+    !record.value.is_null() || record.children.iter().any(shows)
+}
+
+/// Whether the members of `list` are in the order of one of their values, rising or falling.
+fn is_sorted(list: &Node, member: &str) -> bool {
+    let members: Vec<&Node> = list.children.iter().filter(|child| child.name == member).collect();
+    let by = |path: &[&str]| {
+        let text = |node: &&Node| {
+            path.iter().try_fold(*node, |here, name| here.child(name)).map(|leaf| leaf.text().to_lowercase())
+        };
+        let texts: Vec<String> = members.iter().filter_map(text).filter(|text| !text.is_empty()).collect();
+        let numbers: Option<Vec<f64>> = texts.iter().map(|text| text.parse().ok()).collect();
+        let is_in_order = numbers.map_or_else(
+            || texts.is_sorted() || texts.iter().rev().is_sorted(),
+            |own| own.is_sorted() || own.iter().rev().is_sorted(),
+        );
+        2 * texts.len() > members.len() && texts.first() != texts.last() && is_in_order
+    };
+    let fields = members.first().map_or(&[][..], |first| &first.children);
+    by(&[])
+        || fields.iter().take(64).any(|field| {
+            by(&[&field.name]) || field.children.iter().take(16).any(|inner| by(&[&field.name, &inner.name]))
+        })
+}
+
+/// The ids of the records in `list`, which is a node of a whole outline, and whether their order shows.
+fn ids_in(list: &Node, fields: &Fields, renumbered: &BTreeSet<changes::SlotKey>) -> Option<(Ids, bool)> {
+    let key = fields
+        .rules
+        .keys
+        .iter()
+        .find(|key| list.children.iter().filter(|child| child.name == key.record).nth(1).is_some())?;
+    let records = || list.children.iter().filter(|child| child.name == key.record);
+    let ids: Vec<&str> = records().filter_map(|record| record.child(&key.field)).map(Node::text).collect();
+    let numbers: Option<Vec<u64>> = ids.iter().map(|id| id.parse().ok()).collect();
+    let is_steady = !renumbered.contains(&(key.record.as_str().into(), key.field.as_str().into()));
+    let ids = match numbers {
+        _ if ids.len() > 1 && ids.iter().all(|id| is_random(id)) => {
+            Ids::Random { are_sorted: ids.len() > 3 && ids.is_sorted() }
+        }
+        Some(numbers) if numbers.len() > 2 && numbers.is_sorted() && is_steady => Ids::Rising,
+        _ => return None,
+    };
+    Some((ids, records().any(order_shows)))
+}
+
+fn list_of<'a>(root: &'a Node, edit: &Edit) -> &'a Node {
+    node_at(root, &edit.after[..edit.after.len().saturating_sub(1)])
+}
+
+/// `others` are the outlines of the other right attempts and of the saves with no change.
+pub fn unordered(
+    context: Context<'_>,
+    fields: &Fields,
+    [before, after]: [&Node; 2],
+    others: [&[Node]; 2],
+) -> Unordered {
+    let plain = || ListFacts {
+        has_wrong_attempt: !context.versions.wrongs.is_empty(),
+        is_in_store: context.class != Class::Document,
+        may_be_handwritten: context.may_be_handwritten(),
+        ..ListFacts::default()
+    };
+    let mut facts: BTreeMap<String, ListFacts> = BTreeMap::new();
+    for name in &fields.orderless {
+        facts.entry(name.clone()).or_insert_with(plain).has_no_order = true;
+    }
+    let changed = fields.whole_edits.iter().filter(|edit| edit.sort == Sort::Changed);
+    let renumbered = changed.filter_map(|edit| key_of(&chain(&fields.whole[1], &edit.after))).collect();
+    for list in fields.whole.iter().flat_map(Node::walk).filter(|node| node.children.len() > 1) {
+        if let Some((ids, order_shows)) = ids_in(list, fields, &renumbered) {
+            let own = facts.entry(list.name.to_string()).or_insert_with(plain);
+            // Lists of one name are of one kind, so one that is not sorted speaks for all.
+            own.ids = if own.ids == (Ids::Random { are_sorted: false }) { own.ids } else { ids };
+            own.order_shows |= order_shows;
+        }
+    }
+
+    let prompt = &context.evidence.prompt;
+    let edits = changes::between(before, after, &fields.orderless);
+    let mut unnamed_moves: BTreeMap<&str, usize> = BTreeMap::new();
+    for edit in edits.iter().filter(|edit| matches!(edit.sort, Sort::Added | Sort::Moved)) {
+        let (list, member) = (list_of(after, edit), node_at(after, &edit.after));
+        let own = facts.entry(list.name.to_string()).or_insert_with(plain);
+        own.has_addition |= edit.sort == Sort::Added && !member.is_field();
+        if edit.sort == Sort::Moved {
+            own.is_sorted = if own.has_move { own.is_sorted } else { is_sorted(list, &member.name) };
+            own.order_shows |= member.name == LINE_NODE;
+            own.has_move = true;
+            let count = unnamed_moves.entry(&list.name).or_default();
+            *count += usize::from(
+                *count < 2 && !member.leaves().take(50).any(|leaf| leaf.text().len() > 2 && prompt.gives(leaf.text())),
+            );
+        }
+    }
+    let has_other_edit = edits.iter().any(|edit| edit.sort != Sort::Moved);
+    for (name, count) in unnamed_moves {
+        facts.entry(name.to_owned()).and_modify(|own| own.has_unnamed_moves = count >= 2 && has_other_edit);
+    }
+
+    // An order that changes by itself means nothing. If the demonstration changed it too, only a plain save tells.
+    for (is_resave, other) in (0..).zip(others).flat_map(|(at, all)| all.iter().map(move |other| (at == 1, other))) {
+        for edit in changes::between(before, other, &fields.orderless).iter().filter(|edit| edit.sort == Sort::Moved) {
+            let own = facts.entry(list_of(other, edit).name.to_string()).or_insert_with(plain);
+            own.is_shuffled |= node_at(other, &edit.after).name != LINE_NODE && (is_resave || !own.has_move);
+        }
+    }
+    let decided = facts.into_iter().map(|(name, own)| (name, rules::order_counts(&own)));
+    decided.filter(|(_, own)| !own.answer).map(|(name, own)| (name, own.rule)).collect()
+}
