@@ -34,6 +34,13 @@ def measure(command: Command) -> Cost:
         return Cost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, output.read())
 
 
+def peak_mebibytes(command: Command) -> float:
+    """Peak resident memory, even below this process's own: GNU time is small, and the command starts from it."""
+    with tempfile.NamedTemporaryFile() as figure:
+        subprocess.run(["time", "-f", "%M", "-o", figure.name, *command], stdout=subprocess.DEVNULL, check=True)
+        return int(figure.read()) / 1024
+
+
 def side_by_side(*commands: Command, rounds: int = 7) -> list[Cost]:
     """The fastest run of each command. They take turns, so a busy spell falls on all alike."""
     runs = [[measure(command) for command in commands] for _ in range(rounds)]
