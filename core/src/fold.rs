@@ -27,6 +27,15 @@ pub fn folded(text: &str) -> Cow<'_, str> {
     text.split('\n').map(|line| line.trim_end_matches(SPACES)).collect::<Vec<_>>().join("\n").into()
 }
 
+/// A numeral without the zeros at the end of its fraction; `None` for any other text, and if there are none.
+/// Three digits after a mark may be thousands, so those stay.
+pub fn without_idle_zeros(text: &str) -> Option<&str> {
+    let (whole, fraction) = text.split_once(['.', ','])?;
+    let is_digits = |part: &str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit());
+    let is_idle = is_digits(whole.strip_prefix('-').unwrap_or(whole)) && is_digits(fraction) && fraction.ends_with('0');
+    (is_idle && fraction.len() != 3).then(|| text.trim_end_matches('0').trim_end_matches(['.', ',']))
+}
+
 type Fold = fn(&str) -> Cow<'_, str>;
 
 /// `value` with its strings passed through `fold` and its keys composed; `None` if that changes nothing.
@@ -153,6 +162,12 @@ mod tests {
             Value::object([("same", 1_u64.into()), (key, Value::array(["a", text])), ("run", run(inner))])
         };
         assert_eq!(folded_value(&view("e\u{301}", "b ", "e\u{301} ")), view("é", "b", "é "));
+    }
+
+    #[test]
+    fn only_the_zeros_that_end_a_fraction_are_idle() {
+        let found = ["50.00", "-2,50", "100", "1,000", "1.5", "v1.10", "1.2.0"].map(without_idle_zeros);
+        assert_eq!(found, [Some("50"), Some("-2,5"), None, None, None, None, None]);
     }
 
     #[test]

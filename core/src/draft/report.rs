@@ -81,12 +81,8 @@ fn of_tree(content: &Content, tree: &Tree, scope: &Scope, plan: &FilePlan) -> (V
     let added = |path: &Path| Edit::of_file(Sort::Added).within(path.clone());
     let free = |rule: &'static Rule| Decided { rule, answer: false };
     let mut entries: Vec<([&Node; 2], Edit, Decided<bool>)> = Vec::new();
-    for ((judged, scope), plan) in tree
-        .edits
-        .iter()
-        .zip(&scope.edits)
-        .zip(&plan.edits)
-        .filter(|((judged, _), _)| judged.decided.rule.name != "holder")
+    for ((judged, scope), plan) in
+        tree.edits.iter().zip(&scope.edits).zip(&plan.edits).filter(|((judged, _), _)| !judged.is_holder)
     {
         // A document's change is in the task by being meant, so the rule that says that is the telling one.
         let rule = scope

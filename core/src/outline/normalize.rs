@@ -25,6 +25,9 @@ impl Rules {
 
     pub fn normalize(&self, mut root: Node) -> Node {
         self.prune(&mut root, &mut HashMap::default());
+        if self.keys.iter().any(|key| key.twins_alike) {
+            root.seal();
+        }
         let labels: Labels = self.keys.iter().map(|key| self.labels(key, &root)).collect();
         self.resolve(&mut root, &labels);
         self.tidy(&mut root);
@@ -51,6 +54,7 @@ impl Rules {
     fn labels(&self, key: &Key, root: &Node) -> HashMap<Text, Text> {
         let mut labels = HashMap::default();
         let mut uses: HashMap<String, usize> = HashMap::default();
+        let mut twins: HashMap<Vec<u128>, usize> = HashMap::default();
         for record in root.walk().filter(|node| !key.references.is_empty() && node.name == key.record) {
             let Some(id) = record.child(&key.field) else { continue };
             let name = key.names.iter().find_map(|path| path.iter().try_fold(record, |here, step| here.child(step)));
@@ -58,7 +62,9 @@ impl Rules {
                 || format!("#{:08x}", self.wording(record) as u32),
                 |name| collapse_whitespace(name.text()).into_owned(),
             );
-            let count = *uses.entry(label.clone()).and_modify(|count| *count += 1).or_insert(1);
+            let content = || record.children.iter().filter(|own| own.name != key.field).map(|own| own.digest).collect();
+            let mut next = || *uses.entry(label.clone()).and_modify(|count| *count += 1).or_insert(1);
+            let count = if key.twins_alike { *twins.entry(content()).or_insert_with(next) } else { next() };
             labels.insert(id.text().into(), if count == 1 { label } else { format!("{label} ({count})") }.into());
         }
         labels
@@ -111,6 +117,10 @@ impl Rules {
         } else if self.trim && !node.is_field() && node.text().ends_with([' ', '\t']) {
             node.value = node.text().trim_end().into();
         }
+        let is_blank = |value: &Node| value.text().is_empty() && value.children.iter().all(|own| own.name == "@type");
+        node.children.retain(|entry| {
+            !self.drop_blank.get(entry.name.as_str()).and_then(|name| entry.child(name)).is_some_and(is_blank)
+        });
         node.children.iter_mut().for_each(|child| self.tidy(child));
         let is_empty = |child: &Node| child.children.is_empty() && child.text().trim().is_empty();
         node.children.retain(|child| {

@@ -40,6 +40,9 @@ pub struct Rules {
     /// Containers that are as good as absent when they hold nothing.
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]
     pub drop_empty: BTreeSet<String>,
+    /// Entries of a key and a value, by the name of the value. One whose value is empty is as good as absent.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub drop_blank: BTreeMap<String, String>,
     #[serde(skip_serializing_if = "Slots::is_empty")]
     pub ignore: Slots,
     /// Anything with one of these words in its name is ignored too, unless `keep` lists it.
@@ -74,6 +77,9 @@ pub struct Key {
     pub names: Vec<Vec<String>>,
     #[serde(skip_serializing_if = "Slots::is_empty")]
     pub references: Slots,
+    /// Whether records that differ in nothing but this id go by one name, so that it is the same to refer to either.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub twins_alike: bool,
 }
 
 impl Key {

@@ -42,8 +42,9 @@ impl Digests {
 }
 
 impl PairDigests {
-    pub fn of_value(cell: &Value) -> u32 {
-        (super::cell_hash(cell, 0) >> (64 - 8 * VALUE_BYTES)) as u32
+    pub fn of_value(cell: &Value, any_decimals: bool) -> u32 {
+        let bare = cell.as_str().filter(|_| any_decimals).and_then(crate::fold::without_idle_zeros).map(Value::from);
+        (super::cell_hash(bare.as_ref().unwrap_or(cell), 0) >> (64 - 8 * VALUE_BYTES)) as u32
     }
 }
 

@@ -163,7 +163,7 @@ impl<'a> FileWriter<'a> {
                     .values()
                     .flatten()
                     .map(|file| &file.change.path)
-                    .find(|path| verb == "remove" && paths::is_within(path, folder));
+                    .find(|path| matches!(kind, Kind::FolderAbsent) && paths::is_within(path, folder));
                 let key = inside.map_or_else(|| format!("folder {folder}"), |first| format!("files {first}"));
                 let thing = Thing { key, description: format!("{verb} the folder {folder}") };
                 written.goal(&thing, &thing.description, Check::new(Target::folder(folder), None, kind.clone()));

@@ -30,6 +30,8 @@ use files::FileWriter;
 const GUARDED_BY_CONTENT: usize = 200;
 const LARGEST_BY_CONTENT: usize = 4 << 20;
 const ALL_BY_CONTENT: usize = 32 << 20;
+/// What a database starts with. Asking the readers would mean reading every large file whole.
+const SQLITE_SIGNATURE: &[u8] = b"SQLite format 3\0";
 
 /// Whether a file that has no part in the task is the user's, and so is guarded.
 fn is_guarded(evidence: &Evidence<'_>, file: &File, edited_stores: &[&File], wrongs: &[&State<'_>]) -> bool {
@@ -44,12 +46,11 @@ fn is_guarded(evidence: &Evidence<'_>, file: &File, edited_stores: &[&File], wro
     };
     let is_harmed = || wrongs.iter().any(|wrong| !same_bytes(&evidence.end, *wrong, path));
     let is_empty = file.change.happened == Happened::Nothing && file.change.size == 0 && !file.change.is_maildir;
-    let has_records = file.class.rule.name == "record_format";
     class == Class::Document
         || class <= Class::Settings
             && !is_scratch(path)
             && !is_empty
-            && (has_records || edited_stores.iter().any(is_beside))
+            && (file.has_records || edited_stores.iter().any(is_beside))
         || class == Class::Store && is_harmed()
 }
 
@@ -82,8 +83,10 @@ pub fn write(evidence: &Evidence<'_>, meaning: &Meaning, plan: &Plan, wrongs: &[
         }
         // Opening a database may rewrite it, so that always goes by its content.
         let has_room = count < GUARDED_BY_CONTENT && file.change.size <= LARGEST_BY_CONTENT.min(room);
-        let is_database =
-            || evidence.seed.bytes(&file.change.path).ok().flatten().is_some_and(|bytes| bytes.starts_with(b"SQLite"));
+        let is_database = || {
+            let bytes = evidence.seed.bytes(&file.change.path).ok().flatten();
+            bytes.is_some_and(|bytes| bytes.starts_with(SQLITE_SIGNATURE))
+        };
         let content = (has_room || is_database()).then(|| file.read(evidence, Lens::Usual, wrongs).ok()).flatten();
         match content.filter(|own| own.versions.format != BINARY) {
             Some(content) => {

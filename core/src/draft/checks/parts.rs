@@ -3,7 +3,7 @@
 use super::written::Thing;
 use crate::draft::changes::Sort;
 use crate::draft::evidence::Evidence;
-use crate::draft::evidence::looks::is_numeric;
+use crate::draft::evidence::looks::{Name, is_date, is_numeric};
 use crate::draft::meaning::{Content, Judged, Tree};
 use crate::draft::rules::Class;
 use crate::outline::{LINE_NODE, Node, SCHEMA_NODE};
@@ -88,7 +88,7 @@ pub fn things(evidence: &Evidence<'_>, content: &Content, tree: &Tree, goals: &[
     let mut sizes: HashMap<&str, usize> = HashMap::default();
     columns.iter().flatten().for_each(|(name, _)| *sizes.entry(name).or_default() += 1);
     let thing = |(judged, column): (&&Judged, &Option<(String, usize)>)| match column {
-        Some((name, rows)) if sizes[name.as_str()] >= FEWEST_OF_A_COLUMN.max(rows / 2 + 1) => Thing {
+        Some((name, rows)) if sizes[name.as_str()] >= FEWEST_OF_A_COLUMN.max(rows - rows / 4) => Thing {
             key: format!("{} column {name}", content.path),
             description: format!("fill the column {name} in {}", file_name(&content.path)),
         },
@@ -101,16 +101,17 @@ pub fn things(evidence: &Evidence<'_>, content: &Content, tree: &Tree, goals: &[
     if let Some(named) =
         goals.iter().position(|judged| judged.is_named).filter(|_| may_follow).map(|at| things[at].clone())
     {
-        let follows =
-            |judged: &Judged| !judged.is_named && outlines.texts(&judged.edit).iter().all(|text| is_numeric(text));
+        let is_reckoned = |text: &&str| is_numeric(text) || is_date(text);
+        let follows = |judged: &Judged| !judged.is_named && outlines.texts(&judged.edit).iter().all(is_reckoned);
+        let is_asked_column = |(name, _): &(String, usize)| {
+            sizes[name.as_str()] >= FEWEST_OF_A_COLUMN && evidence.prompt.overlap(&Name::of(name)) > 0
+        };
         let is_own =
             |thing: &Thing| goals.iter().zip(&things).any(|(judged, other)| other.key == thing.key && !follows(judged));
         let own: Vec<bool> = things
             .iter()
             .zip(&columns)
-            .map(|(thing, column)| {
-                is_own(thing) || column.as_ref().is_some_and(|(name, _)| sizes[name.as_str()] >= FEWEST_OF_A_COLUMN)
-            })
+            .map(|(thing, column)| is_own(thing) || column.as_ref().is_some_and(is_asked_column))
             .collect();
         things.iter_mut().zip(own).filter(|(_, is_own)| !is_own).for_each(|(thing, _)| *thing = named.clone());
     }

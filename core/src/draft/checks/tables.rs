@@ -89,16 +89,18 @@ impl TableWriter<'_> {
         };
         for name in &table.filled {
             let Some(column) = table.end.column(name) else { continue };
+            let any_decimals = plan.any_decimals.contains(name);
             let values = table
                 .after
                 .iter()
                 .enumerate()
-                .map(|(row, key)| (*key, PairDigests::of_value(table.end.cell(row, column))));
+                .map(|(row, key)| (*key, PairDigests::of_value(table.end.cell(row, column), any_decimals)));
             let own = ColumnValues {
                 table: table.name.clone(),
                 column: name.clone(),
                 key: table.steady.clone(),
                 values: PairDigests(values.collect()),
+                any_decimals,
             };
             let thing = of_column(name, "fill");
             written.goal(&thing, &format!("column {name}"), self.check(Kind::ColumnValues(own)));

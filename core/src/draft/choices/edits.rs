@@ -3,10 +3,12 @@
 use super::asking::Asking;
 use crate::draft::changes::{BULK, Path, RowChanges, Sort, chain, node_at};
 use crate::draft::evidence::{Evidence, Vocabulary, choice_id};
-use crate::draft::meaning::{Content, Judged, Scope, Tree, field_choice};
+use crate::draft::meaning::{Content, Judged, Scope, Tree, field_choice, is_beside, is_placed_by, order_choice};
 use crate::draft::rules::{Class, Decided, Verdict, is_scratch};
+use crate::fold::without_idle_zeros;
 use crate::outline::{LINE_NODE, SCHEMA_NODE};
 use crate::paths::file_name;
+use crate::table::Table;
 use crate::text::shorten;
 
 /// Of the changes that were taken for the application's, so many in one file are put to the author.
@@ -59,7 +61,7 @@ fn described(content: &Content, tree: &Tree, judged: &Judged) -> String {
 /// In a document, an addition belongs where it was put. An application's own store keeps an order of its own.
 fn is_placed_by_default(evidence: &Evidence<'_>, content: &Content) -> bool {
     content.class == Class::Document
-        || evidence.prompt.speaks_of(Vocabulary::Placing)
+        || evidence.is_pinned(&order_choice(&content.path))
         || !content.versions.wrongs.is_empty()
 }
 
@@ -123,11 +125,12 @@ impl Planner<'_, '_> {
         if judged.edit.sort != Sort::Added || node.is_field() || outlines.unordered.contains_key(parent.name.as_str()) {
             return false;
         }
-        let default = is_placed_by_default(self.evidence, content);
+        let at = judged.edit.after[judged.edit.after.len() - 1];
+        let default = is_placed_by_default(self.evidence, content)
+            || is_placed_by(&self.evidence.prompt, parent, at, |other| is_beside(&outlines.edits, &judged.edit, other));
         if held != Held::Goal || !outlines.records.has_namesake(parent, node) || parent.name == SCHEMA_NODE {
             return !default && node.name != LINE_NODE;
         }
-        let at = judged.edit.after[judged.edit.after.len() - 1];
         let is_namesake = |other: &&crate::outline::Node| other.name == node.name;
         let place = match parent.children[..at].iter().rfind(is_namesake) {
             _ if !parent.children[at + 1..].iter().any(|other| is_namesake(&other)) => "be the last entry".to_owned(),
@@ -182,6 +185,11 @@ pub fn plans(evidence: &Evidence<'_>, content: &Content, scope: &Scope, asking: 
     let plans =
         tree.edits.iter().zip(&scope.edits).map(|(judged, scope)| planner.plan(judged, *scope, is_few)).collect();
     planner.ask_about_fields();
+    let id = order_choice(&content.path);
+    let is_free = tree.outlines.unordered.values().any(|rule| !rule.is_sure);
+    if matters && is_free || evidence.answers.contains_key(&id) {
+        asking.whether(id, format!("Does the order of the records in {} count?", file_name(&content.path)), false);
+    }
     plans
 }
 
@@ -190,11 +198,14 @@ pub struct TablePlan {
     pub floating: Vec<usize>,
     /// The new columns that must stand where they were put.
     pub placed_columns: Vec<String>,
+    /// The filled columns whose numbers may be written with more decimals or fewer.
+    pub any_decimals: Vec<String>,
 }
 
 impl TablePlan {
     pub(super) fn new(evidence: &Evidence<'_>, content: &Content, table: &RowChanges, asking: &mut Asking<'_>) -> Self {
-        let (file, default) = (file_name(&content.path), is_placed_by_default(evidence, content));
+        let file = file_name(&content.path);
+        let default = is_placed_by_default(evidence, content) || evidence.prompt.speaks_of(Vocabulary::Placing);
         let has_places = !content.is_new() && !table.is_unordered && table.moved == 0 && !table.added.is_empty();
         let floating = match table.added.len() {
             _ if !has_places => Vec::new(),
@@ -225,6 +236,24 @@ impl TablePlan {
                 && table.seed.column(column).is_none()
                 && asking.how(choice_id("place", column), question(), true)
         };
-        Self { floating, placed_columns: table.filled.iter().filter(is_placed).cloned().collect() }
+        let placed_columns = table.filled.iter().filter(is_placed).cloned().collect();
+        let has_any_decimals = |column: &&String| {
+            let question =
+                || format!("Must the numbers in the column {column} of {file} have as many decimals as these?");
+            is_padded(table, column)
+                .is_some_and(|default| !asking.how(choice_id("decimals", column), question(), default))
+        };
+        Self { floating, placed_columns, any_decimals: table.filled.iter().filter(has_any_decimals).cloned().collect() }
     }
+}
+
+/// For a filled column of numerals, whether zeros at the end of a fraction came or went, which is done on purpose.
+fn is_padded(table: &RowChanges, column: &str) -> Option<bool> {
+    let padding = |own: &Table, rows: usize| {
+        let at = own.column(column)?;
+        let texts = || (0..rows).map(|row| own.cell(row, at).as_str().unwrap_or("?")).filter(|text| !text.is_empty());
+        let is_numeral = |text: &str| text.bytes().all(|byte| b"0123456789.,-".contains(&byte));
+        texts().all(is_numeral).then(|| texts().any(|text| without_idle_zeros(text).is_some()))
+    };
+    Some(padding(&table.end, table.after.len())? || padding(&table.seed, table.before.len()) == Some(true))
 }

@@ -30,9 +30,10 @@ impl Plan {
         let mut asking = Asking::new(&evidence.answers, shown_free);
         let files: Vec<FilePlan> =
             meaning.files().map(|(file, scope)| FilePlan::new(evidence, file, scope, &mut asking)).collect();
-        let mut folders = |all: &[String], verb: &str| {
+        let mut folders = |all: &[String], are_made: bool| {
+            let verb = if are_made { "made" } else { "gone" };
             let is_asked = |folder: &&String| {
-                evidence.prompt.spells(crate::paths::file_name(folder)) && verb == "made"
+                evidence.prompt.spells(crate::paths::file_name(folder)) && are_made
                     || asking.how(choice_id("folder", folder), format!("Must the folder {folder} be {verb}?"), true)
             };
             all.iter().filter(is_asked).cloned().collect::<Vec<_>>()
@@ -43,7 +44,7 @@ impl Plan {
             |folder: &&String| !holds_file(folder) || evidence.prompt.spells(crate::paths::file_name(folder));
         let made: Vec<String> = meaning.inventory.folders_made.iter().filter(is_asked_for).cloned().collect();
         let (folders_made, folders_removed) =
-            (folders(&made, "made"), folders(&meaning.inventory.folders_removed, "gone"));
+            (folders(&made, true), folders(&meaning.inventory.folders_removed, false));
         let is_tidying = meaning.files().zip(&files).any(|((file, _), plan)| plan.is_goal && file.content.is_none());
         let question = "Must no other file appear in the folders that files are moved, copied or deleted in?";
         let forbids_other_files = is_tidying && asking.how("other-files".into(), question.into(), true);

@@ -72,7 +72,16 @@ impl Prompt {
 
     /// Whether the instruction has one of the words. That may make a check stricter, and never looser.
     pub fn speaks_of(&self, vocabulary: Vocabulary) -> bool {
-        vocabulary.words().any(|known| self.words.iter().any(|word| word == known))
+        self.speaks_beyond(vocabulary, &[])
+    }
+
+    /// The same, leaving out the words that are there as the names of `fields`, as "first" is in "first name".
+    pub fn speaks_beyond(&self, vocabulary: Vocabulary, fields: &[Name]) -> bool {
+        let uses = |phrase: &[String]| self.words.windows(phrase.len()).filter(|own| *own == phrase).count();
+        vocabulary.words().any(|known| {
+            let naming = fields.iter().filter(|name| name.0.iter().any(|word| word == known));
+            uses(&[known.to_owned()]) > naming.map(|name| uses(&name.0)).sum()
+        })
     }
 
     /// The texts and longer words in it that could tell one file from another.

@@ -17,12 +17,11 @@ impl Vocabulary {
     pub fn words(self) -> impl Iterator<Item = &'static str> {
         let all = match self {
             Self::Placing => {
-                "end last final first top bottom start beginning after before above below between following preceding \
-                 position second third fourth fifth append prepend order front behind sort sorted reorder reverse \
-                 alphabetical alphabetically swap \
-                 ende anfang letzte letzten letzter letztes erste ersten erster erstes oben unten hinter reihenfolge \
-                 fin début dernier dernière premier première après avant haut bas ordre \
-                 último última primero primera principio después antes orden ultimo ultima primo dopo prima"
+                "end last final first top bottom start beginning position second third fourth fifth append prepend \
+                 order front sort sorted reorder reverse alphabetical alphabetically swap \
+                 ende anfang letzte letzten letzter letztes erste ersten erster erstes oben unten reihenfolge \
+                 fin début dernier dernière premier première haut bas ordre \
+                 último última primero primera principio orden ultimo ultima primo prima"
             }
             Self::Shaping => {
                 "move drag resize width wide wider height high tall taller align centre center centred centered rotate \

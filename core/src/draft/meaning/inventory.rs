@@ -33,6 +33,8 @@ pub struct File {
     pub change: FileChange,
     pub role: Role,
     pub class: Decided<Class>,
+    /// Whether it is in the application's folder, in a format that holds the user's records.
+    pub has_records: bool,
     /// Where a check looks for it.
     pub target: Target,
     /// For a file that was written and is not set aside.
@@ -70,7 +72,13 @@ struct Neighbours<'a> {
     /// By folder and stem, or rather by the part of the name before its first dot.
     documents: HashMap<(&'a str, &'a str), Vec<&'a FileChange>>,
     changed: HashSet<&'a str>,
+    /// The paths of the new files, without their digits.
+    new_shapes: HashSet<String>,
     busy_folders: HashSet<&'a str>,
+}
+
+fn without_digits(path: &str) -> String {
+    path.replace(|c: char| c.is_ascii_digit(), "0")
 }
 
 /// What a file's name and those of its backups start with.
@@ -93,7 +101,10 @@ impl<'a> Neighbours<'a> {
         let changed: HashSet<&str> =
             files.iter().filter(|file| file.is_changed()).map(|file| file.path.as_str()).collect();
         let busy_folders = changed.iter().filter_map(|path| hidden_folder(path)).collect();
-        Self { all: files.iter().map(|file| file.path.as_str()).collect(), documents, changed, busy_folders }
+        let is_new = |file: &&FileChange| matches!(file.happened, Happened::Created | Happened::CopiedFrom(_));
+        let new_shapes = files.iter().filter(is_new).map(|file| without_digits(&file.path)).collect();
+        let all = files.iter().map(|file| file.path.as_str()).collect();
+        Self { all, documents, changed, new_shapes, busy_folders }
     }
 
     fn is_sidecar(&self, file: &FileChange) -> bool {
@@ -112,7 +123,9 @@ impl<'a> Neighbours<'a> {
                 file.happened == Happened::Modified && extension(name) == Some("log") && !name.starts_with(own);
             !is_the_users && is_sidecar_of(name, own, document.is_changed())
         };
-        file.is_changed() && documents.take(200).any(is_of)
+        // An application clears out its earlier ones, which differ from the new only in their time.
+        let is_earlier = || self.new_shapes.contains(&without_digits(&file.path));
+        (file.is_changed() || may_be && is_earlier()) && documents.take(200).any(is_of)
     }
 }
 
@@ -121,7 +134,7 @@ fn classify(
     file: &FileChange,
     neighbours: &Neighbours<'_>,
     opened: &Cell<usize>,
-) -> (Role, Decided<Class>) {
+) -> (Role, Decided<Class>, bool) {
     let (path, prompt) = (file.path.as_str(), &evidence.prompt);
     let (role, name, is_hidden) = (evidence.role(path), file_name(path), paths::is_hidden(path));
     let is_own = role == Role::ApplicationState && !evidence.ownership.is_selected_itself(path);
@@ -161,7 +174,8 @@ fn classify(
         is_in_busy_folder: hidden_folder(path).is_some_and(|folder| neighbours.busy_folders.contains(folder)),
         format: &|| *known.get_or_init(format),
     };
-    (role, rules::class_of(&facts))
+    let class = rules::class_of(&facts);
+    (role, class, known.get().is_some_and(|(_, natures)| natures.has_records()))
 }
 
 /// A new file is looked for by a pattern if the application made its name up.
@@ -235,7 +249,7 @@ impl Inventory {
             *new_in.entry(parent(&change.path)).or_default() += 1;
         }
         for change in &changes.files {
-            let (role, class) = classify(evidence, change, &neighbours, &opened);
+            let (role, class, has_records) = classify(evidence, change, &neighbours, &opened);
             let is_written = match change.happened {
                 Happened::Modified => true,
                 Happened::Created => new_in[parent(&change.path)] <= NEW_FILES_BY_CONTENT,
@@ -247,7 +261,8 @@ impl Inventory {
             let is_read = is_written && class.answer != Class::Aside;
             let target =
                 if is_read { target(evidence, change, class.answer) } else { Target::File(change.path.clone()) };
-            let mut file = File { change: change.clone(), role, class, target, content: None, unread: None };
+            let mut file =
+                File { change: change.clone(), role, class, has_records, target, content: None, unread: None };
             match is_read.then(|| file.read(evidence, lens, wrongs)) {
                 Some(Ok(content)) => file.content = Some(content),
                 Some(Err(error)) => file.unread = Some(error),

@@ -123,7 +123,8 @@ pub fn find(
         // A row keeps its id for life, and may have nothing else to tell it by.
         if !is_database || !references.is_empty() {
             let names = if references.is_empty() { Vec::new() } else { name_paths(versions, record) };
-            keys.push(Key { record: record.to_string(), field: field.to_string(), names, references });
+            let twins_alike = !is_database && !names.is_empty();
+            keys.push(Key { record: record.to_string(), field: field.to_string(), names, references, twins_alike });
         }
     }
     keys

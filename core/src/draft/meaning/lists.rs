@@ -5,8 +5,10 @@ use super::fields::Fields;
 use super::survey::key_of;
 use crate::draft::changes::{self, Edit, Sort, chain, node_at};
 use crate::draft::evidence::looks::{Name, is_random};
+use crate::draft::evidence::{Prompt, Vocabulary, choice_id};
 use crate::draft::rules::{self, Class, Ids, ListFacts, Rule};
 use crate::outline::{LINE_NODE, Node, TEXT_NODE};
+use crate::paths::file_name;
 use std::collections::{BTreeMap, BTreeSet};
 
 /// By their names, the lists whose order means nothing, each with the rule that says so.
@@ -60,6 +62,40 @@ fn ids_in(list: &Node, fields: &Fields, renumbered: &BTreeSet<changes::SlotKey>)
     Some((ids, records().any(order_shows)))
 }
 
+/// The id of the choice whether the order of a store's records counts.
+pub fn order_choice(path: &str) -> String {
+    choice_id("order", file_name(path))
+}
+
+/// Whether the prompt says where the member `at` of `list` goes: outright, or by naming a neighbour that is no
+/// edit itself.
+pub fn is_placed_by(prompt: &Prompt, list: &Node, at: usize, is_edited: impl Fn(usize) -> bool) -> bool {
+    let member = &list.children[at];
+    let fields: Vec<Name> = member.walk().take(200).map(|node| Name::of(&node.name)).collect();
+    let own: Vec<&str> = member.leaves().take(200).map(Node::text).collect();
+    let is_named = |other: usize| {
+        let names = list.children.get(other).filter(|node| node.name == member.name).map(Node::naming_leaves);
+        let mut texts = names.into_iter().flatten().map(Node::text);
+        !is_edited(other) && texts.any(|text| text.len() >= 4 && !own.contains(&text) && prompt.spells(text))
+    };
+    prompt.speaks_beyond(Vocabulary::Placing, &fields) || at.checked_sub(1).is_some_and(is_named) || is_named(at + 1)
+}
+
+/// Whether some edit is of, or inside, the member `at` of the list that `edit` is in.
+pub fn is_beside(edits: &[Edit], edit: &Edit, at: usize) -> bool {
+    let path = [&edit.after[..edit.after.len() - 1], &[at]].concat();
+    edits.iter().take(200).any(|other| other.sort != Sort::Removed && other.after.starts_with(&path))
+}
+
+/// The lists of records below `node` that are in no record themselves.
+fn outermost_lists(node: &Node) -> Vec<&Node> {
+    let mut records = node.children.iter().filter(|child| child.children.len() > 1);
+    match records.next() {
+        Some(first) if records.any(|other| other.name == first.name) => vec![node],
+        _ => node.children.iter().flat_map(outermost_lists).collect(),
+    }
+}
+
 fn list_of<'a>(root: &'a Node, edit: &Edit) -> &'a Node {
     node_at(root, &edit.after[..edit.after.len().saturating_sub(1)])
 }
@@ -73,6 +109,7 @@ pub fn unordered(
 ) -> Unordered {
     let plain = || ListFacts {
         has_wrong_attempt: !context.versions.wrongs.is_empty(),
+        is_pinned: context.evidence.is_pinned(&order_choice(context.path)),
         is_in_store: context.class != Class::Document,
         may_be_handwritten: context.may_be_handwritten(),
         ..ListFacts::default()
@@ -92,6 +129,12 @@ pub fn unordered(
         }
     }
 
+    for list in [before, after].into_iter().filter(|_| context.class == Class::Store).flat_map(outermost_lists) {
+        let own = facts.entry(list.name.to_string()).or_insert_with(plain);
+        own.is_stores_list = true;
+        own.order_shows |= list.children.iter().filter(|child| !child.is_field()).any(order_shows);
+    }
+
     let prompt = &context.evidence.prompt;
     let edits = changes::between(before, after, &fields.orderless);
     let mut unnamed_moves: BTreeMap<&str, usize> = BTreeMap::new();
@@ -99,6 +142,9 @@ pub fn unordered(
         let (list, member) = (list_of(after, edit), node_at(after, &edit.after));
         let own = facts.entry(list.name.to_string()).or_insert_with(plain);
         own.has_addition |= edit.sort == Sort::Added && !member.is_field();
+        if let Some(&at) = edit.after.last().filter(|_| own.is_stores_list && edits.len() <= changes::BULK) {
+            own.is_placed |= is_placed_by(prompt, list, at, |other| is_beside(&edits, edit, other));
+        }
         if edit.sort == Sort::Moved {
             own.is_sorted = if own.has_move { own.is_sorted } else { is_sorted(list, &member.name) };
             own.order_shows |= member.name == LINE_NODE;

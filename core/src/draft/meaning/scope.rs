@@ -89,6 +89,7 @@ fn file_facts<'a>(evidence: &Evidence<'_>, inventory: &Inventory, file: &'a File
         sort: Sort::Changed,
         names: Name::default(),
         texts: Vec::new(),
+        holds_geometry: false,
         supplies_value: false,
         named_words: 0,
         is_named_in_full: false,
@@ -136,6 +137,8 @@ fn edit_facts<'a>(
     ScopeFacts {
         sort: judged.edit.sort,
         names: Name(all_names.collect()),
+        holds_geometry: !is_whole_file
+            && outlines.node(&judged.edit).children.iter().take(16).any(|own| Name::of(&own.name).is_geometry()),
         supplies_value: judged.is_given && supplies()
             || !of_file.found_earlier && judged.is_given && content.class == Class::Store,
         named_words: names.iter().map(|name| prompt.overlap(name)).max().unwrap_or(0),

@@ -71,6 +71,8 @@ pub fn rules(mut rules: Rules, readings: &[&Reading]) -> Rules {
         .map(str::to_owned)
         .collect();
 
+    rules.drop_blank = entries(all());
+
     let mut fullest: BTreeMap<&str, bool> = BTreeMap::new();
     all()
         .filter(is_element)
@@ -97,4 +99,27 @@ pub fn rules(mut rules: Rules, readings: &[&Reading]) -> Rules {
             .collect();
     }
     rules
+}
+
+/// The elements that are always a key and a value and no more, with the name of the value. Where a version holds a
+/// blank one, being there may be what it says.
+fn entries<'a>(nodes: impl Iterator<Item = &'a Node>) -> BTreeMap<String, String> {
+    let mut found: BTreeMap<&str, Option<&str>> = BTreeMap::new();
+    for node in nodes.filter(|node| !node.children.is_empty()) {
+        let known = found.get(node.name.as_str());
+        if known == Some(&None) {
+            continue;
+        }
+        let value = match &node.children[..] {
+            [key, value]
+                if !value.is_field() && Name::of(&key.name).has("key") && Name::of(&value.name).has("value") =>
+            {
+                let is_filled = !value.text().is_empty() || value.children.iter().any(|own| !own.is_field());
+                Some(value.name.as_str()).filter(|name| is_filled && known.is_none_or(|own| *own == Some(name)))
+            }
+            _ => None,
+        };
+        found.insert(&node.name, value);
+    }
+    found.into_iter().filter_map(|(entry, value)| Some((entry.to_owned(), value?.to_owned()))).collect()
 }

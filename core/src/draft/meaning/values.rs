@@ -24,6 +24,8 @@ pub struct Judged {
     pub made_up: Vec<(Path, &'static Rule)>,
     /// The values that other right attempts have in it.
     pub alternatives: Vec<(Path, Value)>,
+    /// It is nothing but the additions inside it.
+    pub is_holder: bool,
     /// The additions inside it that are edits by themselves.
     pub inner: Vec<Path>,
 }
@@ -51,6 +53,7 @@ struct Whole<'a> {
     /// The records in which the prompt gives some value.
     explained_records: HashSet<*const Node>,
     has_text: bool,
+    records_gained: i64,
     number_is_unplaced: bool,
 }
 
@@ -110,6 +113,9 @@ impl<'a> Whole<'a> {
         let removed = edits.iter().filter(|edit| edit.sort == Sort::Removed).map(|edit| outlines.node(edit));
         let explained = edits.iter().zip(&given).filter(|(_, is_given)| **is_given);
         let record = |(edit, _)| Some(outlines.chain(edit)[outlines.record_depth(context, edit)?] as *const Node);
+        let records = |sort| {
+            edits.iter().filter(|edit| edit.sort == sort && !outlines.node(edit).children.is_empty()).count() as i64
+        };
         Self {
             context,
             outlines,
@@ -119,6 +125,7 @@ impl<'a> Whole<'a> {
             carried: removed.filter(|node| !node.is_field()).flat_map(Node::leaves).map(|leaf| leaf.digest).collect(),
             alike,
             explained_records: explained.filter_map(record).collect(),
+            records_gained: records(Sort::Added) - records(Sort::Removed),
             has_text: edits.iter().any(|edit| outlines.node(edit).leaves().any(|leaf| !leaf.text().is_empty())),
             number_is_unplaced: prompt
                 .values_missing_from(&placed)
@@ -185,6 +192,8 @@ impl<'a> Whole<'a> {
                 && node.text().is_empty()
                 && self.has_text,
             in_record: record.is_some() || natures.is_complete(),
+            is_header: record.is_none_or(|record| std::ptr::eq(record, node)),
+            records_gained: self.records_gained,
             in_new_record,
             is_the_named_records_edit: !in_new_record && record.is_some() && !is_explained_record && self.is_named[at],
             is_given: if in_new_record { context.evidence.prompt.gives(node.text()) } else { self.is_given[at] },
@@ -254,7 +263,7 @@ impl<'a> Whole<'a> {
         }
         let is_new_store = edit.after.is_empty() && self.context.versions.natures().has_records();
         facts.is_holder = !inner.is_empty() && own_leaves.is_empty() && !is_new_store;
-        let mut decided = rules::verdict_on(&facts);
+        let (mut decided, is_holder) = (rules::verdict_on(&facts), facts.is_holder);
         match (decided.answer, first_made_up) {
             (Verdict::Meant, Some(own))
                 if made_up.len() == own_leaves.len() && !edit.after.is_empty() && !facts.is_the_only_edit =>
@@ -281,6 +290,7 @@ impl<'a> Whole<'a> {
             is_named: self.is_named[at],
             made_up,
             alternatives,
+            is_holder,
             inner,
         }
     }

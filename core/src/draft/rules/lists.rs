@@ -22,6 +22,11 @@ pub struct ListFacts {
     /// Its members are text or shapes, or hold others of their kind.
     pub order_shows: bool,
     pub is_in_store: bool,
+    /// It is an outermost list of records in an application's own store.
+    pub is_stores_list: bool,
+    pub is_pinned: bool,
+    /// The prompt says where something goes in it.
+    pub is_placed: bool,
     pub may_be_handwritten: bool,
     /// The demonstration added a member to it, or moved one.
     pub has_addition: bool,
@@ -45,4 +50,8 @@ pub fn storage_order(facts: &ListFacts) -> bool {
 pub fn scrambled(facts: &ListFacts) -> bool {
     let is_the_applications = facts.is_in_store || matches!(facts.ids, Ids::Random { .. }) && !facts.may_be_handwritten;
     facts.has_unnamed_moves && !facts.is_sorted && !facts.order_shows && is_the_applications
+}
+
+pub fn store_order(facts: &ListFacts) -> bool {
+    facts.is_stores_list && !facts.order_shows && !facts.has_move && !facts.is_placed
 }

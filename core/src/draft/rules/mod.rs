@@ -116,12 +116,14 @@ pub static RULES: &[Rule] = &[
     rule("field", "nothing says that it is the application's", Field(COUNTS, |_| true)),
 
     // Does a list's order count?
-    rule("unordered_format", "the format gives the list no order", List(IS_FREE, |facts| facts.has_no_order)),
-    rule("shuffled", "another right attempt, or a save with no change, has it in another order", List(IS_FREE, |facts| facts.is_shuffled)),
+    sure("unordered_format", "the format gives the list no order", List(IS_FREE, |facts| facts.has_no_order)),
+    sure("shuffled", "another right attempt, or a save with no change, has it in another order", List(IS_FREE, |facts| facts.is_shuffled)),
     rule("telling_order", "a wrong attempt may differ from the end only in its order", List(COUNTS, |facts| facts.has_wrong_attempt)),
+    rule("pinned_order", "the author pinned it", List(COUNTS, |facts| facts.is_pinned)),
     rule("sorted_by_id", "the records are stored by their random ids", List(IS_FREE, lists::sorted_by_id)),
     rule("storage_order", "records with ids, whose order does not show and which the demonstration did not place", List(IS_FREE, lists::storage_order)),
     rule("scrambled", "the save put records that the prompt does not name into no order", List(IS_FREE, lists::scrambled)),
+    rule("store_order", "an application shows the records of its store in an order of its own", List(IS_FREE, lists::store_order)),
     rule("order", "the order of a list counts", List(COUNTS, |_| true)),
 
     // What is a change?
@@ -132,6 +134,7 @@ pub static RULES: &[Rule] = &[
     sure("varies", "a number, a time or an id that differs between two right attempts", Value(MadeUp, values::varies)),
     rule("blank_line", "spacing around the edit", Value(Incidental, values::blank_line)),
     sure("follows_edit", "it refers to a record whose name or content the edit changed", Value(Incidental, |facts| facts.only_follows)),
+    rule("tally", "a count outside the records that went up or down with their number", Value(Incidental, values::tally)),
     rule("given", "the prompt gives its value", Value(Meant, |facts| facts.is_given)),
     rule("record", "a record came, went or moved", Value(Meant, values::record)),
     rule("content", "the format says that it is the user's", Value(Meant, values::content)),

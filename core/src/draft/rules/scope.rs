@@ -28,6 +28,8 @@ pub struct ScopeFacts<'a> {
     pub names: Name,
     /// The values that it puts in place or takes away.
     pub texts: Vec<&'a str>,
+    /// It is a group of settings with a size or a position among them.
+    pub holds_geometry: bool,
     /// The prompt gives a value of it that no more telling change holds.
     pub supplies_value: bool,
     /// How many words of its name the prompt has, and whether those are all.
@@ -57,7 +59,8 @@ pub fn telling_change(facts: &ScopeFacts<'_>) -> bool {
 
 pub fn working_state(facts: &ScopeFacts<'_>) -> bool {
     let is_the_task = !facts.found_earlier && (facts.supplies_value || facts.named_words > 0);
-    is_scratch(facts.path) || facts.class >= Class::Settings && facts.names.has(WORKING_STATE) && !is_the_task
+    let is_remembered = facts.names.has(WORKING_STATE) || facts.holds_geometry && !facts.supplies_value;
+    is_scratch(facts.path) || facts.class >= Class::Settings && is_remembered && !is_the_task
 }
 
 pub fn asked_value(facts: &ScopeFacts<'_>) -> bool {

@@ -36,6 +36,8 @@ pub struct ValueFacts<'a> {
     pub is_empty_twin: bool,
     pub is_blank_line: bool,
     pub in_record: bool,
+    /// No record is above it, though it may be one of several of its name.
+    pub is_header: bool,
     pub in_new_record: bool,
     /// The prompt names its record, and explains no other change in that record.
     pub is_the_named_records_edit: bool,
@@ -49,6 +51,8 @@ pub struct ValueFacts<'a> {
     pub is_carried: bool,
     /// How many records that the prompt does not name have this very change.
     pub alike: usize,
+    /// How many records were added to the file, less those that were removed.
+    pub records_gained: i64,
     pub is_the_only_edit: bool,
     /// The prompt accounts for some other change in the file.
     pub edit_is_elsewhere: bool,
@@ -99,6 +103,16 @@ pub fn varies(facts: &ValueFacts<'_>) -> bool {
 
 pub fn blank_line(facts: &ValueFacts<'_>) -> bool {
     facts.is_blank_line && !facts.in_new_record && !facts.is_the_only_edit
+}
+
+pub fn tally(facts: &ValueFacts<'_>) -> bool {
+    let gain = || facts.after.parse::<i64>().ok()?.checked_sub(facts.before.parse().ok()?);
+    facts.name().has("count")
+        && facts.nature.is_none()
+        && !facts.may_be_handwritten
+        && !facts.is_given
+        && facts.is_header
+        && gain() == Some(facts.records_gained)
 }
 
 pub fn record(facts: &ValueFacts<'_>) -> bool {

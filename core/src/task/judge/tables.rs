@@ -124,7 +124,7 @@ fn column_values(own: &ColumnValues, (table, found): (&Table, &[u64])) -> Option
         let Some(place) = next.get_mut(key) else { continue };
         let Some(at) = place.map(|at| at as usize) else { continue };
         (*place, compared) = (twins[at], compared + 1);
-        wrong.extend((PairDigests::of_value(table.cell(row, column)) != listed[at].1).then_some(row));
+        wrong.extend((PairDigests::of_value(table.cell(row, column), own.any_decimals) != listed[at].1).then_some(row));
     }
     match wrong.first() {
         Some(&row) => {

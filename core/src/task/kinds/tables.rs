@@ -51,6 +51,9 @@ records! {
         pub key: Vec<String>,
         /// A row that is not listed may have any value.
         pub values: PairDigests,
+        /// Whether zeros at the end of a decimal fraction are dropped, so that 51.00 is 51.
+        #[schemars(default)]
+        pub any_decimals: bool,
     }
 
     pub struct Columns {
