@@ -70,13 +70,15 @@ fn write_task(out: &mut dyn Write, draft: &Draft, task: &Task) -> io::Result<()>
         let about = part.description.as_deref().unwrap_or(&part.id);
         writeln!(out, "  part   {}", printable(about))?;
         let goals = task.goals().filter(|goal| goal.part.as_deref() == Some(&part.id)).map(|goal| goal.expectation());
+        let goals: Vec<String> = goals.collect();
         goals
-            .filter(|words| words != about)
-            .try_for_each(|words| writeln!(out, "         {DIM}{}{DIM:#}", printable(&words)))?;
+            .iter()
+            .filter(|words| goals.len() > 1 || *words != about)
+            .try_for_each(|words| writeln!(out, "         {DIM}{}{DIM:#}", printable(words)))?;
     }
     let places = task.checks.iter().filter(|check| check.is_guard()).map(|check| check.target.root());
     let guarded: BTreeSet<&str> =
-        places.map(|place| if place.is_empty() { "the other files" } else { place }).collect();
+        places.map(|place| if place.is_empty() { "the other folders" } else { place }).collect();
     if !guarded.is_empty() {
         writeln!(out, "  guard  everything else in {}", printable(&list_some(guarded)))?;
     }
@@ -107,6 +109,13 @@ pub fn write(out: &mut dyn Write, draft: &Draft, written: Option<&Path>) -> io::
             "{DIM}Changed, and not checked: {}{DIM:#}",
             printable(&list_some(noise.iter().map(|file| &file.path)))
         )?;
+    }
+    let beside_changes = draft.files.iter().flat_map(|file| file.values.iter().map(|own| own.rule).chain([file.rule]));
+    let beside_changes: BTreeSet<&str> = beside_changes.collect();
+    let mut others = draft.rules.keys().filter(|rule| !beside_changes.contains(*rule)).peekable();
+    if others.peek().is_some() {
+        writeln!(out, "Which files, places and orders count was decided")?;
+        others.try_for_each(|rule| write_rule(out, draft, "  by ", rule))?;
     }
     draft.task.iter().try_for_each(|task| write_task(out, draft, task))?;
     if !draft.choices.is_empty() {

@@ -194,9 +194,7 @@ impl Ownership {
             Role::SharedDesktop
         } else if dconf_keys || has(Reason::StateDirectory) && !shared || has(Reason::SelectedPath) && hidden_in_home {
             Role::ApplicationState
-        } else if has(Reason::NamedInWindowTitle) || has(Reason::SelectedPath) {
-            Role::Document
-        } else if is_among_the_users(path) {
+        } else if has(Reason::NamedInWindowTitle) || has(Reason::SelectedPath) || is_among_the_users(path) {
             Role::Document
         } else if has(Reason::OpenedByApplication) && !shared {
             Role::ApplicationState

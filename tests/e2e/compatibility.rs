@@ -2,12 +2,14 @@
 
 use crate::support::desktop::Desktop;
 use crate::support::served::Served;
-use crate::support::{deskcap, project, read_json, write};
+use crate::support::{deskcap, project, read_json, tool, write};
+use deskcap_computer::prove::Proof;
 use deskcap_core::capture::Capture;
 use deskcap_exporters::manifest::Manifest;
 use serde_json::{Value, json};
 use std::fs;
 use std::path::PathBuf;
+use std::process::Command;
 
 fn old(relative: &str) -> PathBuf {
     project("fixtures/format-1").join(relative)
@@ -47,8 +49,12 @@ fn faults(schema: &Value, instance: &Value) -> Vec<String> {
 
 /// `schema` without its tolerance for fields that it does not name.
 fn closed(mut schema: Value) -> Value {
-    if schema.get("properties").is_some() {
+    // A variant of an enum refers to its fields, and names only its `kind` itself.
+    if schema.get("properties").is_some() && schema.get("$ref").is_none() {
         schema["additionalProperties"] = json!(false);
+    }
+    if let Some(package) = schema.pointer_mut("/$defs/DebPackage/properties") {
+        package["kind"] = json!(true);
     }
     match schema {
         Value::Object(fields) => fields.into_iter().map(|(key, inner)| (key, closed(inner))).collect(),
@@ -105,6 +111,40 @@ fn the_old_bundle_is_served_and_its_task_can_be_done() {
     served.keys(&["Control", "s"]);
     served.window(|title| !title.starts_with('*'));
     assert_eq!(served.post("/grade", json!({}))["reward"], 1);
+}
+
+#[test]
+fn every_old_draft_gives_the_verdicts_that_it_gave() {
+    let verdicts = read_json(old("drafts/verdicts.json"));
+    assert_eq!(verdicts.as_object().unwrap().len(), old("drafts").read_dir().unwrap().count() - 1);
+    let validator = jsonschema::validator_for(&schema("task")).unwrap();
+    for (name, states) in verdicts.as_object().unwrap() {
+        let (task, case) = (old("drafts").join(name), project("fixtures/corpus").join(name.split('.').next().unwrap()));
+        assert!(validator.is_valid(&read_json(&task)), "{name}");
+        for (state, verdict) in states.as_object().unwrap() {
+            let grade = deskcap(&[&"check", &task, &"--home", &case.join(state)]).json();
+            assert_eq!(&grade["result"], verdict, "{name} on {state}");
+            assert_eq!(grade["score"].as_f64(), grade["reward"].as_f64(), "{name} on {state}");
+        }
+    }
+}
+
+#[test]
+fn the_old_proof_and_demonstration_still_open_and_the_bundle_is_proven_again() {
+    let scratch = tempfile::tempdir().unwrap();
+    let bundle = scratch.path().join("bundle");
+    tool(Command::new("cp").arg("-r").args([old("proven-bundle"), bundle.clone()]));
+    let stored = read_json(bundle.join("proof.json"));
+    assert_keeps(&json!(serde_json::from_value::<Proof>(stored.clone()).unwrap()), &stored, "");
+    deskcap(&[&"prove", &bundle]).ok();
+}
+
+#[test]
+fn the_published_schemas_are_those_of_the_types() {
+    for stored in ["capture", "task", "bundle"] {
+        let published = read_json(project(&format!("docs/schemas/{stored}.schema.json")));
+        assert!(published == schema(stored), "write `deskcap schema {stored}` to docs/schemas");
+    }
 }
 
 #[test]

@@ -24,7 +24,8 @@ fn each_file_has_a_role_and_its_reasons() {
     let expected = [
         ("Documents/a.txt", "document", json!(["selected_path"])),
         ("today.txt", "document", json!(["named_in_window_title"])),
-        ("day.txt", "unrelated", json!([])),
+        ("day.txt", "document", json!([])),
+        (".day.txt", "unrelated", json!([])),
         (".config/PEN/rc", "application_state", json!(["state_directory"])),
         (".vendor/index", "application_state", json!(["opened_by_application"])),
         (".cache/x", "shared_desktop", json!(["desktop_service"])),

@@ -5,6 +5,7 @@ use crate::pairing::{Member, Pairing, hash_of};
 use crate::pointer::escape;
 use crate::text::list_some;
 use crate::value::Value;
+use std::collections::BTreeMap;
 use std::collections::BTreeSet;
 
 /// A line or a row: its content, and the key that identifies it if it has one.
@@ -109,7 +110,34 @@ pub(super) fn rows(before: &Value, after: &Value) -> Change {
             record(&mut change, Some(&old.rows[was]), Some(&new.rows[at]), place);
         }
     }
+    schema(&mut change, before, after);
     change
+}
+
+/// The changes to a database's schema, but for the columns and tables that came or went, which are listed above.
+fn schema(change: &mut Change, before: &Value, after: &Value) {
+    let by_name = |view: &'_ Value| -> BTreeMap<String, (usize, Value)> {
+        let name = |item: &Value| {
+            let [table, kind, name, definition] =
+                ["table", "type", "name", "definition"].map(|key| item.field(key).as_str().unwrap_or(""));
+            // A constraint has no name.
+            format!("{table}: {kind} {}", if name.is_empty() { definition } else { name })
+        };
+        view.field("schema").items().iter().enumerate().map(|(at, item)| (name(item), (at, item.clone()))).collect()
+    };
+    let (old, new) = (by_name(before), by_name(after));
+    for key in old.keys().chain(new.keys().filter(|key| !old.contains_key(*key))) {
+        let (was, is) = (old.get(key), new.get(key));
+        let Some((at, item)) = is.or(was) else { continue };
+        let has_table =
+            |view: &Value| item.field("table").as_str().and_then(|own| view.field("tables").get(own)).is_some();
+        let is_listed = has_table(before) != has_table(after) || item.field("type").as_str() == Some("column");
+        if was.and(is).is_some() || !is_listed {
+            let place = || Item { pointer: format!("/schema/{at}"), key: Some(key.clone()), ..Item::default() };
+            let [was, is] = [was, is].map(|own| own.map(|(_, item)| item.field("definition")));
+            record(change, was, is, place);
+        }
+    }
 }
 
 struct Table<'a> {

@@ -40,7 +40,7 @@ use evidence::{Evidence, State};
 use meaning::{Lens, Meaning};
 use rules::Class;
 use serde::Serialize;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// The size of a draft that a model can read at ease.
 const SHOWN_BYTES: usize = 24_000;
@@ -74,6 +74,8 @@ pub struct Draft {
     /// Whether another right attempt has another result, and not just other noise.
     #[serde(skip)]
     pub has_alternatives: bool,
+    #[serde(skip)]
+    background_rules: BTreeSet<&'static str>,
 }
 
 #[derive(Default, Serialize)]
@@ -137,8 +139,13 @@ impl Input<'_> {
         if !missed.is_empty() {
             draft = self.attempt(&evidence, &changes, &missed)?;
             if let Some(at) = passing(&draft).first() {
-                let next_step =
-                    "Compare it with the end by `deskcap diff`; if they differ only in noise, it is not wrong.";
+                let next_step = match self.wording.freed {
+                    [] => {
+                        "Compare it with the end by `deskcap diff`. If they differ only in noise, in how a text is \
+                           stored or in a further file, leave it out and write that check by hand."
+                    }
+                    _ => "A choice that you freed may be what tells them apart, so try without --free.",
+                };
                 return Err(Error::new(
                     Code::TaskNotValid,
                     format!("no check tells wrong state number {} from the right ones", at + 1),
@@ -203,6 +210,7 @@ impl Input<'_> {
             guards,
             rules: BTreeMap::new(),
             self_test: task.as_ref().map(|task| SelfTest::run(evidence, &meaning, &plan, task)).unwrap_or_default(),
+            background_rules: report::background_rules(&meaning, &plan),
             choices: plan.choices,
             has_alternatives: notes.has(EITHER_ACCEPTED),
             notes: notes.0,
@@ -233,7 +241,7 @@ impl Draft {
     /// Adds the reason of each rule that decided a change.
     pub fn explain(&mut self) {
         let used = self.files.iter().flat_map(|file| file.values.iter().map(|value| value.rule).chain([file.rule]));
-        let used: std::collections::BTreeSet<&str> = used.collect();
+        let used: BTreeSet<&str> = used.chain(self.background_rules.iter().copied()).collect();
         self.rules =
             RULES.iter().filter(|rule| used.contains(rule.name)).map(|rule| (rule.name, rule.reason)).collect();
     }

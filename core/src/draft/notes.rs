@@ -2,7 +2,7 @@
 
 use super::changes::{Happened, Sort, leaves_below};
 use super::checks::EITHER_ACCEPTED;
-use super::choices::{EditPlan, FilePlan, Held, Plan};
+use super::choices::{EditPlan, FilePlan, Held, PLACE, Plan};
 use super::evidence::looks::is_prose;
 use super::evidence::{Evidence, Vocabulary};
 use super::meaning::{Content, File, Judged, Meaning, Tree, placed};
@@ -154,6 +154,7 @@ fn on_places(evidence: &Evidence<'_>, file: &File, plan: &FilePlan, notes: &mut 
     if !content.is_new()
         && (goals(content, plan).any(is_placed) || has_placed_row)
         && !prompt.speaks_of(Vocabulary::Placing)
+        && !evidence.answers.keys().any(|id| id.starts_with(PLACE))
     {
         let message = format!(
             "What was added to {path} must stand where the demonstration put it. See that the prompt says where, or free that choice."

@@ -12,6 +12,7 @@ use crate::table::Table;
 use crate::text::{counted, shorten};
 use crate::value::Value;
 use serde::Serialize;
+use std::collections::BTreeSet;
 
 /// No more are listed, whatever room there is.
 const MOST_FILES: usize = 500;
@@ -253,4 +254,18 @@ pub fn of_files(meaning: &Meaning, plan: &Plan) -> (Vec<FileReport>, usize) {
         changed().take(MOST_FILES).flat_map(|((file, scope), plan)| of_file(file, scope, plan)).collect();
     files.sort_by_key(|file| file.noise.is_some());
     (files, count)
+}
+
+/// The rules that had a say and stand beside no change: what the other files are, and which places and orders count.
+pub fn background_rules(meaning: &Meaning, plan: &Plan) -> BTreeSet<&'static str> {
+    let mut rules = BTreeSet::new();
+    for (file, plan) in meaning.inventory.files.iter().zip(&plan.files) {
+        rules.extend((file.class.answer == Class::Document).then_some(file.class.rule.name));
+        if let Some(tree) = file.content.as_ref().and_then(|own| own.tree.as_ref()).filter(|_| plan.has_goal()) {
+            let orders = tree.outlines.orders.values().map(|own| own.rule);
+            let holders = tree.edits.iter().filter(|own| own.is_holder).map(|own| own.decided.rule);
+            rules.extend(tree.fields.keeping().chain(orders).chain(holders).map(|rule| rule.name));
+        }
+    }
+    rules
 }

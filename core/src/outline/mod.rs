@@ -142,14 +142,22 @@ impl Node {
     }
 
     fn plain_name(&self) -> &str {
-        self.name.trim_start_matches('@').trim_end_matches("[]")
+        match self.name.as_str() {
+            RESIDUE_NODE => "the remark",
+            "file[]" => "entry",
+            name => name.trim_start_matches('@').trim_end_matches("[]"),
+        }
     }
 
     /// What tells it from its namesakes, for a person: its text, its name, or a few of its fields, the wordy first.
     pub fn summary(&self) -> String {
         let quoted = |node: &Node| format!("\"{}\"", shorten(node.text(), 60));
         let own = Some(self).filter(|own| !own.value.is_null());
-        if let Some(telling) = own.or(self.naming_leaves().first().copied()).or(self.child("@text")) {
+        if let Some(telling) = own
+            .or(self.naming_leaves().first().copied())
+            .or_else(|| self.child("@subject"))
+            .or_else(|| self.child("@text"))
+        {
             let is_number = !telling.text().contains(char::is_alphabetic);
             if !is_number || self.children.is_empty() {
                 return quoted(telling);

@@ -56,6 +56,7 @@ pub enum Found {
 pub enum Hint {
     PathHasTilde,
     NeedsFormat(&'static str),
+    NeedsVersion(&'static str, u32),
 }
 
 pub(super) fn shown(value: &Value) -> String {
@@ -93,10 +94,15 @@ impl fmt::Display for Found {
             Self::AsExpected => write!(out, "just that"),
             Self::Difference(words) => write!(out, "{words}"),
             Self::Alternatives(all) => {
-                write!(out, "{}", all.iter().take(8).map(Self::to_string).collect::<Vec<_>>().join("; or "))
+                let mut found: Vec<String> = all.iter().take(8).map(Self::to_string).collect();
+                found.dedup();
+                write!(out, "{}", found.join("; or "))
             }
             Self::Hinted(found, Hint::PathHasTilde) => {
                 write!(out, "{found}; a check's path starts at the home, so leave out the ~/")
+            }
+            Self::Hinted(found, Hint::NeedsVersion(format, version)) => {
+                write!(out, "{found}; the pointer needs \"views\": {{\"{format}\": {version}}} in a task of format 2")
             }
             Self::Hinted(found, Hint::NeedsFormat(format)) => {
                 write!(out, "{found}; the pointer needs \"format\": \"{format}\"")

@@ -8,6 +8,7 @@ use super::kinds::Kind;
 use super::score::{CheckResult, Grade};
 use crate::files::Files;
 use crate::reader::ViewError;
+use crate::reader::reader_named;
 use crate::reading::{BINARY, CSV, Formats, Reading, TEXT, Views};
 use std::collections::HashMap;
 
@@ -69,11 +70,15 @@ impl<'a> Grader<'a> {
     fn hint(&self, check: &Check, found: &Found) -> Option<Hint> {
         match found {
             Found::NoFile if check.target.spelling().starts_with("~/") => Some(Hint::PathHasTilde),
-            Found::Nothing | Found::NoArray if check.format.is_none() => {
+            Found::Nothing | Found::NoArray => {
                 let pointer = check.kind.pointer()?;
                 let reading = self.files.read(&check.target.candidates(self.files).ok()?.pop()?, Formats::All)?;
                 pointer.resolve(reading.view.as_ref()?).ok()??;
-                reading.best_format().map(Hint::NeedsFormat)
+                let reader = reader_named(reading.best_format()?)?.descriptor();
+                match self.views.version_of(&reader) < reader.version {
+                    true => Some(Hint::NeedsVersion(reader.name, reader.version)),
+                    false => check.format.is_none().then_some(Hint::NeedsFormat(reader.name)),
+                }
             }
             _ => None,
         }

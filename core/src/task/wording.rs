@@ -14,7 +14,7 @@ fn lines(lead: &str, own: &Lines) -> String {
 fn rows(count: Count, table: Option<&str>, filter: Option<&Filter>) -> String {
     let table = table.map(|name| format!(" in {name}")).unwrap_or_default();
     let filter = filter.map(|filter| format!(" with {}", shown(&filter.write()))).unwrap_or_default();
-    format!("{count} rows{table}{filter}")
+    format!("{}{table}{filter}", count.of("row"))
 }
 
 fn files(list: &FileList) -> String {
@@ -35,11 +35,11 @@ impl Kind {
             Self::LinesAbsent(own) => lines("none of the lines", own),
             Self::LineCount(LineCount { test, count }) => {
                 let (verb, text) = match test {
-                    LineTest::Exact(text) => ("are", &**text),
-                    LineTest::Contains(text) => ("contain", &**text),
-                    LineTest::Matches(pattern) => ("match", pattern.as_str()),
+                    LineTest::Exact(text) => ("reading", &**text),
+                    LineTest::Contains(text) => ("containing", &**text),
+                    LineTest::Matches(pattern) => ("matching", pattern.as_str()),
                 };
-                format!("{count} lines that {verb} {}", quoted([text]))
+                format!("{} {verb} {}", count.of("line"), quoted([text]))
             }
             Self::ValueEquals(ValueEquals { pointer, value, tolerance }) => match tolerance {
                 Some(near) => format!("{value} ± {} at {pointer}", near.0),

@@ -177,7 +177,13 @@ fn a_stop_decides_the_span_and_a_bundle_that_withholds_files_starts_from_their_c
     let notes = computer.call("stop_build_capture", stop)["draft"]["notes"].to_string();
     assert!(notes.contains("`prompt`") && !notes.contains("--prompt"), "{notes}");
     let prompt = format!("Add the line \"{WANTED}\" to todo.txt, and save.");
-    computer.call("stop_build_capture", json!({"prompt": prompt, "withhold_paths": ["Documents/real.txt"]}));
+    let mut stop = json!({"prompt": prompt, "withhold_paths": ["Documents/real.txt"]});
+    let place = computer.call("stop_build_capture", stop.clone())["draft"]["choices"][0].take();
+    stop["free"] = json!(["no-such-choice"]);
+    computer.refused("unknown_choice", "stop_build_capture", stop.clone());
+    stop["free"] = json!([place["id"]]);
+    let freed = computer.call("stop_build_capture", stop)["draft"]["choices"][0].take();
+    assert_eq!((&place["pinned"], &freed["pinned"], &freed["id"]), (&json!(true), &json!(false), &place["id"]));
 
     let mut export = json!({"computer_id": computer.id, "directory": bundle, "withheld_copy": copy});
     let hint = computer.mcp.call("export_build_environment", export.clone(), Some("seed_secret"))["hint"].to_string();

@@ -73,7 +73,7 @@ fn a_fault_of_the_harness_is_never_a_zero() {
     let served = exported.serve();
     served.sh("chmod 0 Documents/todo.txt");
     let graded = served.grade_now();
-    assert_eq!((&graded["result"], &graded["reward"]), (&json!("undecided"), &Value::Null));
+    assert_eq!((&graded["result"], &graded["reward"]), (&json!("undecided"), &Value::Null), "in a task of format 1");
 
     served.post("/reset", json!({}));
     served.signal_inside("openbox", "KILL");
@@ -88,6 +88,20 @@ fn a_fault_of_the_harness_is_never_a_zero() {
     let (status, answer) = served.request("token", "POST", "/grade", &json!({}));
     assert_eq!((status, &answer["error"]["code"]), (503, &json!("device_unavailable")));
     assert_eq!(served.post("/reset", json!({}))["ready"], true);
+}
+
+#[test]
+fn an_agent_that_spoils_its_document_keeps_its_zero_and_a_part_done_scores() {
+    let served = Served::start(&[]);
+    let goal = |name: &str| json!({"part": name, "kind": "lines_present", "file": name, "lines": ["done"]});
+    let parts = json!([{"id": "a"}, {"id": "b"}]);
+    let task = json!({"version": 2, "name": "t", "prompt": "Do it.", "parts": parts, "checks": [goal("a"), goal("b")]});
+    served.add("a", "done\n");
+    for spoiling in ["true", "echo done >b; chmod 0 b", "rm -f b; truncate -s 3G b", "rm b; mkfifo b"] {
+        served.sh(spoiling);
+        let graded = served.post("/grade", json!({"task_json": task, "settle_ms": 0}));
+        assert_eq!((&graded["reward"], &graded["score"]), (&json!(0), &json!(0.5)), "{spoiling}: {graded}");
+    }
 }
 
 #[test]

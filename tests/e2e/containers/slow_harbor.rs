@@ -90,6 +90,7 @@ fn harbor_scores_each_attempt_as_check_and_the_local_computer_do() {
         let on_harbor = read_json(trial.join("verifier/grade.json"));
         assert_eq!(rewards["reward"].as_f64(), Some(reward.into()), "{trial:?}: {on_harbor}");
         assert_eq!(rewards["checks_passed"].as_f64() == Some(1.0), reward == 1);
+        assert_eq!(rewards["score"].as_f64(), Some(reward.into()));
         let state = fs::read(trial.join("artifacts/out/state.tar")).unwrap();
         let state = String::from_utf8_lossy(&state);
         assert!(state.contains(&format!("{SEEDED}{typed}\0")) && !state.contains("private-value"), "{trial:?}");

@@ -158,7 +158,7 @@ fn the_verifier_sees_the_files_as_check_does_and_never_the_withheld_ones() {
     for task in ["odd.json", "milk.json"] {
         let (graded, reward) = reward(&made, task);
         assert_eq!(graded.json(), made.deskcap(&["check", task, "--home", "home"]).json());
-        assert_eq!(reward, Some(json!({"reward": 0, "checks_passed": 0.5})));
+        assert_eq!(reward, Some(json!({"reward": 0, "score": 0.0, "checks_passed": 0.5})));
     }
 }
 
@@ -172,7 +172,7 @@ fn a_fault_writes_no_reward() {
     write(made.path("home").join(LIST), "water\nmilk\n");
     fs::File::create(made.path("home/Documents/huge.txt")).unwrap().set_len(64 << 30).unwrap();
     collect(&made);
-    assert_eq!(reward(&made, "milk.json").1, Some(json!({"reward": 1, "checks_passed": 1.0})));
+    assert_eq!(reward(&made, "milk.json").1, Some(json!({"reward": 1, "score": 1.0, "checks_passed": 1.0})));
     task(&made, "huge", "Anything.", json!([has_line("Documents/huge.txt", "a")]));
     assert!(is_fault("huge.json"), "the file is too large to read");
 

@@ -111,7 +111,7 @@ fn names(folder: &Path) -> Vec<String> {
 
 /// Every file below `folder`, by its path from there.
 fn tree(folder: &Path) -> BTreeMap<String, Vec<u8>> {
-    let (files, _) = deskcap_readers::files::Folder::open(folder).unwrap().walk();
+    let files = deskcap_readers::files::Folder::open(folder).unwrap().walk().files;
     let read = |path: &str| fs::read(folder.join(deskcap_core::paths::from_text(path))).unwrap();
     files.into_iter().map(|path| (path.clone(), read(&path))).collect()
 }

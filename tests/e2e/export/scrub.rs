@@ -116,7 +116,7 @@ fn a_database_keeps_the_rows_in_its_log() {
             "CREATE TABLE t(a); INSERT INTO t VALUES ('/home/user'); PRAGMA journal_mode=WAL; INSERT INTO t VALUES ('{row}');"
         );
         tool(Command::new("sqlite3").args(["db", &script, ".shell mkdir .pen; cp db* .pen"]).current_dir(&folder));
-        let made = with_files(tree(folder.path()));
+        let made = with_files(tree(folder.path()).into_iter().filter(|(path, _)| path.starts_with(".pen")));
         let bundle = made.export(&[]);
         assert_eq!((&bundle.report["seed_files"], &bundle.report["unscrubbed_files"]), (&files, &json!([])));
         bundle.plant(&made.path("home")).ok();

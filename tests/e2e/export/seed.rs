@@ -16,7 +16,7 @@ fn state_directories_and_the_folders_of_documents_are_owned_but_never_a_shared_f
         "Documents/in/b",
         "top.txt",
         ".config/penrc",
-        "Music/c",
+        ".other/c",
     ]);
     let made = made.titled("top.txt").with(|record| record.session.open_files.push(absolute(".config/penrc")));
     let bundle = made.export(&[]);
@@ -105,13 +105,13 @@ fn whatever_is_not_seeded_is_named() {
     let made = changed.iter().fold(made, |made, path| made.file(path, ""));
     let made = made.with(|record| record.state.unretained_open_directories = [".db", "Documents"].map(absolute).into());
     let bundle = made.export(&[]);
-    assert_eq!(bundle.report["owned_paths"], json!([".pen", "Documents"]));
+    assert_eq!(bundle.report["owned_paths"], json!([".pen", "Documents", "Music/new"]));
     assert_eq!(bundle.report["unseeded_files"], json!(["Documents/film.mkv"]));
     for (code, ending) in [
         ("unseeded_files", "--max-file-bytes)."),
         ("trash", ": .local/share/Trash/files/gone.txt."),
         ("outside_home", ": /srv/far.txt."),
-        ("unowned_changes", ": ~/.config/Vendor, ~/.local/x, ~/.other, ~/Music/new."),
+        ("unowned_changes", ": ~/.config/Vendor, ~/.local/x, ~/.other."),
         ("unretained_open_folders", ": ~/.db (seeded: nothing), ~/Documents (seeded: Documents/a)."),
         ("runtime_files", ": .pen/GPUCache, .pen/QtWebEngine."),
     ] {

@@ -6,6 +6,9 @@ use deskcap_core::reader::readers;
 use deskcap_core::reading::Formats;
 use deskcap_readers::Input;
 
+/// A Maildir is a folder, which no one file stands for. `tasks/examples` reads some.
+const UNSAMPLED: [&str; 2] = ["panicking", "maildir"];
+
 struct Sample {
     reader: &'static str,
     name: String,
@@ -16,7 +19,7 @@ fn samples() -> Vec<Sample> {
     let files: Vec<_> = project("fixtures/samples").read_dir().unwrap().map(|entry| entry.unwrap().path()).collect();
     let office = |names: [&str; 2]| names.map(|name| project("fixtures/office").join(name)).to_vec();
     let mut samples = Vec::new();
-    for reader in readers().iter().map(|reader| reader.descriptor().name).filter(|name| *name != "panicking") {
+    for reader in readers().iter().map(|reader| reader.descriptor().name).filter(|name| !UNSAMPLED.contains(name)) {
         let paths = match reader {
             "opendocument" => office(["costs.ods", "letter.odt"]),
             "ooxml" => office(["costs.xlsx", "letter.docx"]),
@@ -100,8 +103,8 @@ fn a_rewrite_changes_each_edited_string_and_no_other() {
     for Sample { reader, name, bytes } in samples() {
         let before = strings(&read(&name, &bytes).view.unwrap());
         assert!(before.iter().any(|text| text.contains("alice")), "{name} has nothing to edit");
-        // A CSV cell is edited in place, and dconf's view adds escapes of its own.
-        let awkward = if matches!(reader, "csv" | "dconf") { "zoë&co" } else { "z<&ë\"' #: o" };
+        // A CSV cell and a preference are edited in place, and dconf's view adds escapes of its own.
+        let awkward = if matches!(reader, "csv" | "mozilla_prefs" | "dconf") { "zoë&co" } else { "z<&ë\"' #: o" };
         for new in ["u", awkward] {
             let rewrite = || Input::alone(&name, &bytes).rewrite(&replacing(new)).unwrap().unwrap();
             let rewritten = rewrite();

@@ -1,6 +1,6 @@
 //! Views against what `dconf`, `sqlite3`, and Python's `zipfile` and `expat` find in the same files.
 
-use super::{Scratch, assert_error, python, view};
+use super::{Scratch, python, view};
 use crate::support::{deskcap, project, tool};
 use deskcap_core::files::Files;
 use deskcap_core::reading::Formats;
@@ -136,11 +136,12 @@ fn rows_that_are_only_in_the_log_are_read_and_no_original_is_touched() {
 }
 
 #[test]
-fn a_hot_journal_makes_a_database_unreadable() {
+fn a_hot_journal_is_rolled_back_in_a_copy() {
     let scratch = Scratch::new();
     let spill = "PRAGMA cache_size = 1; CREATE TABLE t (a); BEGIN; INSERT INTO t VALUES (zeroblob(500000))";
     sqlite3(&scratch.path("db"), &[spill, ".shell mkdir saved && cp db db-journal saved"]);
-    assert_error(&view(&scratch.path("saved/db")), "journal is hot");
+    assert_eq!(view(&scratch.path("saved/db"))["view"]["tables"]["t"]["rows"], json!([]));
+    assert!(scratch.path("saved/db-journal").exists());
 }
 
 #[test]

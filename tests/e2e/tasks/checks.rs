@@ -179,7 +179,7 @@ fn a_bad_task_is_refused_with_the_check_the_field_and_the_nearest_name() {
             .refused("invalid_task")
             .contains("\"xml\"")
     );
-    changed("version", json!(2)).refused("newer_format");
+    changed("version", json!(3)).refused("newer_format");
     check(&write(home.path().join("cut.json"), "{\"name\":"), home.path()).refused("invalid_task");
 }
 

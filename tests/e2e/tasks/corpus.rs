@@ -2,28 +2,96 @@
 
 use super::*;
 
-fn misjudged(shown: &[(&str, &str)]) -> (usize, Vec<String>) {
+/// Office charts and rules, pictures, sound and PDF have no view of their meaning, so only their drafts are watched.
+const WITHOUT_A_VIEW: [&str; 8] = [
+    "audacity-trim-export",
+    "calc-chart",
+    "calc-conditional-format",
+    "calc-formula-column",
+    "gimp-layer-xcf",
+    "gimp-scale-export",
+    "pdfarranger-pages",
+    "writer-replace-and-pdf",
+];
+
+/// The demonstration put a file in the Trash, and this attempt deleted it for good. That is the choice `trash`.
+const REFUSED_BY_A_DEFAULT: [&str; 1] = ["pcmanfm-tidy-fr/redo should \"pass\""];
+
+fn draft_case(name: &str, shown: &[(&str, &str)], task: &Path) -> Ran {
+    let (folder, about) = case(name);
+    let applications = [&about].into_iter().chain(about["also"].as_array().into_iter().flatten());
+    let names =
+        applications.flat_map(|own| [&own["package"], &own["desktop_entry"], &own["window_class"], &own["command"][0]]);
+    let apps: Vec<&str> = names.map(|name| name.as_str().unwrap()).collect();
+    draft(&folder, &apps, about["prompt"].as_str().unwrap(), shown, task)
+}
+
+/// What a draft decided, a line for each change, check and choice, and its grade of every state.
+fn digest(report: &Value, task: &Value, grades: &[(&String, Value)]) -> String {
+    let list = |value: &Value| value.as_array().cloned().unwrap_or_default();
+    let words = |value: &Value, keys: &[&str]| {
+        let word = |key: &&str| match &value[*key] {
+            Value::Null => None,
+            Value::String(text) => Some(text.chars().take(120).collect()),
+            other => Some(other.to_string()),
+        };
+        keys.iter().filter_map(word).filter(|word: &String| !word.is_empty()).collect::<Vec<_>>().join(" ")
+    };
+    let mut lines = Vec::new();
+    for file in list(&report["files"]) {
+        lines.push(format!("file {}", words(&file, &["path", "change", "rule"])));
+        for value in list(&file["values"]) {
+            let held = if value["noise"].is_null() { "checked" } else { "free" };
+            lines.push(format!("  {held} {}", words(&value, &["rule", "change", "pointer"])));
+        }
+    }
+    let sections = [
+        ("part", list(&task["parts"]), &["description"][..]),
+        ("check", list(&task["checks"]), &["role", "kind", "file", "file_pattern", "folder"]),
+        ("choice", list(&task["choices"]), &["id", "pinned"]),
+        ("note", list(&report["notes"]), &["code"]),
+    ];
+    for (lead, items, keys) in sections {
+        lines.extend(items.iter().map(|item| format!("{lead} {}", words(item, keys))));
+    }
+    lines.extend(grades.iter().map(|(state, grade)| format!("state {state} {}", words(grade, &["result", "score"]))));
+    lines.join("\n")
+}
+
+fn misjudged(mode: &str, shown: &[(&str, &str)]) -> (usize, Vec<String>) {
     let scratch = tempfile::tempdir().unwrap();
     let task = scratch.path().join("task.json");
     let (mut attempts, mut wrong) = (0, Vec::new());
     for entry in std::fs::read_dir(project("fixtures/corpus")).unwrap().flatten().filter(|entry| entry.path().is_dir())
     {
         let name = entry.file_name().into_string().unwrap();
-        let (folder, about) = case(&name);
-        let apps = [&about["package"], &about["desktop_entry"], &about["window_class"], &about["command"][0]];
-        let ran =
-            draft(&folder, &apps.map(|app| app.as_str().unwrap()), about["prompt"].as_str().unwrap(), shown, &task);
-        let report = ran.ok();
+        let ((folder, about), ran) = (case(&name), draft_case(&name, shown, &task));
+        let (report, states) = (ran.ok(), about["states"].as_object().unwrap());
         assert!(ran.stdout.len() < 25_000, "{name}: a draft of {} bytes", ran.stdout.len());
         assert!(SCHEMA.is_valid(&read_json(&task)), "{name}");
         assert!(report["self_test"]["mutants"].as_u64() > Some(0), "{name}");
+        let grades: Vec<_> = states.keys().map(|state| (state, check(&task, &folder.join(state)).json())).collect();
+        insta::with_settings!({prepend_module_to_snapshot => false, omit_expression => true}, {
+            insta::assert_snapshot!(format!("{name}.{mode}"), digest(&report, &read_json(&task), &grades));
+        });
+        if WITHOUT_A_VIEW.contains(&&*name) {
+            continue;
+        }
         wrong.extend(
             report["self_test"]["survivors"].as_array().unwrap().iter().map(|mutant| format!("{name}: {mutant}")),
         );
-        for (state, attempt) in about["states"].as_object().unwrap() {
+        for (state, grade) in grades {
             attempts += 1;
-            if attempt["verdict"] != verdict(&task, &folder.join(state)) {
-                wrong.push(format!("{name}/{state} should {}", attempt["verdict"]));
+            let (verdict, score) = (&states[state]["verdict"], grade["score"].as_f64().unwrap());
+            let is_scored_right = match &**state {
+                "seed" | "resave" | "collateral" => score == 0.0,
+                "partial" => 0.0 < score && score < 1.0,
+                _ => (score == 1.0) == (verdict == "pass"),
+            };
+            if (verdict == "pass") != (grade["result"] == "passed") {
+                wrong.push(format!("{name}/{state} should {verdict}"));
+            } else if !is_scored_right {
+                wrong.push(format!("{name}/{state} scores {score}"));
             }
         }
     }
@@ -32,14 +100,26 @@ fn misjudged(shown: &[(&str, &str)]) -> (usize, Vec<String>) {
 
 #[test]
 fn one_demonstration_judges_every_attempt() {
-    let (attempts, wrong) = misjudged(&[]);
-    assert!(attempts >= 28 * 9 && wrong.is_empty(), "{attempts} attempts: {wrong:#?}");
+    let (attempts, wrong) = misjudged("single", &[]);
+    assert!(attempts >= 40 * 9 && wrong == REFUSED_BY_A_DEFAULT, "{attempts} attempts: {wrong:#?}");
 }
 
 #[test]
 fn a_calibrated_draft_judges_every_attempt() {
-    let (attempts, wrong) = misjudged(&[("--end", "end-again"), ("--resave", "resave")]);
-    assert!(attempts >= 28 * 9 && wrong.is_empty(), "{attempts} attempts: {wrong:#?}");
+    let (attempts, wrong) = misjudged("calibrated", &[("--end", "end-again"), ("--resave", "resave")]);
+    assert!(attempts >= 40 * 9 && wrong == REFUSED_BY_A_DEFAULT, "{attempts} attempts: {wrong:#?}");
+}
+
+#[test]
+fn the_trash_is_freed_by_the_author_or_by_another_right_attempt() {
+    let scratch = tempfile::tempdir().unwrap();
+    let ((folder, about), task) = (case("pcmanfm-tidy-fr"), scratch.path().join("task.json"));
+    for shown in [("--free=trash", ""), ("--end", "redo")] {
+        draft_case("pcmanfm-tidy-fr", &[shown], &task).ok();
+        for (state, attempt) in about["states"].as_object().unwrap() {
+            assert_eq!(attempt["verdict"], verdict(&task, &folder.join(state)), "{state} with {shown:?}");
+        }
+    }
 }
 
 #[test]

@@ -129,13 +129,11 @@ fn in_settings_the_siblings_of_an_edited_record_are_guarded_and_other_settings_a
 }
 
 #[test]
-fn other_settings_are_guarded_only_when_the_prompt_says_to_keep_them() {
+fn other_settings_are_guarded_unless_the_author_frees_them() {
     let settings = |width: u32, wrap: bool| format!("[editor]\nwidth={width}\nwrap={wrap}\n");
     let homes = Homes::new(".config/app/app.conf", &settings(8, true), &settings(4, true));
-    for (prompt, verdict) in
-        [("Set the width to 4.", "pass"), ("Set the width to 4, and keep the other settings.", "fail")]
-    {
-        homes.draft(prompt, &[]).ok();
+    for (answers, verdict) in [(&[][..], "fail"), (&[("--free=other-settings", "")], "pass")] {
+        homes.draft("Set the width to 4.", answers).ok();
         assert_eq!([true, false].map(|wrap| homes.verdict(&settings(4, wrap))), ["pass", verdict]);
     }
 }

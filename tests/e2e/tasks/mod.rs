@@ -4,6 +4,8 @@ mod captured;
 mod checks;
 mod corpus;
 mod drafting;
+mod examples;
+mod format_2;
 
 use crate::support::{DESKCAP, Ran, deskcap, project, read_json, run};
 use serde_json::Value;

@@ -155,14 +155,15 @@ impl RowChanges {
         }
         gone.sort_by_key(|(place, _)| *place);
         let (mut gone, mut rows) = (gone.into_iter().peekable(), Vec::with_capacity(self.after.len()));
-        for place in 0..=self.after.len() {
+        for (place, (digest, is_kept)) in self.after.iter().zip(is_kept).enumerate() {
             while let Some((_, digest)) = gone.next_if(|(own, _)| *own == place) {
                 rows.push(Listed { digest, is_optional: true });
             }
-            if place < self.after.len() && floating.binary_search(&place).is_err() {
-                rows.push(Listed { digest: self.after[place], is_optional: !is_kept[place] });
+            if floating.binary_search(&place).is_err() {
+                rows.push(Listed { digest: *digest, is_optional: !is_kept });
             }
         }
+        rows.extend(gone.map(|(_, digest)| Listed { digest, is_optional: true }));
         rows
     }
 }

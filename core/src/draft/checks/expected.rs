@@ -1,7 +1,7 @@
 //! The end's outline, with leeway wherever right attempts may differ from it.
 
 use super::patterns::loosen;
-use crate::draft::changes::{Path, Sort, chain, node_at, node_mut};
+use crate::draft::changes::{BULK, Edit, Path, Sort, chain, node_at, node_mut};
 use crate::draft::choices::{EditPlan, Held};
 use crate::draft::evidence::looks::{Name, is_clock_reading, is_numeric, is_random};
 use crate::draft::meaning::{Content, Judged, Outlines, Tree, look_alike};
@@ -132,7 +132,16 @@ impl<'a> Expected<'a> {
         let is_in_goal = |path: &[usize]| (0..=path.len()).any(|end| goals.contains(&path[..end]));
         for (other, edits) in &self.tree.outlines.other_ends {
             // It did a part in another way. To allow both would pass an attempt that tries both at once.
-            let lacks_a_goal = edits.iter().any(|edit| edit.sort == Sort::Removed && goals.contains(&edit.before[..]));
+            let is_undone = |edit: &Edit| {
+                let mut own = self.tree.edits.iter().map(|judged| &judged.edit).filter(|own| own.after == edit.before);
+                own.any(|own| {
+                    own.sort == Sort::Changed
+                        && self.tree.outlines.earlier_text(own) == node_at(other, &edit.after).text()
+                })
+            };
+            let mut at_goals = edits.iter().filter(|edit| goals.contains(&edit.before[..])).take(BULK);
+            let lacks_a_goal =
+                at_goals.any(|edit| edit.sort == Sort::Removed || edit.sort == Sort::Changed && is_undone(edit));
             for edit in edits {
                 let (own, new) = (node_mut(&mut self.root, &edit.before), node_at(other, &edit.after));
                 let is_drawn =
@@ -142,7 +151,7 @@ impl<'a> Expected<'a> {
                 match edit.sort {
                     Sort::Changed if is_in_goal(&edit.before) => {}
                     Sort::Changed if is_noise => own.allow().any_value = true,
-                    Sort::Changed => own.allow().other_values.push(new.value.clone()),
+                    Sort::Changed if !lacks_a_goal => own.allow().other_values.push(new.value.clone()),
                     Sort::Removed if !goals.contains(&edit.before[..]) && !is_in_goal(&edit.before) => {
                         own.allow().optional = true
                     }

@@ -4,9 +4,10 @@ use super::parts::whole_file;
 use super::written::{Thing, Written};
 use crate::draft::changes::{BULK, Happened};
 use crate::draft::choices::{FilePlan, Plan};
-use crate::draft::evidence::Evidence;
-use crate::draft::meaning::{File, Meaning};
+use crate::draft::evidence::{Evidence, State};
+use crate::draft::meaning::{File, Meaning, others_like};
 use crate::draft::rules::Class;
+use crate::files::folders_above;
 use crate::paths::{self, file_name, parent};
 use crate::task::kinds::*;
 use crate::task::{Asset, Check, Target};
@@ -183,8 +184,15 @@ impl<'a> FileWriter<'a> {
             Happened::MovedTo(new) => vec![&file.change.path, new],
             _ => vec![&file.change.path],
         });
-        let tops: BTreeSet<&str> =
-            touched.filter(|_| plan.forbids_other_files).filter_map(|path| paths::ancestors(path).next()).collect();
+        let touched: Vec<&String> = touched.chain(&plan.unnamed).filter(|_| plan.forbids_other_files).collect();
+        // The home itself is no task's to watch, so there only the files of the same type are.
+        let loose = touched.iter().filter(|path| parent(path).is_empty()).filter_map(|path| paths::extension(path));
+        for extension in loose.collect::<BTreeSet<_>>() {
+            let known = evidence.seed.paths.union(&evidence.end.paths);
+            let like = others_like(&format!("*.{extension}"), known);
+            written.guard("no other file", Check::new(like, None, Kind::FileAbsent));
+        }
+        let tops: BTreeSet<&str> = touched.iter().filter_map(|path| paths::ancestors(path).next()).collect();
         let listed: foldhash::HashSet<&String> = groups
             .values()
             .flatten()
@@ -195,11 +203,19 @@ impl<'a> FileWriter<'a> {
         let except = allowed_files(evidence, meaning, plan)
             .filter(|path| !listed.contains(path) && tops.iter().any(|top| paths::is_within(path, top)));
         let except: BTreeSet<String> = except.collect();
-        if !self.sets.is_empty() {
+        let is_watched = |path: &&String| !paths::is_hidden(path) && tops.iter().any(|top| paths::is_within(path, top));
+        let [before, after] = [&evidence.seed, &evidence.end].map(State::known_folders);
+        let only_folders = (!tops.is_empty()).then(|| before.union(after).filter(is_watched).cloned().collect());
+        let filled = folders_above(evidence.seed.paths.iter());
+        let kept_folders = before.intersection(after).filter(is_watched).filter(|path| !filled.contains(*path));
+        let kept_folders = kept_folders.map(|path| FolderPath::new(path)).collect();
+        if !self.sets.is_empty() || !tops.is_empty() {
             let own = FilesIntact {
+                only_folders,
+                kept_folders,
                 sets: self.sets,
                 nothing_else_in: tops.into_iter().map(FolderPath::new).collect(),
-                except: except.into_iter().collect(),
+                others: except.into_iter().collect(),
             };
             written.guard("other files", Check::new(Target::folder(""), None, Kind::FilesIntact(own)));
         }

@@ -20,9 +20,12 @@ use super::evidence::{Evidence, State};
 use super::meaning::{File, Lens, Meaning};
 use super::rules::{Class, is_scratch};
 use crate::files::{Files, same_bytes};
-use crate::paths::{extension, parent};
+use crate::outline::Rules;
+use crate::paths::{extension, file_name, parent};
 use crate::reader::Shape;
-use crate::reading::BINARY;
+use crate::reading::{BINARY, Formats};
+use crate::task::Check;
+use crate::task::kinds::{Kind, Outline};
 use content::ContentWriter;
 use files::FileWriter;
 
@@ -54,6 +57,29 @@ fn is_guarded(evidence: &Evidence<'_>, file: &File, edited_stores: &[&File], wro
         || class == Class::Store && is_harmed()
 }
 
+/// An empty file has no format to tell by. Beside a folder of mail it is one too, and a message could be copied there.
+fn guard_empty_neighbours<'a>(
+    evidence: &Evidence<'_>,
+    stores: &[&File],
+    others: impl Iterator<Item = &'a File>,
+    written: &mut Written,
+) {
+    let place = |file: &File| (parent(&file.change.path).to_owned(), extension(&file.change.path).map(str::to_owned));
+    let is_empty = |file: &&File| !file.change.is_changed() && file.change.size == 0 && !file.change.is_maildir;
+    for file in others.filter(is_empty).filter(|file| file.class.answer != Class::Aside).take(GUARDED_BY_CONTENT) {
+        let beside = stores.iter().filter(|store| store.has_records && place(store) == place(file));
+        let format = beside.filter_map(|store| store.content.as_ref()).map(|own| own.versions.format).next();
+        let reading = format.and_then(|format| evidence.seed.read(&file.change.path, Formats::Forced(format)));
+        if let Some(reading) = reading.filter(|own| own.view_error.is_none()) {
+            let kind = Kind::Unchanged(Outline { rules: None, expect: Rules::default().outline(&reading) });
+            written.guard(
+                &format!("rest of {}", file_name(&file.change.path)),
+                Check::new(file.target.clone(), format, kind),
+            );
+        }
+    }
+}
+
 /// The checks of a plan, and the files that should have a guard and have none, as their content is not known.
 pub fn write(evidence: &Evidence<'_>, meaning: &Meaning, plan: &Plan, wrongs: &[&State<'_>]) -> (Written, Vec<String>) {
     let (mut written, mut by_bytes, mut unguarded) = (Written::default(), FileWriter::default(), Vec::new());
@@ -67,6 +93,7 @@ pub fn write(evidence: &Evidence<'_>, meaning: &Meaning, plan: &Plan, wrongs: &[
     }
     let stores: Vec<&File> =
         edited.iter().map(|(file, _)| *file).filter(|file| file.class.answer == Class::Store).take(50).collect();
+    guard_empty_neighbours(evidence, &stores, others.iter().map(|(file, _)| *file), &mut written);
     let (mut count, mut room) = (0, ALL_BY_CONTENT);
     for (file, plan) in others.into_iter().filter(|(file, _)| is_guarded(evidence, file, &stores, wrongs)) {
         let target = &file.target;

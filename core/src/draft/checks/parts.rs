@@ -67,7 +67,11 @@ fn thing_of(evidence: &Evidence<'_>, content: &Content, tree: &Tree, judged: &Ju
         [_, table] if is_whole && outlines.after.child(SCHEMA_NODE).is_some() => Some(table.name.as_str()),
         _ => None,
     };
-    match table.filter(|name| outlines.before.child(name).is_some() != outlines.after.child(name).is_some()) {
+    let has_table = |root: &Node, name: &str| {
+        let mut items = root.child(SCHEMA_NODE).into_iter().flat_map(|schema| &schema.children);
+        items.any(|item| item.child("@table").is_some_and(|own| own.text() == name))
+    };
+    match table.filter(|name| has_table(&outlines.before, name) != has_table(&outlines.after, name)) {
         Some(name) => Thing {
             key: format!("{} table {name}", content.path),
             description: format!(
@@ -104,7 +108,8 @@ pub fn things(evidence: &Evidence<'_>, content: &Content, tree: &Tree, goals: &[
         let is_reckoned = |text: &&str| is_numeric(text) || is_date(text);
         let follows = |judged: &Judged| !judged.is_named && outlines.texts(&judged.edit).iter().all(is_reckoned);
         let is_asked_column = |(name, _): &(String, usize)| {
-            sizes[name.as_str()] >= FEWEST_OF_A_COLUMN && evidence.prompt.overlap(&Name::of(name)) > 0
+            let words = Name::of(name);
+            sizes[name.as_str()] >= FEWEST_OF_A_COLUMN && evidence.prompt.overlap(&words) == words.0.len()
         };
         let is_own =
             |thing: &Thing| goals.iter().zip(&things).any(|(judged, other)| other.key == thing.key && !follows(judged));

@@ -14,6 +14,9 @@ use foldhash::HashSet;
 /// A wider row is held by its digest, and not spelled out.
 const WIDEST_SPELLED_ROW: usize = 30;
 
+/// The places of a row in the seed and at the end.
+type Row = (Option<usize>, Option<usize>);
+
 pub struct TableWriter<'a> {
     pub table: &'a RowChanges,
     pub target: &'a Target,
@@ -125,7 +128,7 @@ impl TableWriter<'_> {
 
     fn write_rows(&self, written: &mut Written) {
         let (table, place) = (self.table, self.place());
-        let sorts: [(&str, Vec<(Option<usize>, Option<usize>)>); 3] = [
+        let sorts: [(&str, Vec<Row>); 3] = [
             ("add", table.added.iter().map(|new| (None, Some(*new))).collect()),
             ("delete", table.removed.iter().map(|old| (Some(*old), None)).collect()),
             ("change", table.changed.iter().map(|(old, new)| (Some(*old), Some(*new))).collect()),
@@ -171,7 +174,7 @@ impl TableWriter<'_> {
     }
 
     /// As many of each of these rows, old and new, as the end has.
-    fn by_digests(&self, rows: &[(Option<usize>, Option<usize>)]) -> Check {
+    fn by_digests(&self, rows: &[Row]) -> Check {
         let table = self.table;
         let digests = || {
             rows.iter().flat_map(|(old, new)| [old.map(|at| table.before[at]), new.map(|at| table.after[at])]).flatten()

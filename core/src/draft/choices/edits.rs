@@ -1,7 +1,7 @@
 //! The questions about the edits inside a file: whether each is asked for, and whether its place is.
 
 use super::asking::Asking;
-use crate::draft::changes::{BULK, Path, RowChanges, Sort, chain, node_at};
+use crate::draft::changes::{BULK, Path, RowChanges, SlotKey, Sort, chain, node_at};
 use crate::draft::evidence::{Evidence, Vocabulary, choice_id};
 use crate::draft::meaning::{Content, Judged, Scope, Tree, field_choice, is_beside, is_placed_by, order_choice};
 use crate::draft::rules::{Class, Decided, Verdict, is_scratch};
@@ -10,9 +10,12 @@ use crate::outline::{LINE_NODE, SCHEMA_NODE};
 use crate::paths::file_name;
 use crate::table::Table;
 use crate::text::shorten;
+use std::collections::BTreeSet;
 
 /// Of the changes that were taken for the application's, so many in one file are put to the author.
 const MOST_DOUBTS: usize = 6;
+/// What the ids of the choices about where an addition stands start with.
+pub const PLACE: &str = "place";
 
 /// What the task makes of an edit.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -138,7 +141,7 @@ impl Planner<'_, '_> {
             None => "be the first entry".to_owned(),
         };
         let question = format!("Must {} {place} in {}?", node.label(), file_name(&content.path));
-        !self.asking.how(choice_id("place", &subject(self.tree, judged)), question, default)
+        !self.asking.how(choice_id(PLACE, &subject(self.tree, judged)), question, default)
     }
 
     fn plan(&mut self, judged: &Judged, scope: Option<Decided<bool>>, is_few: bool) -> EditPlan {
@@ -162,11 +165,20 @@ impl Planner<'_, '_> {
         for edit in fields.whole_edits.iter().take(200) {
             let (root, path) = edit.side(&fields.whole[0], &fields.whole[1]);
             let nodes = chain(root, path);
-            let pinned = nodes.windows(2).map(|pair| (pair[0].name.clone(), pair[1].name.clone()));
+            let within = nodes.last().into_iter().flat_map(|node| node.walk().take(200));
+            let within = within.flat_map(|node| node.children.iter().map(move |child| [node, child]));
+            let pairs = nodes.windows(2).map(|pair| [pair[0], pair[1]]).chain(within.take(200));
+            let pinned = pairs.map(|[parent, node]| (parent.name.clone(), node.name.clone()));
             let pinned = pinned.filter(|key| self.evidence.answers.contains_key(&field_choice(key)));
             let left_out =
                 fields.leaving_out(&nodes).filter(|(_, rule)| !rule.is_sure && self.matters).map(|(key, _)| key);
-            for key in pinned.collect::<Vec<_>>().into_iter().chain(left_out) {
+            // Nobody chooses an id, but a time in a new record may have been asked for.
+            let inside = if edit.sort == Sort::Added && self.matters { fields.left_out_of(edit) } else { Vec::new() };
+            let is_id = |key: &SlotKey| fields.rules.keys.iter().any(|id| id.covers(&key.0, &key.1));
+            let inside =
+                inside.into_iter().filter(|(_, key, rule)| !rule.is_sure && !is_id(key)).map(|(_, key, _)| key);
+            let keys: BTreeSet<SlotKey> = pinned.chain(left_out).chain(inside).collect();
+            for key in keys {
                 let name = key.1.trim_start_matches('@');
                 self.doubt(
                     field_choice(&key),
@@ -213,7 +225,7 @@ impl TablePlan {
                 let is_free = |row: &usize| {
                     let (summary, number) = (table.end.summary(*row), table.end.row_number(*row));
                     !asking.how(
-                        choice_id("place", &summary),
+                        choice_id(PLACE, &summary),
                         format!("Must the row ({summary}) be row {number} of {file}?"),
                         default,
                     )
@@ -221,7 +233,7 @@ impl TablePlan {
                 table.added.iter().copied().filter(is_free).collect()
             }
             _ if asking.how(
-                choice_id("place", file),
+                choice_id(PLACE, file),
                 format!("Must the new rows of {file} stand where they were put?"),
                 default,
             ) =>
@@ -234,7 +246,7 @@ impl TablePlan {
             let question = || format!("Must the column {column} stand where it was put in {file}?");
             table.name.header
                 && table.seed.column(column).is_none()
-                && asking.how(choice_id("place", column), question(), true)
+                && asking.how(choice_id(PLACE, column), question(), true)
         };
         let placed_columns = table.filled.iter().filter(is_placed).cloned().collect();
         let has_any_decimals = |column: &&String| {

@@ -6,11 +6,15 @@ mod edits;
 mod files;
 
 pub use asking::{Choice, Settler};
-pub use edits::{EditPlan, Held, TablePlan};
+pub use edits::{EditPlan, Held, PLACE, TablePlan};
 pub use files::FilePlan;
 
+use super::changes::Happened;
 use super::evidence::{Evidence, choice_id};
+use super::meaning::File;
 use super::meaning::Meaning;
+use super::rules::Class;
+use crate::task::Target;
 use asking::Asking;
 
 pub struct Plan {
@@ -21,6 +25,8 @@ pub struct Plan {
     pub folders_removed: Vec<String>,
     /// Whether no other file may appear in the folders that the task tidies.
     pub forbids_other_files: bool,
+    /// The new files and folders whose names the prompt does not give, so that an attempt could try several.
+    pub unnamed: Vec<String>,
     pub choices: Vec<Choice>,
 }
 
@@ -46,8 +52,16 @@ impl Plan {
         let (folders_made, folders_removed) =
             (folders(&made, true), folders(&meaning.inventory.folders_removed, false));
         let is_tidying = meaning.files().zip(&files).any(|((file, _), plan)| plan.is_goal && file.content.is_none());
-        let question = "Must no other file appear in the folders that files are moved, copied or deleted in?";
-        let forbids_other_files = is_tidying && asking.how("other-files".into(), question.into(), true);
-        Self { files, folders_made, folders_removed, forbids_other_files, choices: asking.choices }
+        let is_new = |((file, _), plan): &((&File, _), &FilePlan)| {
+            let is_created = file.change.happened == Happened::Created && file.class.answer == Class::Document;
+            is_created && plan.has_goal() && matches!(plan.target, Target::File(_))
+        };
+        let new = meaning.files().zip(&files).filter(is_new).map(|((file, _), _)| &file.change.path);
+        let is_unnamed = |path: &&String| evidence.prompt.is_given() && !evidence.prompt.names_file(path);
+        let unnamed: Vec<String> = new.chain(&folders_made).filter(is_unnamed).cloned().collect();
+        let question = "Must no other file or folder appear where files are made, moved, copied or deleted?";
+        let forbids_other_files =
+            (is_tidying || !unnamed.is_empty()) && asking.how("other-files".into(), question.into(), true);
+        Self { files, folders_made, folders_removed, forbids_other_files, unnamed, choices: asking.choices }
     }
 }

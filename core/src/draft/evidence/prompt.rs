@@ -163,7 +163,14 @@ impl Prompt {
         contains_whole(&self.text, &folded(name), continues_word)
     }
 
-    /// The same with its very capitals, in which two names of files may differ.
+    /// Whether it speaks of files with this extension, other than in the name of one.
+    pub fn names_type(&self, extension: &str) -> bool {
+        let is_in_name = |c: char| continues_word(c) || c == '.';
+        let stands = |text: &str| text.trim_matches('.') == folded(extension);
+        self.text.split(|c: char| !is_in_name(c)).any(stands)
+    }
+
+    /// Whether it has this name with its very capitals, in which two names of files may differ.
     pub fn spells_exactly(&self, name: &str) -> bool {
         contains_whole(&self.original, &composed(name), continues_word)
     }

@@ -234,6 +234,17 @@ impl Fields {
         })
     }
 
+    /// The rules by which the kinds of place on the way to each edit count.
+    pub fn keeping(&self) -> impl Iterator<Item = &'static Rule> {
+        let of_edit = |edit: &Edit| {
+            let (root, path) = edit.side(&self.whole[0], &self.whole[1]);
+            let nodes = chain(root, path);
+            let decided = (2..=nodes.len()).filter_map(|end| self.decided.get(&key_of(&nodes[..end])?));
+            decided.take_while(|own| own.answer).map(|own| own.rule).collect::<Vec<_>>()
+        };
+        self.whole_edits.iter().take(200).flat_map(of_edit)
+    }
+
     /// The whole outline's values that the rules leave out of an added record.
     pub fn left_out_of(&self, edit: &Edit) -> Vec<(Path, SlotKey, &'static Rule)> {
         let own = |(path, _): (Path, &Node)| {

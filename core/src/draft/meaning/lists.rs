@@ -6,10 +6,13 @@ use super::survey::key_of;
 use crate::draft::changes::{self, Edit, Sort, chain, node_at};
 use crate::draft::evidence::looks::{Name, is_random};
 use crate::draft::evidence::{Prompt, Vocabulary, choice_id};
-use crate::draft::rules::{self, Class, Ids, ListFacts, Rule};
+use crate::draft::rules::{self, Class, Decided, Ids, ListFacts, Rule};
 use crate::outline::{LINE_NODE, Node, TEXT_NODE};
 use crate::paths::file_name;
 use std::collections::{BTreeMap, BTreeSet};
+
+/// By their names, whether the order of each list counts.
+pub type Orders = BTreeMap<String, Decided<bool>>;
 
 /// By their names, the lists whose order means nothing, each with the rule that says so.
 pub type Unordered = BTreeMap<String, &'static Rule>;
@@ -53,8 +56,9 @@ fn ids_in(list: &Node, fields: &Fields, renumbered: &BTreeSet<changes::SlotKey>)
     let numbers: Option<Vec<u64>> = ids.iter().map(|id| id.parse().ok()).collect();
     let is_steady = !renumbered.contains(&(key.record.as_str().into(), key.field.as_str().into()));
     let ids = match numbers {
+        // A few may be in order by chance, which says nothing either way.
         _ if ids.len() > 1 && ids.iter().all(|id| is_random(id)) => {
-            Ids::Random { are_sorted: ids.len() > 3 && ids.is_sorted() }
+            Ids::Random { are_sorted: Some(ids.is_sorted()).filter(|are_sorted| !are_sorted || ids.len() > 3) }
         }
         Some(numbers) if numbers.len() > 2 && numbers.is_sorted() && is_steady => Ids::Rising,
         _ => return None,
@@ -101,12 +105,7 @@ fn list_of<'a>(root: &'a Node, edit: &Edit) -> &'a Node {
 }
 
 /// `others` are the outlines of the other right attempts and of the saves with no change.
-pub fn unordered(
-    context: Context<'_>,
-    fields: &Fields,
-    [before, after]: [&Node; 2],
-    others: [&[Node]; 2],
-) -> Unordered {
+pub fn orders(context: Context<'_>, fields: &Fields, [before, after]: [&Node; 2], others: [&[Node]; 2]) -> Orders {
     let plain = || ListFacts {
         has_wrong_attempt: !context.versions.wrongs.is_empty(),
         is_pinned: context.evidence.is_pinned(&order_choice(context.path)),
@@ -124,7 +123,11 @@ pub fn unordered(
         if let Some((ids, order_shows)) = ids_in(list, fields, &renumbered) {
             let own = facts.entry(list.name.to_string()).or_insert_with(plain);
             // Lists of one name are of one kind, so one that is not sorted speaks for all.
-            own.ids = if own.ids == (Ids::Random { are_sorted: false }) { own.ids } else { ids };
+            own.ids = match (own.ids, ids) {
+                (Ids::Random { are_sorted: Some(false) }, _)
+                | (Ids::Random { .. }, Ids::Random { are_sorted: None }) => own.ids,
+                _ => ids,
+            };
             own.order_shows |= order_shows;
         }
     }
@@ -167,6 +170,5 @@ pub fn unordered(
             own.is_shuffled |= node_at(other, &edit.after).name != LINE_NODE && (is_resave || !own.has_move);
         }
     }
-    let decided = facts.into_iter().map(|(name, own)| (name, rules::order_counts(&own)));
-    decided.filter(|(_, own)| !own.answer).map(|(name, own)| (name, own.rule)).collect()
+    facts.into_iter().map(|(name, own)| (name, rules::order_counts(&own))).collect()
 }

@@ -2,7 +2,7 @@
 
 use super::context::Context;
 use super::fields::Fields;
-use super::lists::{self, Unordered};
+use super::lists::{self, Orders, Unordered};
 use super::survey::Records;
 use crate::draft::changes::{self, Edit, Path, Sort, chain, node_at};
 use crate::draft::rules::Class;
@@ -21,6 +21,7 @@ pub struct Outlines {
     pub rules: Rules,
     pub before: Node,
     pub after: Node,
+    pub orders: Orders,
     pub unordered: Unordered,
     pub edits: Vec<Edit>,
     /// How the other right attempts differ from the end.
@@ -36,7 +37,9 @@ impl Outlines {
         let [before, after] = fields.whole.each_ref().map(|whole| rules.normalize(whole.clone()));
         let outlines = |readings: &[Reading]| readings.iter().map(|reading| rules.outline(reading)).collect::<Vec<_>>();
         let (ends, resaves) = (outlines(&versions.other_ends), outlines(&versions.resaves));
-        let unordered = lists::unordered(context, fields, [&before, &after], [&ends, &resaves]);
+        let orders = lists::orders(context, fields, [&before, &after], [&ends, &resaves]);
+        let free = orders.iter().filter(|(_, own)| !own.answer);
+        let unordered: Unordered = free.map(|(name, own)| (name.clone(), own.rule)).collect();
         let names: BTreeSet<String> = unordered.keys().cloned().collect();
         let edits = match (&versions.seed, &versions.end) {
             (None, _) => vec![Edit::of_file(Sort::Added)],
@@ -49,7 +52,7 @@ impl Outlines {
             others.into_iter().zip(edits).collect()
         };
         let (other_ends, resaves) = (against(&after, ends), against(&before, resaves));
-        Self { rules, before, after, unordered, edits, other_ends, resaves, records: Records::default() }
+        Self { rules, before, after, orders, unordered, edits, other_ends, resaves, records: Records::default() }
     }
 
     /// The node that `edit` is of, with every node above it.

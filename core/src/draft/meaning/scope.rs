@@ -68,7 +68,7 @@ fn file_facts<'a>(evidence: &Evidence<'_>, inventory: &Inventory, file: &'a File
         is_edited && (parent(&other.change.path), stem(&other.change.path)) == (parent(path), stem(path))
     };
     let is_asked_for =
-        || prompt.spells(file_name(path)) || extension(path).is_some_and(|own| own.len() > 2 && prompt.spells(own));
+        || prompt.spells(file_name(path)) || extension(path).is_some_and(|own| own.len() > 2 && prompt.names_type(own));
     let is_untouched = |other: &crate::draft::evidence::State<'_>| {
         let is_new = matches!(file.target, crate::task::Target::Pattern { .. });
         !file.change.is_maildir

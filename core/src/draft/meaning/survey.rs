@@ -4,7 +4,7 @@ use crate::draft::changes::{Edit, SlotKey, Sort, leaves_below, node_at, slot_of}
 use crate::draft::evidence::looks::{Name, before_moment, is_prose};
 use crate::draft::rules::Slot;
 use crate::outline::{LINE_NODE, Node};
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -74,26 +74,36 @@ impl Survey {
     /// The first of `versions` is the seed's.
     pub fn new(versions: &[&Node]) -> Self {
         let mut survey = Self::default();
+        // A list's only record is a record too, as the version that has two shows.
+        let mut listed = HashSet::default();
+        for list in versions.iter().flat_map(|root| root.walk()).filter(|node| node.children.len() > 1) {
+            let twins = list.children.windows(2).filter(|pair| pair[0].name == pair[1].name && !pair[0].is_field());
+            listed.extend(twins.map(|pair| (list.name.as_str(), pair[0].name.as_str())));
+        }
         for (number, root) in versions.iter().enumerate() {
-            survey.visit(root, false, false);
+            survey.visit(root, &listed, false, false);
             survey.0.values_mut().filter(|_| number == 0).for_each(|slot| slot.seed_values = slot.values.len());
         }
         survey
     }
 
     /// Returns whether there is prose in or below `node`.
-    fn visit(&mut self, node: &Node, in_record: bool, in_metadata: bool) -> bool {
+    fn visit(&mut self, node: &Node, listed: &HashSet<(&str, &str)>, in_record: bool, in_metadata: bool) -> bool {
         let counts = namesakes(node);
         let mut any_prose = is_prose(node.text());
         for child in &node.children {
-            let repeats = child.name.ends_with("[]") || counts.get(child.name.as_str()).is_some_and(|count| *count > 1);
+            let repeats = child.name.ends_with("[]")
+                || counts
+                    .get(child.name.as_str())
+                    .is_some_and(|count| *count > 1 || listed.contains(&(&node.name, &child.name)));
             let is_table = child.children.first().is_some_and(|row| row.name.ends_with("[]"));
             let is_metadata = !child.children.is_empty()
                 && !repeats
                 && !in_record
                 && !is_table
                 && Name::of(&child.name).has(METADATA);
-            let holds_prose = self.visit(child, in_record || repeats && !holds_list(child), in_metadata || is_metadata);
+            let holds_prose =
+                self.visit(child, listed, in_record || repeats && !holds_list(child), in_metadata || is_metadata);
             let (key, line) = (key_of(&[node, child]).unwrap_or_default(), stamped(child));
             let name = || line.map_or_else(|| Name::of(&child.name), |(start, _)| Name(crate::text::words(start)));
             let slot =

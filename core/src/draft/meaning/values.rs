@@ -79,11 +79,17 @@ impl<'a> Whole<'a> {
         let first = || edits.iter().take(EDITS_A_PROMPT_NAMES);
         let mut given: Vec<bool> = first().map(|edit| is_given(context, outlines, edit)).collect();
         let around: Vec<Vec<String>> = first().map(|edit| outlines.surroundings(context, edit)).collect();
-        let names = |texts: &Vec<String>| {
-            texts.iter().any(|text| (is_prose(text) || text.len() >= 4) && !text.starts_with('@') && prompt.gives(text))
+        let names = |edit: &Edit, texts: &Vec<String>| {
+            // "The task" or "the branch" says what sort of record it is, and not which.
+            let nodes = outlines.chain(edit);
+            let sorts = nodes.windows(2).filter(|own| outlines.records.has_namesake(own[0], own[1]));
+            let sorts: Vec<&str> = sorts.map(|own| own[1].name.as_str()).collect();
+            let is_sort = |text: &str| sorts.iter().any(|sort| text == *sort || text.strip_suffix('s') == Some(sort));
+            let is_telling = |text: &&String| (is_prose(text) || text.len() >= 4) && !text.starts_with('@');
+            texts.iter().filter(is_telling).any(|text| prompt.gives(text) && !is_sort(text))
         };
         let mut is_named: Vec<bool> =
-            around.iter().zip(&given).map(|(texts, is_given)| *is_given || names(texts)).collect();
+            first().zip(&around).zip(&given).map(|((edit, texts), is_given)| *is_given || names(edit, texts)).collect();
         [&mut given, &mut is_named].into_iter().for_each(|known| known.resize(edits.len(), false));
         let placed: Vec<String> = around.into_iter().flatten().chain([context.path.to_owned()]).collect();
 
@@ -282,7 +288,9 @@ impl<'a> Whole<'a> {
             }
             _ => {}
         }
-        alternatives.retain(|_| matches!(edit.sort, Sort::Changed | Sort::Added));
+        let is_undone =
+            |value: &Value| edit.sort == Sort::Changed && *value == node_at(&outlines.before, &edit.before).value;
+        alternatives.retain(|(_, value)| matches!(edit.sort, Sort::Changed | Sort::Added) && !is_undone(value));
         Judged {
             edit: edit.clone(),
             decided,
@@ -304,5 +312,12 @@ pub fn judge(context: Context<'_>, outlines: &Outlines, edits: &[Edit]) -> Vec<J
         };
         whole.judge(at, edit, edits[at + 1..].iter().take_while(is_inside).map(|other| other.after.clone()).collect())
     };
-    edits.iter().enumerate().map(judged).collect()
+    let mut judged: Vec<Judged> = edits.iter().enumerate().map(judged).collect();
+    // Where right attempts differ in several values, a mix of them is not right. The other's file is then accepted whole.
+    let places: HashSet<&Path> =
+        judged.iter().filter(|own| own.is_meant()).flat_map(|own| &own.alternatives).map(|(path, _)| path).collect();
+    if places.len() > 1 {
+        judged.iter_mut().filter(|own| own.is_meant()).for_each(|own| own.alternatives.clear());
+    }
+    judged
 }

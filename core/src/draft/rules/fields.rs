@@ -98,6 +98,15 @@ impl<'a> FieldFacts<'a> {
         !slot.holds_prose && !is_edit && (is_lone || are_clock_readings || slot.name.has("sequence revision rev"))
     }
 
+    /// A round minute in a new record of the user's own table, on a day that nothing ties to the demonstration.
+    fn is_chosen_time(&self, value: &str) -> bool {
+        (self.slot.in_table || self.may_be_handwritten)
+            && self.slot.changes.iter().all(|(old, _)| old.is_empty())
+            && is_moment(value)
+            && !is_clock_reading(value)
+            && !self.evidence.clock().is_day_of(value)
+    }
+
     /// A clock shows the day of the demonstration, and never an earlier one than it did before.
     fn is_no_clocks(&self, value: &str) -> bool {
         let Some(day) = days_meant_by(value).into_iter().max().filter(|_| is_date(value)) else { return false };
@@ -116,7 +125,9 @@ pub fn telling_field(facts: &FieldFacts<'_>) -> bool {
 }
 
 pub fn looked_up_field(facts: &FieldFacts<'_>) -> bool {
-    let is_put_there = |value: &str| facts.evidence.is_looked_up(value, facts.path) || facts.is_no_clocks(value);
+    let is_put_there = |value: &str| {
+        facts.evidence.is_looked_up(value, facts.path) || facts.is_no_clocks(value) || facts.is_chosen_time(value)
+    };
     let looks_made_up =
         stamp(facts) || fresh_token(facts) || stamped_line(facts) || save_record(facts) || counter(facts);
     looks_made_up
@@ -147,7 +158,13 @@ pub fn resaved_field(facts: &FieldFacts<'_>) -> bool {
 pub fn unsteady_field(facts: &FieldFacts<'_>) -> bool {
     let is_made_up =
         |value: &str| is_random(value) || is_moment(value) || is_numeric(value) && !facts.may_be_handwritten;
-    facts.differs_between_ends && facts.cannot_be_content() && facts.new_values().all(is_made_up)
+    let (in_seed, later) = facts.slot.values.split_at(facts.slot.seed_values);
+    // The other attempt put a value of the prompt here, so it did the task in another place.
+    let is_given = |value: &Text| !is_numeric(value) && !in_seed.contains(value) && facts.evidence.prompt.gives(value);
+    facts.differs_between_ends
+        && facts.cannot_be_content()
+        && facts.new_values().all(is_made_up)
+        && !later.iter().any(is_given)
 }
 
 pub fn outer_field(facts: &FieldFacts<'_>) -> bool {

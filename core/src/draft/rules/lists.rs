@@ -6,7 +6,7 @@ pub enum Ids {
     #[default]
     None,
     Random {
-        are_sorted: bool,
+        are_sorted: Option<bool>,
     },
     /// Numbers that rise, and that no save renumbered.
     Rising,
@@ -38,7 +38,7 @@ pub struct ListFacts {
 }
 
 pub fn sorted_by_id(facts: &ListFacts) -> bool {
-    facts.ids == Ids::Random { are_sorted: true }
+    facts.ids == Ids::Random { are_sorted: Some(true) }
 }
 
 /// An application may save such records in the order in which a view last showed them.

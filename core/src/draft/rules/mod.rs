@@ -2,7 +2,7 @@
 //!
 //! A rule decides one of five questions from facts that the next stage gathers, and the first that holds has the word.
 //! Evidence comes first, then what the format says, then general signs. No rule knows an application, and none that
-//! loosens a check reads the prompt's words. `core/tests/drafting/rules.rs` has an example of each.
+//! loosens a check reads the prompt's words. `tests/e2e/tasks/examples` has an example of each.
 
 mod fields;
 mod files;
@@ -94,7 +94,7 @@ pub static RULES: &[Rule] = &[
     rule("pinned_field", "the author pinned it", Field(COUNTS, |facts| facts.is_pinned)),
     rule("telling_field", "it tells a wrong attempt from the end", Field(COUNTS, fields::telling_field)),
     rule("asked_field", "the prompt gives its new value, or names it", Field(COUNTS, |facts| facts.is_asked_for)),
-    rule("looked_up_field", "its new value stands in the seed, or is a time that no clock showed", Field(COUNTS, fields::looked_up_field)),
+    rule("looked_up_field", "its new value stands in the seed, or is a time that no clock gave", Field(COUNTS, fields::looked_up_field)),
     rule("holds_content", "something that counts is inside it", Field(COUNTS, |facts| facts.holds_content)),
     rule("bookkeeping", "the format says that the application keeps it for itself", Field(IS_FREE, fields::bookkeeping)),
     rule("stamped_line", "a line with a time that the application writes when it saves", Field(IS_FREE, fields::stamped_line)),
@@ -130,7 +130,7 @@ pub static RULES: &[Rule] = &[
     sure("holder", "it only holds the records or settings that were added", Value(Incidental, |facts| facts.is_holder)),
     sure("empty_container", "an empty twin or a copy of a container that was already there", Value(Repeated, values::empty_container)),
     sure("resave", "a save with no change does the same", Value(Incidental, values::resave)),
-    sure("second_attempt", "another right attempt did not make this change", Value(Incidental, values::second_attempt)),
+    rule("second_attempt", "another right attempt did not make this change", Value(Incidental, values::second_attempt)),
     sure("varies", "a number, a time or an id that differs between two right attempts", Value(MadeUp, values::varies)),
     rule("blank_line", "spacing around the edit", Value(Incidental, values::blank_line)),
     sure("follows_edit", "it refers to a record whose name or content the edit changed", Value(Incidental, |facts| facts.only_follows)),

@@ -181,8 +181,9 @@ pub fn revision(facts: &ValueFacts<'_>) -> bool {
     let counts_saves = facts.name().has("revision rev usn") || facts.name().has("version") && !facts.may_be_handwritten;
     let is_drawn = facts.name().has("nonce seed") && !facts.may_be_handwritten;
     is_integer(facts.after)
+        && facts.evidence.prompt.overlap(facts.name()) == 0
         && !facts.is_the_named_records_edit
-        && !(facts.is_the_only_edit && !facts.in_new_record)
+        && (facts.in_new_record || !facts.is_the_only_edit)
         && (counts_saves && has_risen || is_drawn)
 }
 

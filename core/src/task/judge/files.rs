@@ -128,8 +128,10 @@ fn deleted(
 }
 
 fn intact(own: &FilesIntact, files: &dyn Files, assets: &Assets, faults: &mut Faults) -> Result<(), ViewError> {
-    let (patterns, plain): (Vec<&String>, Vec<&String>) = own.except.iter().partition(|path| path.contains('*'));
+    let (patterns, plain): (Vec<&String>, Vec<&String>) = own.others.iter().partition(|path| path.contains('*'));
     let mut known: foldhash::HashSet<String> = plain.into_iter().cloned().collect();
+    let deleted = own.sets.iter().filter(|set| set.optional).flat_map(|set| listed(&set.files, assets));
+    let deleted: Vec<&FileDigest> = deleted.map(|(_, digest)| digest).collect();
     for set in &own.sets {
         for (name, digest) in listed(&set.files, assets) {
             let old = paths::join(set.folder.path(), name);
@@ -147,6 +149,23 @@ fn intact(own: &FilesIntact, files: &dyn Files, assets: &Assets, faults: &mut Fa
         let is_other = |path: &&String| !known.contains(*path) && !paths::is_hidden(path) && !is_excepted(path);
         let all = files.paths_in(folder.path())?;
         all.iter().filter(is_other).for_each(|path| faults.add(path, Some("does not belong there")));
+        for path in all.iter().filter(|path| !deleted.is_empty() && paths::is_hidden(path) && !known.contains(*path)) {
+            let digest = files.bytes(path).ok().flatten().filter(|bytes| !bytes.is_empty()).map(|bytes| sha256(&bytes));
+            let is_hidden_copy = digest.is_some_and(|digest| deleted.iter().any(|own| own.fits(&digest)));
+            faults.add(path, is_hidden_copy.then_some("hides a file that was to be deleted"));
+        }
+    }
+    if let Some(allowed) = &own.only_folders {
+        let allowed: foldhash::HashSet<&String> = allowed.iter().collect();
+        let is_watched = |path: &&String| {
+            !paths::is_hidden(path) && own.nothing_else_in.iter().any(|top| paths::is_within(path, top.path()))
+        };
+        for path in files.folders().iter().filter(is_watched).filter(|path| !allowed.contains(path)) {
+            faults.add(path, Some("does not belong there"));
+        }
+    }
+    for folder in &own.kept_folders {
+        faults.add(folder.path(), (!files.has_folder(folder.path())?).then_some("is missing"));
     }
     Ok(())
 }

@@ -24,7 +24,12 @@ impl FileDigest {
     }
 
     pub fn is_of(&self, bytes: &[u8]) -> bool {
-        sha256(bytes).starts_with(&self.0)
+        self.fits(&sha256(bytes))
+    }
+
+    /// Whether it is the start of this whole SHA-256.
+    pub fn fits(&self, whole: &str) -> bool {
+        whole.starts_with(&self.0)
     }
 }
 
@@ -115,7 +120,12 @@ records! {
         pub nothing_else_in: Vec<FolderPath>,
         /// The other files that may be there all the same, by their paths from the home. A name may have a `*`.
         #[schemars(default)]
-        pub except: Vec<String>,
+        pub others: Vec<String>,
+        /// If it is given, the only visible folders that may be in `nothing_else_in`, by their paths from the home.
+        pub only_folders: Option<Vec<String>>,
+        /// Folders that must still be there, though they hold no file.
+        #[schemars(default)]
+        pub kept_folders: Vec<FolderPath>,
     }
 }
 

@@ -60,6 +60,14 @@ impl Count {
     }
 }
 
+impl Count {
+    /// "exactly 1 row", "at most 2 rows"
+    pub(crate) fn of(self, noun: &str) -> String {
+        let (Self::Equals(number) | Self::AtLeast(number) | Self::AtMost(number)) = self;
+        format!("{self} {noun}{}", if number == 1 { "" } else { "s" })
+    }
+}
+
 impl std::fmt::Display for Count {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {

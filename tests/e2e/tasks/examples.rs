@@ -1,0 +1,144 @@
+//! Runs the small demonstrations in `examples/`: one for each rule of the drafter, and some for each kind of fault.
+//!
+//! A state maps paths to texts. `false` removes a file, `hex:` leads bytes, a database is given as its SQL, and a path
+//! that ends in `/` is a folder. `end` and `resave` are laid over `seed`, and every other state over `end`.
+
+use super::*;
+use crate::support::made::sqlite;
+use crate::support::write;
+use serde::Deserialize;
+use std::collections::{BTreeMap, BTreeSet};
+
+type State = BTreeMap<String, toml::Value>;
+
+#[derive(Deserialize)]
+#[serde(untagged)]
+enum States {
+    Many(Vec<State>),
+    One(State),
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Example {
+    prompt: String,
+    app: Option<String>,
+    pin: Vec<String>,
+    free: Vec<String>,
+    /// The code of a note that the draft must have.
+    note: Option<String>,
+    seed: State,
+    end: State,
+    // What the draft is also shown.
+    resave: Option<State>,
+    again: Option<State>,
+    wrong: Option<State>,
+    // Attempts that it is not shown.
+    passes: Option<States>,
+    fails: Option<States>,
+    partial: Option<States>,
+    harms: Option<States>,
+}
+
+fn lay_out(home: &Path, layers: &[&State], today: &str) {
+    std::fs::create_dir_all(home).unwrap();
+    let files: BTreeMap<_, _> = layers.iter().copied().flatten().collect();
+    for (path, text) in files.into_iter().filter_map(|(path, text)| Some((path, text.as_str()?))) {
+        let text = text.replace("{today}", today);
+        let byte = |pair: &[u8]| u8::from_str_radix(str::from_utf8(pair).unwrap(), 16).unwrap();
+        let bytes = match text.strip_prefix("hex:") {
+            _ if path.ends_with('/') => {
+                std::fs::create_dir_all(home.join(path)).unwrap();
+                continue;
+            }
+            Some(hex) => hex.split_whitespace().collect::<String>().as_bytes().chunks(2).map(byte).collect(),
+            None if path.ends_with(".db") || path.ends_with(".sqlite") => sqlite(&text),
+            None => text.into_bytes(),
+        };
+        write(home.join(path), bytes);
+    }
+}
+
+/// Drafts `example`, holds every attempt to its grade, and returns the rules that had a say.
+fn rules_of(name: &str, example: &Example) -> BTreeSet<String> {
+    let scratch = tempfile::tempdir().unwrap();
+    let (folder, task) = (scratch.path(), scratch.path().join("task.json"));
+    let today = &humantime::format_rfc3339(std::time::SystemTime::now()).to_string()[..10];
+    let (seed, end) = (&example.seed, &example.end);
+    lay_out(&folder.join("seed"), &[seed], today);
+    lay_out(&folder.join("end"), &[seed, end], today);
+    let answers = [("--pin", &example.pin), ("--free", &example.free)];
+    let answers: Vec<_> =
+        answers.iter().flat_map(|(flag, ids)| ids.iter().map(move |id| format!("{flag}={id}"))).collect();
+    let mut shown: Vec<(&str, &str)> =
+        answers.iter().map(|answer| (&**answer, "")).chain([("--explain", "")]).collect();
+    for (flag, state, below, own) in [
+        ("--resave", "resave", seed, &example.resave),
+        ("--end", "again", end, &example.again),
+        ("--wrong", "wrong", end, &example.wrong),
+    ] {
+        if let Some(own) = own {
+            lay_out(&folder.join(state), &[seed, below, own], today);
+            shown.push((flag, state));
+        }
+    }
+    let ran = draft(folder, &[example.app.as_deref().unwrap_or("editor")], &example.prompt, &shown, &task);
+    assert_eq!(ran.status, 0, "{name}: {ran:?}");
+    let report = ran.json();
+    assert!(SCHEMA.is_valid(&read_json(&task)), "{name}");
+    let has_note = |code: &String| report["notes"].as_array().unwrap().iter().any(|note| note["code"] == **code);
+    assert!(example.note.iter().all(has_note), "{name}: {}", report["notes"]);
+
+    let score = |state: &str| check(&task, &folder.join(state)).json()["score"].as_f64().unwrap();
+    assert_eq!([score("seed"), score("end")], [0.0, 1.0], "{name}");
+    let mut attempts = 0;
+    for (sort, states, scores) in [
+        ("passes", &example.passes, 1.0..=1.0),
+        ("fails", &example.fails, 0.0..=0.999),
+        ("partial", &example.partial, 0.001..=0.999),
+        ("harms", &example.harms, 0.0..=0.0),
+    ] {
+        let states = match states {
+            Some(States::Many(all)) => &all[..],
+            Some(States::One(own)) => std::slice::from_ref(own),
+            None => &[],
+        };
+        for (at, own) in states.iter().enumerate() {
+            let state = format!("{sort}-{at}");
+            lay_out(&folder.join(&state), &[seed, end, own], today);
+            assert!(scores.contains(&score(&state)), "{name}, {state}: {}", check(&task, &folder.join(&state)).stdout);
+            attempts += 1;
+        }
+    }
+    assert!(attempts > 0 || example.note.is_some(), "{name} shows no effect");
+    report["rules"].as_object().unwrap().keys().cloned().collect()
+}
+
+fn examples(file: &str) -> BTreeMap<String, Example> {
+    let text = std::fs::read_to_string(project(&format!("tests/e2e/tasks/examples/{file}.toml"))).unwrap();
+    toml::from_str(&text).unwrap()
+}
+
+macro_rules! questions {
+    ($($file:ident),*) => {
+        $(#[test]
+        fn $file() {
+            for (rule, example) in examples(stringify!($file)) {
+                assert!(rules_of(&rule, &example).contains(&rule), "{rule} had no say in its own example");
+            }
+        })*
+
+        #[test]
+        fn every_rule_has_one() {
+            let shown: BTreeSet<String> = [$(stringify!($file)),*].into_iter().flat_map(|file| examples(file).into_keys()).collect();
+            assert_eq!(shown, deskcap_core::draft::RULES.iter().map(|rule| rule.name.to_owned()).collect());
+        }
+    };
+}
+
+questions!(files, fields, lists, values, scope);
+
+#[test]
+fn kinds() {
+    examples("kinds").iter().for_each(|(name, example)| drop(rules_of(name, example)));
+}
