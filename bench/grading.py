@@ -19,7 +19,7 @@ def milliseconds(folder: Path, task: Path) -> list[float]:
     names = [word for name in (case["package"], case["desktop_entry"]) for word in ("--app", name)]
     states: Command = ["--seed", folder / "seed", "--end", folder / "end"]
     draft = [DESKCAP, "draft", *states, *names, "--prompt", case["prompt"], "--task-out", task]
-    check: Command = [DESKCAP, "check", task, "--home", folder / "redo-detour"]
+    check: Command = [DESKCAP, "check", task, "--home", folder / "end"]
     return [1000 * cost.seconds for cost in side_by_side(draft, check, PEER, rounds=5)]
 
 

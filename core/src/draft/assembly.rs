@@ -79,7 +79,7 @@ pub fn shown(source: &Value) -> Value {
             "checks" => (key, Value::array(value.items().iter().map(shown))),
             "table" if value.is_container() => (key, shown(value)),
             _ if BULK_FIELDS.contains(&key) => (key, ELIDED.into()),
-            "absent" | "files" | "renamed" | "except" if is_long() => (key, ELIDED.into()),
+            "absent" | "files" | "renamed" | "except" | "others" | "only_folders" if is_long() => (key, ELIDED.into()),
             _ => (key, value.clone()),
         }
     }))

@@ -28,7 +28,7 @@ pub fn on_files(meaning: &Meaning, plan: &Plan, notes: &mut Notes) {
         changed().filter(move |(file, plan)| holds(file, plan)).map(|(file, _)| &file.change.path)
     };
     for (file, plan) in changed().filter(|(file, _)| file.class.answer <= Class::Settings).take(200) {
-        let (path, content) = (&file.change.path, file.content.as_ref());
+        let (path, content) = (&file.change.path, file.content.as_deref());
         let parts = content
             .and_then(|own| own.versions.end.as_ref()?.view.as_ref())
             .into_iter()
@@ -198,7 +198,7 @@ pub fn on_fairness(evidence: &Evidence<'_>, meaning: &Meaning, plan: &Plan, note
         "The task wants these paths, which the prompt does not give in full",
         edited().take(200).filter_map(new_path),
     );
-    let contents = || edited().filter_map(|((file, _), plan)| Some((file.content.as_ref()?, plan)));
+    let contents = || edited().filter_map(|((file, _), plan)| Some((file.content.as_deref()?, plan)));
     contents().take(20).for_each(|(content, plan)| on_values(evidence, content, plan, notes));
 
     let around: Vec<String> = edited()

@@ -216,7 +216,7 @@ pub fn of_file(file: &File, scope: &Scope, plan: &FilePlan) -> Vec<FileReport> {
     let entry = |path: &String, change, values| FileReport {
         path: path.clone(),
         role: file.role,
-        format: file.content.as_ref().map(|content| content.versions.format),
+        format: file.content.as_deref().map(|content| content.versions.format),
         change,
         moved_to: None,
         moved_from: None,
@@ -261,7 +261,7 @@ pub fn background_rules(meaning: &Meaning, plan: &Plan) -> BTreeSet<&'static str
     let mut rules = BTreeSet::new();
     for (file, plan) in meaning.inventory.files.iter().zip(&plan.files) {
         rules.extend((file.class.answer == Class::Document).then_some(file.class.rule.name));
-        if let Some(tree) = file.content.as_ref().and_then(|own| own.tree.as_ref()).filter(|_| plan.has_goal()) {
+        if let Some(tree) = file.content.as_deref().and_then(|own| own.tree.as_ref()).filter(|_| plan.has_goal()) {
             let orders = tree.outlines.orders.values().map(|own| own.rule);
             let holders = tree.edits.iter().filter(|own| own.is_holder).map(|own| own.decided.rule);
             rules.extend(tree.fields.keeping().chain(orders).chain(holders).map(|rule| rule.name));

@@ -240,7 +240,7 @@ fn allowed_files(evidence: &Evidence<'_>, meaning: &Meaning, plan: &Plan) -> imp
         evidence.seed.paths.union(&evidence.end.paths).filter(|path| crate::files::companion_owner(path).is_some());
     let logs = meaning
         .files()
-        .filter(|(file, _)| file.content.as_ref().is_some_and(|own| own.versions.format == "sqlite"))
+        .filter(|(file, _)| file.content.as_deref().is_some_and(|own| own.versions.format == "sqlite"))
         .map(|(file, _)| format!("{}-*", file.change.path));
     own.chain(others.chain(companions).cloned()).chain(logs).filter(|path| !paths::is_hidden(path))
 }

@@ -43,7 +43,7 @@ fn is_guarded(evidence: &Evidence<'_>, file: &File, edited_stores: &[&File], wro
     let is_beside = |store: &&File| {
         let is_database = store
             .content
-            .as_ref()
+            .as_deref()
             .is_some_and(|own| own.versions.latest().and_then(|own| own.shape()) == Some(Shape::Tables));
         !is_database && (parent(&store.change.path), extension(&store.change.path)) == (parent(path), extension(path))
     };
@@ -68,7 +68,7 @@ fn guard_empty_neighbours<'a>(
     let is_empty = |file: &&File| !file.change.is_changed() && file.change.size == 0 && !file.change.is_maildir;
     for file in others.filter(is_empty).filter(|file| file.class.answer != Class::Aside).take(GUARDED_BY_CONTENT) {
         let beside = stores.iter().filter(|store| store.has_records && place(store) == place(file));
-        let format = beside.filter_map(|store| store.content.as_ref()).map(|own| own.versions.format).next();
+        let format = beside.filter_map(|store| store.content.as_deref()).map(|own| own.versions.format).next();
         let reading = format.and_then(|format| evidence.seed.read(&file.change.path, Formats::Forced(format)));
         if let Some(reading) = reading.filter(|own| own.view_error.is_none()) {
             let kind = Kind::Unchanged(Outline { rules: None, expect: Rules::default().outline(&reading) });

@@ -37,8 +37,8 @@ pub struct File {
     pub has_records: bool,
     /// Where a check looks for it.
     pub target: Target,
-    /// For a file that was written and is not set aside.
-    pub content: Option<Content>,
+    /// For a file that was written and is not set aside. Boxed, since thousands of moved files have none.
+    pub content: Option<Box<Content>>,
     /// Why it has no content, though it was written.
     pub unread: Option<ViewError>,
 }
@@ -264,7 +264,7 @@ impl Inventory {
             let mut file =
                 File { change: change.clone(), role, class, has_records, target, content: None, unread: None };
             match is_read.then(|| file.read(evidence, lens, wrongs)) {
-                Some(Ok(content)) => file.content = Some(content),
+                Some(Ok(content)) => file.content = Some(Box::new(content)),
                 Some(Err(error)) => file.unread = Some(error),
                 None => {}
             }

@@ -60,11 +60,11 @@ fn own_names(nodes: &[&Node]) -> Vec<Name> {
 }
 
 fn file_facts<'a>(evidence: &Evidence<'_>, inventory: &Inventory, file: &'a File, earlier: &Earlier) -> ScopeFacts<'a> {
-    let (path, content, prompt) = (&file.change.path, file.content.as_ref(), &evidence.prompt);
+    let (path, content, prompt) = (&file.change.path, file.content.as_deref(), &evidence.prompt);
     let is_binary = content.is_some_and(|own| own.versions.format == BINARY && own.versions.end.is_some());
     let is_edited_namesake = |other: &File| {
         let is_edited = other.change.happened == Happened::Modified
-            && other.content.as_ref().is_some_and(|own| own.versions.format != BINARY && own.has_meant_change());
+            && other.content.as_deref().is_some_and(|own| own.versions.format != BINARY && own.has_meant_change());
         is_edited && (parent(&other.change.path), stem(&other.change.path)) == (parent(path), stem(path))
     };
     let is_asked_for =
@@ -186,7 +186,7 @@ pub fn scopes(evidence: &Evidence<'_>, inventory: &Inventory) -> Vec<Scope> {
         ..Earlier::default()
     };
     // Records of a known format are as telling as documents, and the application's other stores are then its indexes.
-    let rank = |file: &File| match file.content.as_ref().is_some_and(|own| own.versions.natures().has_records()) {
+    let rank = |file: &File| match file.content.as_deref().is_some_and(|own| own.versions.natures().has_records()) {
         true => Class::Document,
         false => file.class.answer,
     };
@@ -207,7 +207,7 @@ pub fn scopes(evidence: &Evidence<'_>, inventory: &Inventory) -> Vec<Scope> {
         let asked_in_class = candidates.iter().any(|own| own.edits.iter().any(is_asked));
         for Candidate { at, edits, rest } in candidates {
             let file = &inventory.files[at];
-            let judged = file.content.as_ref().map_or(&[][..], Content::edits);
+            let judged = file.content.as_deref().map_or(&[][..], Content::edits);
             let group = |own: &'_ Judged| own.edit.after.split_last().map(|(_, group)| group.to_vec());
             let asked_groups: std::collections::BTreeSet<_> =
                 judged.iter().zip(&edits).filter(|(_, facts)| is_asked(facts)).map(|(own, _)| group(own)).collect();
@@ -234,7 +234,7 @@ pub fn scopes(evidence: &Evidence<'_>, inventory: &Inventory) -> Vec<Scope> {
             earlier.is_found = true;
             earlier.placed.extend(placed(evidence, file, scope));
             earlier.is_opaque |=
-                file.content.as_ref().is_some_and(|own| own.versions.format == BINARY || !own.tables.is_empty());
+                file.content.as_deref().is_some_and(|own| own.versions.format == BINARY || !own.tables.is_empty());
         }
     }
     if let (Some(first), false) =

@@ -80,11 +80,11 @@ impl SelfTest {
     pub(super) fn run(evidence: &Evidence<'_>, meaning: &Meaning, plan: &Plan, task: &Task) -> Self {
         let all = || meaning.inventory.files.iter().zip(&plan.files);
         let written =
-            all().filter(|(_, plan)| plan.has_goal()).filter_map(|(file, plan)| Some((file.content.as_ref()?, plan)));
+            all().filter(|(_, plan)| plan.has_goal()).filter_map(|(file, plan)| Some((file.content.as_deref()?, plan)));
         let mut wrongs: Vec<Wrong<'_>> =
             written.take(MUTATED_FILES).flat_map(|(content, plan)| of_content(content, plan)).collect();
         let whole =
-            all().filter(|(file, plan)| plan.is_goal && file.content.as_ref().is_none_or(|own| own.differs_unseen));
+            all().filter(|(file, plan)| plan.is_goal && file.content.as_deref().is_none_or(|own| own.differs_unseen));
         wrongs.extend(whole.take(MUTATED_MOVES).flat_map(|(file, _)| of_file(evidence, file)));
         let is_other = |file: &&File| {
             file.class.answer == Class::Document && !file.change.is_changed() && file.change.digest.is_some()
