@@ -100,6 +100,7 @@ impl FileChanges {
             let folders = own.known_folders().difference(other.known_folders());
             paths::outermost(folders.filter(|folder| !paths::is_hidden(folder) && !is_mail(folder)).cloned())
         };
+        files.shrink_to_fit();
         Self { files, folders_made: only_in(end, seed), folders_removed: only_in(seed, end) }
     }
 }

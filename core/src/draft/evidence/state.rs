@@ -6,19 +6,13 @@ use crate::reader::{Shape, ViewError};
 use crate::reading::{DOCUMENT, Formats, Reading, Views};
 use crate::value::Value;
 use foldhash::HashMap;
-use std::cell::{Cell, OnceCell, RefCell};
+use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeSet;
-
-/// Small files are kept, up to this many bytes in all.
-const KEPT_BYTES: usize = 8 << 20;
-const LARGEST_KEPT: usize = 64 << 10;
 
 pub struct State<'a> {
     files: &'a dyn Files,
     pub paths: BTreeSet<String>,
     folders: OnceCell<BTreeSet<String>>,
-    bytes: RefCell<HashMap<String, Vec<u8>>>,
-    kept_bytes: Cell<usize>,
     /// By the path and the forced format. They are folded, and in today's views.
     readings: RefCell<HashMap<(String, String), Option<Reading>>>,
 }
@@ -26,14 +20,7 @@ pub struct State<'a> {
 impl<'a> State<'a> {
     pub fn new(files: &'a dyn Files) -> Self {
         let paths = files.paths().into_iter().collect();
-        Self {
-            files,
-            paths,
-            folders: OnceCell::new(),
-            bytes: RefCell::default(),
-            kept_bytes: Cell::new(0),
-            readings: RefCell::default(),
-        }
+        Self { files, paths, folders: OnceCell::new(), readings: RefCell::default() }
     }
 
     pub fn known_folders(&self) -> &BTreeSet<String> {
@@ -86,20 +73,7 @@ impl Files for State<'_> {
     }
 
     fn bytes(&self, path: &str) -> Result<Option<Vec<u8>>, ViewError> {
-        if !self.paths.contains(path) {
-            return Ok(None);
-        }
-        if let Some(bytes) = self.bytes.borrow().get(path) {
-            return Ok(Some(bytes.clone()));
-        }
-        let bytes = self.files.bytes(path)?;
-        if let Some(small) =
-            bytes.as_ref().filter(|own| own.len() <= LARGEST_KEPT && self.kept_bytes.get() < KEPT_BYTES)
-        {
-            self.kept_bytes.set(self.kept_bytes.get() + small.len());
-            self.bytes.borrow_mut().insert(path.to_owned(), small.clone());
-        }
-        Ok(bytes)
+        if self.paths.contains(path) { self.files.bytes(path) } else { Ok(None) }
     }
 
     fn read_views(&self, path: &str, formats: Formats<'_>, _: &Views) -> Option<Reading> {
