@@ -67,7 +67,7 @@ fn a_replay_shows_that_a_save_time_is_noise_and_a_task_that_pins_it_is_too_stric
     let draft = drafted(&mut computer, "Put 1250 into the selected cell of budget.gnumeric and save.");
     let values = draft["files"][0]["values"].as_array().unwrap();
     let time = values.iter().find(|value| value["pointer"].as_str().unwrap().contains("dc:date")).unwrap();
-    assert!(time["noise"].as_str().unwrap().starts_with("second_attempt"), "{time}");
+    assert!(time["noise"].as_str().unwrap().starts_with("unsteady_field"), "{time}");
 
     let pinned = json!([{"id": "saved-at", "kind": "text_equals", "file": path, "pointer": time["pointer"], "value": time["after"]}]);
     let proof = prove(&exported(&mut computer, folder.path().join("strict"), Some(pinned)), 1);

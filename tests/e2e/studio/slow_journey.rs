@@ -119,10 +119,6 @@ fn noise_that_is_switched_on_is_checked_and_captured_text_stays_text() {
     page.expect("#validity", "the seed fails and your result passes");
     page.picture("4-noise");
     let added = checks.last().unwrap();
-    assert_eq!(
-        (&added["kind"], &added["value"]),
-        (&json!("value_equals"), &json!({"menubar-visible": "false"})),
-        "{added}"
-    );
-    assert!(added["pointer"].as_str().unwrap().ends_with("preferences~1window"), "{added}");
+    assert_eq!((&added["kind"], &added["value"]), (&json!("value_equals"), &json!("false")), "{added}");
+    assert!(added["pointer"].as_str().unwrap().ends_with("preferences~1window/menubar-visible"), "{added}");
 }
