@@ -84,3 +84,13 @@ fn rows_pair_by_primary_key_and_show_the_column_that_changed() {
     let unkeyed = database("c", "code, count", "('x', 1), ('y', 2)");
     assert_eq!(deskcap(&[&"diff", &before, &unkeyed]).ok()["files"][0]["changed"][0]["key"], "stock: primary_key");
 }
+
+#[test]
+fn a_dropped_view_and_a_changed_column_are_differences_of_two_databases() {
+    let scratch = Scratch::new();
+    let database = |name, sql| scratch.file(name, crate::support::made::sqlite(sql));
+    let before = database("a.db", "CREATE TABLE t (a); CREATE VIEW v AS SELECT a FROM t;");
+    let after = database("b.db", "CREATE TABLE t (a NOT NULL);");
+    let counts = &deskcap(&[&"diff", &before, &after]).ok()["files"][0]["counts"];
+    assert_eq!([&counts["removed"], &counts["changed"], &counts["added"]], [1, 1, 0], "{counts}");
+}
