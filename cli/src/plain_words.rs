@@ -131,7 +131,7 @@ pub fn check(check: &Check) -> String {
             Count::Equals(1) => format!("Has one {}", record(own.query())),
             count => format!("Has {count} of {}", record(own.query())),
         },
-        Kind::Unchanged(_) => "Nothing else in the file has changed".into(),
+        Kind::Unchanged(_) | Kind::DocumentKept(_) => "Nothing else in the file has changed".into(),
         Kind::ContentEquals(_) => "The file is as you left it".into(),
         Kind::AnyOf(own) => own.checks.iter().map(self::check).collect::<Vec<_>>().join("; or else: "),
         _ => capitalised(&check.expectation()),

@@ -26,6 +26,8 @@ pub mod form;
 #[doc(hidden)]
 pub mod format_version;
 #[doc(hidden)]
+pub mod office;
+#[doc(hidden)]
 pub mod outline;
 mod pairing;
 #[doc(hidden)]

@@ -17,4 +17,5 @@ pub mod state;
 pub use driver::{Input, no_companions};
 pub use formats::dconf::select_groups as select_dconf_groups;
 pub use formats::json::parse as parse_json;
+pub use formats::office::{BOOKKEEPING, is_bookkeeping, is_bookkeeping_part};
 pub use seeding::{merge_dconf, remove_xml_elements};

@@ -1,11 +1,13 @@
 //! What changed between two readings of a file.
 
 mod flat;
+mod office;
 mod speller;
 mod values;
 
 pub(crate) use values::fingerprint;
 
+use crate::office::document_of;
 use crate::reader::Shape;
 use crate::reading::{DOCUMENT, Reading, Room};
 use crate::value::Value;
@@ -38,7 +40,7 @@ pub struct Item {
     /// Where it was in the earlier view, if that is spelled differently.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub before_pointer: Option<String>,
-    /// `group/key` for a key, and the table and primary key for a row.
+    /// `group/key` for a key, the table and primary key for a row, and in an office document its place in words.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub key: Option<String>,
     /// The names of a row's values.
@@ -135,7 +137,10 @@ pub fn between(before: Option<&Reading>, after: Option<&Reading>) -> Option<Chan
     };
     let mut note = None;
     if before.document().is_some() && after.document().is_some() {
-        let change = values::diff(old, new, Some(DOCUMENT), false);
+        let change = match document_of(before).zip(document_of(after)) {
+            Some((before, after)) => office::diff(before, after),
+            None => values::diff(old, new, Some(DOCUMENT), false),
+        };
         if !change.is_empty() {
             return Some(change);
         }

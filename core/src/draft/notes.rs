@@ -8,6 +8,7 @@ use super::evidence::{Evidence, Vocabulary};
 use super::meaning::{Content, File, Judged, Meaning, Tree, placed};
 use super::rules::Class;
 use crate::capture::Notes;
+use crate::office::{Change, RESIDUE};
 use crate::paths::{self, file_name, parent};
 use crate::reading::BINARY;
 use crate::task::Target;
@@ -19,6 +20,11 @@ fn goals<'a>(content: &'a Content, plan: &'a FilePlan) -> impl Iterator<Item = (
         .iter()
         .flat_map(|tree| tree.edits.iter().zip(&plan.edits).map(move |(judged, plan)| (tree, judged, plan)));
     all.filter(|(.., plan)| plan.held == Held::Goal).take(100)
+}
+
+fn asked_of_office<'a>(content: &'a Content, plan: &'a FilePlan) -> impl Iterator<Item = &'a Change> {
+    let changes = content.office.iter().flat_map(|edit| &edit.changes).map(|own| &own.0);
+    changes.filter(|change| plan.holds.get(&change.id).is_some_and(|hold| hold.is_asked()))
 }
 
 /// What changed and is not checked, or is checked only by its bytes.
@@ -40,6 +46,9 @@ pub fn on_files(meaning: &Meaning, plan: &Plan, notes: &mut Notes) {
             &format!("These tables of {path} cannot be read, and must only stay so"),
             unread_tables,
         );
+        let asked = content.into_iter().flat_map(|own| asked_of_office(own, plan));
+        let stored: std::collections::BTreeSet<&str> = asked.filter_map(|own| own.aspect.strip_prefix(RESIDUE)).collect();
+        notes.list("residue_checked", &format!("deskcap has no name for these changes in {path}, so they must be stored as in the demonstration"), stored);
         if let Some(error) = &file.unread {
             notes
                 .add("unreadable_view", format!("{path} changed, but a version of it is {error}. No check covers it."));
@@ -128,6 +137,17 @@ fn on_values(evidence: &Evidence<'_>, content: &Content, plan: &FilePlan, notes:
         table.filled.iter().map(|name| format!("the column {name}")).chain(unprompted)
     });
     values.extend(cells.take(17));
+    for change in asked_of_office(content, plan).take(200) {
+        let is_text = matches!(&*change.aspect, "text" | "notes" | "name") || change.aspect.ends_with("title");
+        let own = [(&change.before, &change.after)].into_iter().filter(|_| is_text);
+        let cells = change.cells.iter().filter(|_| change.aspect == "value").take(2).map(|(_, before, after)| (before, after));
+        for (before, after) in own.chain(cells).filter_map(|(before, after)| Some((before.spelling().unwrap_or_default(), after.spelling()?))) {
+            let is_invented = is_prose(after) && evidence.holders(after).next().is_none();
+            if !prompt.gives(after) && !prompt.unexplained_words(before, after).is_empty() {
+                if is_invented { &mut texts } else { &mut values }.push(format!("{:?}", shorten(after, 80)));
+            }
+        }
+    }
     notes.list("unprompted_text", &format!("The task wants text in {path} that the prompt never gives"), texts);
     let lead = format!(
         "The task wants values in {path} that the prompt does not give, so they must be looked up or worked out"
@@ -216,6 +236,7 @@ pub fn on_fairness(evidence: &Evidence<'_>, meaning: &Meaning, plan: &Plan, note
                     .iter()
                     .flat_map(|tree| tree.outlines.before.leaves())
                     .any(|leaf| leaf.text().to_lowercase().contains(value))
+                    || content.office.as_ref().is_some_and(|own| own.before.to_string().to_lowercase().contains(value))
             })
     });
     if !unchecked.is_empty() {

@@ -2,8 +2,9 @@
 
 use super::changes::{Edit, Happened, Path, RowChanges, Sort, chain, node_at};
 use super::choices::{FilePlan, Held, Plan};
-use super::meaning::{Content, File, Meaning, Scope, Tree};
+use super::meaning::{Content, File, Meaning, OfficeEdit, Scope, Tree};
 use super::rules::{Class, Decided, Rule};
+use crate::office::ORDER;
 use crate::outline::{Node, follow};
 use crate::pointer::{escape, spell};
 use crate::reading::Room;
@@ -50,6 +51,9 @@ pub struct ValueReport {
     pub change: Sort,
     /// In the seed's view for what was removed, otherwise in the end's.
     pub pointer: String,
+    /// In an office document, its place in words.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub place: Option<String>,
     pub before: Option<Value>,
     pub after: Option<Value>,
     /// The rule that decided it.
@@ -72,7 +76,7 @@ fn brief(value: &Value) -> Value {
 impl ValueReport {
     fn new(change: Sort, pointer: String, [before, after]: [Option<Value>; 2], decided: Decided<bool>) -> Self {
         let noise = (!decided.answer).then(|| decided.rule.explanation());
-        Self { change, pointer, before, after, rule: decided.rule.name, noise }
+        Self { change, pointer, place: None, before, after, rule: decided.rule.name, noise }
     }
 }
 
@@ -130,11 +134,10 @@ fn of_tree(content: &Content, tree: &Tree, scope: &Scope, plan: &FilePlan) -> (V
 }
 
 fn of_table(table: &RowChanges, decided: Decided<bool>) -> (Vec<ValueReport>, usize) {
-    let list = match (&table.name.sheet, &table.name.parent) {
-        (Some(sheet), _) => format!("/document/sheets/{}", escape(&format!("[name={sheet}]"))),
-        (_, Some(parent)) if parent != "file" => format!("/{}", escape(parent)),
-        (_, Some(_)) => String::new(),
-        _ => "/rows".to_owned(),
+    let list = match &table.name.parent {
+        Some(parent) if parent != "file" => format!("/{}", escape(parent)),
+        Some(_) => String::new(),
+        None => "/rows".to_owned(),
     };
     let row = |change, sides: [Option<(&Table, usize)>; 2]| {
         let index = sides.iter().flatten().last().map_or(0, |(own, row)| own.row_number(*row) - 1);
@@ -169,6 +172,27 @@ fn of_table(table: &RowChanges, decided: Decided<bool>) -> (Vec<ValueReport>, us
     (all.take(MOST_VALUES).collect(), count)
 }
 
+/// What is asked for, and then what is free.
+fn of_office(edit: &OfficeEdit, plan: &FilePlan) -> (Vec<ValueReport>, usize) {
+    let mut values = Vec::new();
+    for (change, decided) in edit.changes.iter().filter(|(change, _)| !change.is_detail()) {
+        let decided = Decided { rule: decided.rule, answer: plan.holds.get(&change.id).is_some_and(|own| own.is_asked()) };
+        for line in change.lines() {
+            let sort = match (&line.before, &line.after) {
+                _ if change.aspect == ORDER => Sort::Moved,
+                (None, _) => Sort::Added,
+                (_, None) => Sort::Removed,
+                _ => Sort::Changed,
+            };
+            let sides = [line.before, line.after].map(|own| own.as_ref().map(brief));
+            values.push(ValueReport { place: Some(line.place), ..ValueReport::new(sort, line.pointer, sides, decided) });
+        }
+    }
+    values.sort_by_key(|own| own.noise.is_some());
+    let count = values.len();
+    (values, count)
+}
+
 fn values_of(file: &File, scope: &Scope, plan: &FilePlan) -> (Vec<ValueReport>, usize) {
     let rest = scope.rest.map(|decided| Decided { answer: plan.is_goal, ..decided });
     let whole =
@@ -196,6 +220,7 @@ fn values_of(file: &File, scope: &Scope, plan: &FilePlan) -> (Vec<ValueReport>, 
             )
         }));
     }
+    lists.extend(content.office.as_ref().map(|edit| of_office(edit, plan)));
     lists.extend(content.tree.as_ref().map(|tree| of_tree(content, tree, scope, plan)));
     let count = lists.iter().map(|(_, count)| count).sum();
     (lists.into_iter().flat_map(|(values, _)| values).take(MOST_VALUES).collect(), count)
@@ -261,6 +286,8 @@ pub fn background_rules(meaning: &Meaning, plan: &Plan) -> BTreeSet<&'static str
     let mut rules = BTreeSet::new();
     for (file, plan) in meaning.inventory.files.iter().zip(&plan.files) {
         rules.extend((file.class.answer == Class::Document).then_some(file.class.rule.name));
+        let office = file.content.iter().flat_map(|own| &own.office).flat_map(|edit| &edit.changes);
+        rules.extend(office.map(|(_, decided)| decided.rule.name));
         if let Some(tree) = file.content.as_deref().and_then(|own| own.tree.as_ref()).filter(|_| plan.has_goal()) {
             let orders = tree.outlines.orders.values().map(|own| own.rule);
             let holders = tree.edits.iter().filter(|own| own.is_holder).map(|own| own.decided.rule);

@@ -9,7 +9,10 @@ mod records;
 mod sheet;
 
 pub use digests::{Digests, Listed, PairDigests};
-pub use sheet::{CELLS, SHEET_NODE, column_letters, sheets};
+pub use sheet::CELLS;
+
+use crate::office::address::column_letters;
+use sheet::sheets;
 
 use crate::diff::fingerprint;
 use crate::outline::Rules;

@@ -1,27 +1,18 @@
-//! A sheet of a spreadsheet as a table.
+//! A sheet of a spreadsheet as a table, for the tasks that check one so. A draft compares documents by `office`.
 
 use super::{Row, Table};
+use crate::office::address::{MOST_COLUMNS, MOST_ROWS, column_letters};
 use crate::reading::DOCUMENT;
 use crate::value::Value;
 use std::fmt::Write;
 
-/// The name of a sheet in an outline, and the key of its cells.
-pub const SHEET_NODE: &str = "sheets[]";
+/// The key of a sheet's cells.
 pub const CELLS: &str = "cells";
-/// The size of the largest sheet that any spreadsheet has.
-const MOST_ROWS: usize = 1 << 24;
-const MOST_COLUMNS: usize = 16_384;
 
 /// The name and the cells of each sheet in a view.
 pub fn sheets(view: &Value) -> impl Iterator<Item = (&str, &Value)> {
     let all = view.field(DOCUMENT).field("sheets").items().iter();
     all.map(|sheet| (sheet.field("name").as_str().unwrap_or_default(), sheet.field(CELLS)))
-}
-
-/// `A` for 0, and `AA` for 26.
-pub fn column_letters(column: usize) -> String {
-    let above = (column / 26).checked_sub(1).map(column_letters).unwrap_or_default();
-    format!("{above}{}", char::from(b'A' + (column % 26) as u8))
 }
 
 /// The row and the column of an address such as `C7`, from zero.

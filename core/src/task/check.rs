@@ -39,7 +39,7 @@ records! {
         pub description: Option<Filled>,
         /// The reader to use; `binary` means the bytes themselves.
         pub format: Option<Filled>,
-        /// Without one, `unchanged`, `rows_kept` and `files_intact` are guards, and the other kinds are goals.
+        /// Without one, `unchanged`, `rows_kept`, `document_kept` and `files_intact` are guards, and the other kinds are goals.
         pub role: Option<Role>,
         /// The id of the part that a goal belongs to.
         pub part: Option<Filled>,
@@ -77,7 +77,7 @@ pub(super) struct CheckFields {
 }
 
 fn usual_role(kind: &Kind) -> Role {
-    if matches!(kind, Kind::Unchanged(_) | Kind::RowsKept(_) | Kind::FilesIntact(_)) { Role::Guard } else { Role::Goal }
+    if matches!(kind, Kind::Unchanged(_) | Kind::RowsKept(_) | Kind::DocumentKept(_) | Kind::FilesIntact(_)) { Role::Guard } else { Role::Goal }
 }
 
 fn validate_format(format: &str) -> Result<(), Problem> {
@@ -162,6 +162,9 @@ impl Check {
                 allowed(&Target::FILE_KEYS)?;
                 Target::read(source)?
             };
+        if kind.document_edit().is_some() && format.is_none() {
+            return Err(Problem::new("format", "is missing; it must be opendocument or ooxml"));
+        }
         let role = role.unwrap_or(usual_role(&kind));
         if role == Role::Guard && part.is_some() {
             return Err(Problem::new("part", "goes only with a goal, and this check is a guard"));

@@ -37,17 +37,20 @@ pub enum Asset {
     Base64(#[schemars(with = "String")] Vec<u8>),
     /// A list of files that several checks share.
     Files(Listing),
+    /// An office document before and after a demonstration.
+    Document(crate::office::Edit),
 }
 
 impl Stored for Asset {
     fn read(value: &Value) -> Result<Self, Flaw> {
         match value.members().collect::<Vec<_>>()[..] {
             [("files", listing)] => Listing::read(listing).map(Self::Files),
+            [("document", edit)] => Stored::read(edit).map(Self::Document),
             [("base64", Value::String(text))] => {
                 let refuse = |error| Flaw::Invalid(format!("an asset is not base64: {error}"));
                 BASE64_STANDARD.decode(text.as_bytes()).map(Self::Base64).map_err(refuse)
             }
-            _ => Err(Flaw::Not("an object with either \"base64\" or \"files\"".into())),
+            _ => Err(Flaw::Not("an object with one of \"base64\", \"files\" and \"document\"".into())),
         }
     }
 
@@ -55,6 +58,7 @@ impl Stored for Asset {
         Value::object([match self {
             Self::Base64(bytes) => ("base64", BASE64_STANDARD.encode(bytes).into()),
             Self::Files(listing) => ("files", listing.write()),
+            Self::Document(edit) => ("document", edit.write()),
         }])
     }
 }
@@ -198,7 +202,7 @@ impl FileList {
             Self::Listed(listing) => Some(listing),
             Self::Asset(name) => match assets.get(name)? {
                 Asset::Files(listing) => Some(listing),
-                Asset::Base64(_) => None,
+                Asset::Base64(_) | Asset::Document(_) => None,
             },
         }
     }

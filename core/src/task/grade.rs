@@ -97,8 +97,13 @@ impl<'a> Grader<'a> {
             let found = if exists { Found::Exists(candidates[0].clone()) } else { Found::NoFile };
             return Ok(Judgement::of(exists == matches!(check.kind, Kind::FilePresent), found));
         }
+        let assets = self.assets;
+        let judged = |subject: &mut Subject| match check.kind.document_edit() {
+            Some((asset, changes)) => subject.judge_document(asset, changes, assets),
+            None => subject.judge(&check.kind),
+        };
         let path = match (&candidates[..], &check.kind) {
-            ([], _) => return Subject::new(None, self.version).judge(&check.kind),
+            ([], _) => return judged(&mut Subject::new(None, self.version)),
             ([only], Kind::SameAs(own)) => return judge::same_as(own, self.files.bytes(only)?, self.assets),
             ([only], _) => only,
             _ => return Ok(Judgement::of(false, Found::SeveralFiles(candidates))),
@@ -112,7 +117,7 @@ impl<'a> Grader<'a> {
         if format.is_none() && self.subject(path, None).is_asked_as_text(&check.kind) {
             format = Some(TEXT);
         }
-        self.subject(path, format).judge(&check.kind)
+        judged(self.subject(path, format))
     }
 
     /// One that passes is enough. Short of that, one that is undecided might have passed.

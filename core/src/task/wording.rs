@@ -60,7 +60,8 @@ impl Kind {
             Self::RowAbsent(own) => rows(Count::Equals(0), own.table.as_deref(), Some(&own.r#where)),
             Self::RowCount(own) => rows(own.count, own.table.as_deref(), own.r#where.as_ref()),
             Self::RecordCount(own) => format!("{} of {}", own.count, own.query().describe()),
-            Self::Unchanged(_) => "everything else as it was".into(),
+            Self::DocumentChanged(own) => format!("the changes {}", list_some(&own.changes)),
+            Self::Unchanged(_) | Self::DocumentKept(_) => "everything else as it was".into(),
             Self::ContentEquals(_) => "the content of the demonstration".into(),
             Self::StoredAs(own) => format!("text that is stored as {}", Value::object(own.fields())),
             Self::SameAs(own) => format!("the very bytes of the asset {}", &*own.asset),
@@ -96,6 +97,7 @@ impl Kind {
         matches!(
             self,
             Self::ContentEquals(_)
+                | Self::DocumentChanged(_)
                 | Self::SameAs(_)
                 | Self::RowsKept(_)
                 | Self::RowsChanged(_)

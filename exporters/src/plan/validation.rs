@@ -82,8 +82,12 @@ fn check_wording(shipping: &Shipping<'_>, task: &Task) -> Result<()> {
     if shipping.identity.scrub_homes(&task.prompt) != task.prompt {
         return refuse("its prompt names the capture's home".into(), "Write the path from ~/ instead.");
     }
-    let holds_host = |asset: &Asset| matches!(asset, Asset::Base64(bytes) if shipping.identity.scrub(&String::from_utf8_lossy(bytes)).is_some());
-    if let Some((name, _)) = task.assets.iter().find(|(_, asset)| holds_host(asset)) {
+    let is_telling = |asset: &Asset| match asset {
+        Asset::Base64(bytes) => shipping.identity.scrub(&String::from_utf8_lossy(bytes)).is_some(),
+        Asset::Document(edit) => [&edit.before, &edit.after].iter().any(|own| any_value(own, false, &|text| shipping.identity.scrub(text).is_some())),
+        Asset::Files(_) => false,
+    };
+    if let Some((name, _)) = task.assets.iter().find(|(_, asset)| is_telling(asset)) {
         return refuse(
             format!("the asset {name} names the capture's host or home"),
             "Draft the task from the capture.",
@@ -167,11 +171,6 @@ fn check_verdicts(
 /// Names, kinds and paths are not values, so that a host called `file` refuses no check. A guard's outline comes from
 /// shipped files, so only what the scrub would have replaced counts there.
 fn names_host(shipping: &Shipping<'_>, check: &Check) -> bool {
-    fn any_value(value: &Value, is_outline: bool, holds: &dyn Fn(&str) -> bool) -> bool {
-        let members = value.members().filter(|(key, _)| !is_outline || *key != "name").map(|(_, member)| member);
-        value.as_str().is_some_and(holds)
-            || members.chain(value.items()).any(|inner| any_value(inner, is_outline, holds))
-    }
     check.source.members().any(|(key, value)| match key {
         "lines" | "exact" | "contains" | "matches" | "pattern" | "value" | "where" | "matching" => {
             any_value(value, false, &|text| shipping.identity.is_in(text.as_bytes()))
@@ -188,3 +187,9 @@ fn names_host(shipping: &Shipping<'_>, check: &Check) -> bool {
         _ => false,
     })
 }
+
+    fn any_value(value: &Value, is_outline: bool, holds: &dyn Fn(&str) -> bool) -> bool {
+        let members = value.members().filter(|(key, _)| !is_outline || *key != "name").map(|(_, member)| member);
+        value.as_str().is_some_and(holds)
+            || members.chain(value.items()).any(|inner| any_value(inner, is_outline, holds))
+    }

@@ -11,7 +11,7 @@ mod json_lines;
 mod keyfile;
 pub mod mail;
 mod mozilla_prefs;
-mod office;
+pub mod office;
 mod places;
 mod splice;
 mod sqlite;

@@ -11,6 +11,7 @@ use crate::draft::evidence::Evidence;
 use crate::draft::meaning::{Content, Judged, Tree, others_like, separator_of};
 use crate::draft::rules::Class;
 use crate::files::Files;
+use crate::office::Holds;
 use crate::outline::Node;
 use crate::paths::{extension, file_name};
 use crate::reading::{BINARY, MAILDIR};
@@ -90,6 +91,7 @@ impl ContentWriter<'_> {
                 false => writer.write_goals(table_plan, written),
             }
         }
+        self.write_office(&plan.holds, &whole, written);
         if let Some(tree) = &content.tree {
             self.write_tree(tree, plan, &whole, written);
         }
@@ -102,8 +104,15 @@ impl ContentWriter<'_> {
         }
     }
 
+    fn write_office(&self, holds: &Holds, whole: &Thing, written: &mut Written) {
+        if let Some(edit) = &self.content.office {
+            super::office::write(edit, holds, &self.content.path, whole, |kind| self.check(kind), written);
+        }
+    }
+
     /// For a file that the task leaves alone.
-    pub fn write_guards(&self, plans: &[EditPlan], written: &mut Written) {
+    pub fn write_guards(&self, plans: &[EditPlan], holds: &Holds, written: &mut Written) {
+        self.write_office(holds, &whole_file(&self.content.path, String::new()), written);
         if let Some(tree) = &self.content.tree {
             self.write_guard(tree, Expected::new(self.content, tree, plans, |_| Asks::Either).whole(), written);
         }

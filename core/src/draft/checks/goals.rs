@@ -8,7 +8,6 @@ use crate::draft::meaning::{Content, Judged, Tree};
 use crate::outline::{LINE_NODE, Node, Query, SCHEMA_NODE, follow};
 use crate::pointer::{Pointer, Step, spell};
 use crate::reader::Shape;
-use crate::reading::DOCUMENT;
 use crate::roles::DCONF_DATABASE;
 use crate::stored::Filled;
 use crate::task::kinds::*;
@@ -57,20 +56,19 @@ impl Writer<'_> {
         follow(self.content.versions.view(edit.sort != Sort::Removed), self.tree.outlines.chain(edit))
     }
 
-    /// A single value that keys and names alone lead to: a setting, a cell.
+    /// A single value that keys and names alone lead to, such as a setting.
     fn by_pointer(&self, edit: &Edit, judged: &Judged, plan: &EditPlan) -> Option<Goals> {
         let (outlines, versions) = (&self.tree.outlines, &self.content.versions);
         let (nodes, node, (steps, stored)) = (outlines.chain(edit), outlines.node(edit), self.stored(edit));
-        let is_cell = matches!(steps[..], [Step::Key(DOCUMENT), .., Step::Key("cells"), _]);
-        if (is_cell || versions.shape() == Some(Shape::Keys)) && !node.is_field() && edit.sort == Sort::Added {
-            // A new group is checked key by key, and a new cell by its value or formula.
+        if versions.shape() == Some(Shape::Keys) && !node.is_field() && edit.sort == Sort::Added {
+            // A new group is checked key by key.
             let inner = (0..node.children.len()).map(|at| edit.within([&edit.after[..], &[at]].concat()));
             let keys = inner.filter(|own| outlines.node(own).is_field() && !plan.free.contains(&own.after));
             let kinds: Vec<_> =
                 keys.filter_map(|own| self.by_pointer(&own, judged, plan)).flat_map(|goals| goals.kinds).collect();
             return (!kinds.is_empty()).then_some(Goals { kinds, is_exact: false });
         }
-        let is_by_name = |at: usize| at > 0 && matches!(steps[at - 1], Step::Key("sheets" | "entries"));
+        let is_by_name = |at: usize| at > 0 && matches!(steps[at - 1], Step::Key("entries"));
         let is_keyed = nodes.iter().any(|node| outlines.rules.keyed.contains(node.name.as_str()));
         let is_named = steps.iter().enumerate().all(|(at, step)| matches!(step, Step::Key(_)) || is_by_name(at));
         let is_markup = matches!(steps.first(), Some(Step::Key("root")));

@@ -5,6 +5,7 @@ mod content;
 mod expected;
 mod files;
 mod goals;
+mod office;
 mod parts;
 mod patterns;
 mod settling;
@@ -101,7 +102,7 @@ pub fn write(evidence: &Evidence<'_>, meaning: &Meaning, plan: &Plan, wrongs: &[
             // What it changed to is the application's doing, so there is nothing to hold it to.
             let is_rewritten = content.is_new() || content.versions.end.is_none() || content.versions.format == BINARY;
             if !is_rewritten && (content.class == Class::Document || !content.has_meant_change()) {
-                ContentWriter { evidence, content, target }.write_guards(&plan.edits, &mut written);
+                ContentWriter { evidence, content, target }.write_guards(&plan.edits, &plan.holds, &mut written);
             }
             continue;
         }
@@ -118,7 +119,7 @@ pub fn write(evidence: &Evidence<'_>, meaning: &Meaning, plan: &Plan, wrongs: &[
         match content.filter(|own| own.versions.format != BINARY) {
             Some(content) => {
                 (count, room) = (count + 1, room.saturating_sub(file.change.size));
-                ContentWriter { evidence, content: &content, target }.write_guards(&[], &mut written);
+                ContentWriter { evidence, content: &content, target }.write_guards(&[], &Default::default(), &mut written);
             }
             None if file.change.digest.is_some() => by_bytes.keep(file),
             None => unguarded.push(file.change.path.clone()),

@@ -8,7 +8,6 @@ use crate::draft::meaning::{Content, Judged, Tree};
 use crate::draft::rules::Class;
 use crate::outline::{LINE_NODE, Node, SCHEMA_NODE};
 use crate::paths::file_name;
-use crate::table::CELLS;
 use crate::text::shorten;
 use foldhash::HashMap;
 
@@ -20,11 +19,8 @@ pub fn whole_file(path: &str, description: String) -> Thing {
     Thing { key: format!("file {}", file_name(path)), description }
 }
 
-/// The column that an edit is in, if it is of a cell or of a record's own field, and how many rows it could have.
+/// The column that an edit is in, if it is of a record's own field, and how many rows it could have.
 fn column_of(nodes: &[&Node], record: Option<usize>) -> Option<(String, usize)> {
-    if let Some(at) = nodes.iter().position(|node| node.name == CELLS) {
-        return Some((nodes.get(at + 1)?.name.trim_end_matches(|c: char| c.is_ascii_digit()).to_owned(), 0));
-    }
     let depth = record.filter(|depth| *depth > 0 && depth + 2 == nodes.len())?;
     Some((nodes[depth + 1].name.trim_start_matches('@').to_owned(), nodes[depth - 1].children.len()))
 }
@@ -32,13 +28,12 @@ fn column_of(nodes: &[&Node], record: Option<usize>) -> Option<(String, usize)> 
 fn thing_of(evidence: &Evidence<'_>, content: &Content, tree: &Tree, judged: &Judged) -> Thing {
     let (edit, outlines, file) = (&judged.edit, &tree.outlines, file_name(&content.path));
     let (nodes, node) = (outlines.chain(edit), outlines.node(edit));
-    let cell = nodes.iter().position(|own| own.name == CELLS).map(|at| at + 1).filter(|at| *at < nodes.len());
     let in_record = outlines.record_depth(content.context(evidence), edit).filter(|_| content.class <= Class::Store);
-    let depth = cell.or(in_record).unwrap_or(nodes.len() - 1);
+    let depth = in_record.unwrap_or(nodes.len() - 1);
     let (own, is_whole) = (nodes[depth], depth + 1 == nodes.len());
     let label = match own {
         _ if own.name == LINE_NODE => format!("the line {:?}", shorten(own.text(), 60)),
-        _ if own.is_field() || cell.is_some() => own.name.trim_start_matches('@').to_owned(),
+        _ if own.is_field() => own.name.trim_start_matches('@').to_owned(),
         _ if nodes.get(1).is_some_and(|top| top.name == SCHEMA_NODE) && depth > 1 => {
             let field = |name: &str| own.child(name).map_or("", Node::text);
             format!("the {} {} of {}", field("@type"), field("@name"), field("@table"))

@@ -41,12 +41,11 @@ impl TableWriter<'_> {
         Check::new(self.target.clone(), Some(self.format), kind)
     }
 
-    /// "orders.csv", "the sheet Costs", "the records of shop.db"
+    /// "orders.csv", "the records of shop.db"
     fn place(&self) -> String {
         let (name, file) = (&self.table.name, file_name(self.target.spelling()));
-        match (&name.sheet, &name.parent) {
-            (Some(sheet), _) => format!("the sheet {sheet} of {file}"),
-            (_, Some(parent)) if parent != "file" => format!("{parent} in {file}"),
+        match &name.parent {
+            Some(parent) if parent != "file" => format!("{parent} in {file}"),
             _ => file.to_owned(),
         }
     }

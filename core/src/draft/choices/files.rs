@@ -6,6 +6,7 @@ use crate::draft::changes::Happened;
 use crate::draft::evidence::{Evidence, choice_id};
 use crate::draft::meaning::{File, Scope, by_pattern, file_choice, others_like};
 use crate::draft::rules::Class;
+use crate::office::Holds;
 use crate::paths::{self, file_name, parent};
 use crate::reading::CSV;
 use crate::task::Target;
@@ -17,6 +18,8 @@ pub struct FilePlan {
     pub is_goal: bool,
     pub edits: Vec<EditPlan>,
     pub tables: Vec<TablePlan>,
+    /// For an office document, how closely each of its changes is held.
+    pub holds: Holds,
     /// For each change of its form, whether it is a goal.
     pub form: Vec<bool>,
     pub keeps_separator: bool,
@@ -52,6 +55,7 @@ impl FilePlan {
             is_goal: scope.rest.is_some_and(|decided| decided.answer),
             edits: Vec::new(),
             tables: Vec::new(),
+            holds: Holds::new(),
             form: Vec::new(),
             keeps_separator: false,
             trashed: None,
@@ -79,6 +83,10 @@ impl FilePlan {
             let question =
                 format!("Must {path} have the very bytes of the demonstration? Only they show what changed.");
             plan.is_goal = asking.how(choice_id("bytes", name), question, plan.is_goal);
+        }
+        if let Some(edit) = &content.office {
+            plan.holds = super::office::holds(edit, plan.is_goal, asking);
+            plan.is_goal &= edit.changes.iter().any(|(change, _)| plan.holds[&change.id].is_asked());
         }
         plan.edits = edits::plans(evidence, content, scope, asking);
         plan.tables = content.tables.iter().map(|table| TablePlan::new(evidence, content, table, asking)).collect();

@@ -4,6 +4,7 @@
 mod asking;
 mod edits;
 mod files;
+mod office;
 
 pub use asking::{Choice, Settler};
 pub use edits::{EditPlan, Held, PLACE, TablePlan};

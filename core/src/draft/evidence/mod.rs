@@ -7,6 +7,7 @@ pub mod looks;
 mod lookups;
 mod prompt;
 mod quotes;
+mod requests;
 mod state;
 mod vocabulary;
 

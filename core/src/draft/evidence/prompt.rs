@@ -66,6 +66,14 @@ impl Prompt {
         }
     }
 
+    pub(super) fn original(&self) -> &str {
+        &self.original
+    }
+
+    pub(super) fn instruction(&self) -> &[String] {
+        &self.words
+    }
+
     pub fn is_given(&self) -> bool {
         !self.text.is_empty()
     }

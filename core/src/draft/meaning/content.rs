@@ -3,6 +3,7 @@
 use super::context::Context;
 use super::fields::Fields;
 use super::form::{self, FormChange};
+use super::office::OfficeEdit;
 use super::outlines::Outlines;
 use super::tables;
 use super::values::{self, Judged};
@@ -22,8 +23,9 @@ pub struct Content {
     pub path: String,
     pub class: Class,
     pub versions: Versions,
-    /// `None` for separated values, which are all table.
+    /// `None` for separated values, which are all table, and for an office document.
     pub tree: Option<Tree>,
+    pub office: Option<OfficeEdit>,
     pub tables: Vec<RowChanges>,
     pub form: Vec<FormChange>,
     /// It is a text that was saved with other bytes, and neither its view nor its form shows how.
@@ -33,22 +35,22 @@ pub struct Content {
 impl Content {
     pub fn new(evidence: &Evidence<'_>, path: &str, class: Class, versions: Versions, nothing_else: bool) -> Self {
         let context = Context { evidence, path, class, versions: &versions, nothing_else };
-        let (tree, tables) = if versions.format == CSV {
+        let office = OfficeEdit::new(context);
+        let (tree, tables) = if office.is_some() {
+            (None, Vec::new())
+        } else if versions.format == CSV {
             (None, vec![tables::of_separated(context)])
         } else {
-            let (mut tables, base) = tables::of_sheets(context);
-            let fields = Fields::new(context, base);
+            let (mut tables, fields) = (Vec::new(), Fields::new(context));
             let mut outlines = Outlines::new(context, &fields, fields.rules.clone());
             if class <= Class::Store {
-                let bulk;
-                (bulk, outlines) = tables::of_bulk_edits(context, &fields, outlines);
-                tables.extend(bulk);
+                (tables, outlines) = tables::of_bulk_edits(context, &fields, outlines);
             }
             let edits = values::judge(context, &outlines, &outlines.edits);
             (Some(Tree { fields, outlines, edits }), tables)
         };
         let form = form::changes(context);
-        Self { path: path.to_owned(), class, versions, tree, tables, form, differs_unseen: false }
+        Self { path: path.to_owned(), class, versions, tree, office, tables, form, differs_unseen: false }
     }
 
     pub fn context<'a>(&'a self, evidence: &'a Evidence<'a>) -> Context<'a> {
@@ -68,6 +70,7 @@ impl Content {
         let is_new_table = self.tree.is_none() && self.is_new();
         is_new_table
             || self.differs_unseen
+            || self.office.as_ref().is_some_and(OfficeEdit::has_asked_change)
             || self.tables.iter().any(RowChanges::is_changed)
             || self.form.iter().any(|own| !own.is_resaved)
     }
@@ -80,6 +83,7 @@ impl Content {
     pub fn looks_the_same(&self) -> bool {
         !self.is_new()
             && self.form.is_empty()
+            && self.office.as_ref().is_none_or(|own| own.changes.is_empty())
             && !self.tables.iter().any(RowChanges::is_changed)
             && self.tree.as_ref().is_none_or(|tree| tree.fields.whole_edits.is_empty())
     }

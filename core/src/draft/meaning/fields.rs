@@ -55,8 +55,7 @@ fn ignored<'a>(decided: impl IntoIterator<Item = (&'a SlotKey, &'a Decided<bool>
 }
 
 impl Fields {
-    /// `base` already leaves out what is compared as a table.
-    pub fn new(context: Context<'_>, base: Rules) -> Self {
+    pub fn new(context: Context<'_>) -> Self {
         let (versions, natures) = (context.versions, context.versions.natures());
         let all: Vec<&Reading> =
             versions.seed.iter().chain(&versions.end).chain(&versions.other_ends).chain(&versions.resaves).collect();
@@ -65,7 +64,7 @@ impl Fields {
         let base = Rules {
             residue: has_residue && !natures.is_complete(),
             trim: versions.shape() == Some(Shape::Tree),
-            ..base
+            ..Rules::default()
         };
         let rules = if natures.is_complete() { base } else { structure::rules(base, &all) };
         let outline = |reading: &Reading| {

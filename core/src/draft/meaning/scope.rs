@@ -234,7 +234,7 @@ pub fn scopes(evidence: &Evidence<'_>, inventory: &Inventory) -> Vec<Scope> {
             earlier.is_found = true;
             earlier.placed.extend(placed(evidence, file, scope));
             earlier.is_opaque |=
-                file.content.as_deref().is_some_and(|own| own.versions.format == BINARY || !own.tables.is_empty());
+                file.content.as_deref().is_some_and(|own| own.versions.format == BINARY || !own.tables.is_empty() || own.office.is_some());
         }
     }
     if let (Some(first), false) =
@@ -256,6 +256,7 @@ pub fn placed(evidence: &Evidence<'_>, file: &File, scope: &Scope) -> Vec<String
         let asked = tree.edits.iter().zip(&scope.edits).filter(|(_, own)| own.is_some_and(|own| own.answer)).take(200);
         found.extend(asked.flat_map(|(judged, _)| tree.outlines.surroundings(content.context(evidence), &judged.edit)));
     }
+    found.extend(content.office.iter().flat_map(|own| own.texts()));
     for table in &content.tables {
         let old = table.removed.iter().chain(table.changed.iter().map(|(old, _)| old)).map(|row| (&table.seed, *row));
         let new = table.added.iter().chain(table.changed.iter().map(|(_, new)| new)).map(|row| (&table.end, *row));

@@ -1,4 +1,4 @@
-//! Which of a file's lists are compared as tables: separated values, long or much edited sheets, and edits in bulk.
+//! Which of a file's lists are compared as tables: separated values, and edits in bulk.
 
 use super::context::Context;
 use super::fields::Fields;
@@ -7,13 +7,9 @@ use super::values;
 use crate::draft::changes::{BULK, Edit, RowChanges, SlotKey, Sort, leaves_below, slot_of};
 use crate::draft::evidence::looks::is_numeric;
 use crate::draft::rules::Verdict;
-use crate::outline::Rules;
-use crate::table::{CELLS, SHEET_NODE, Table, TableName, sheets};
+use crate::table::{Table, TableName};
 use crate::value::Value;
 use std::collections::BTreeMap;
-
-/// A workbook with more cells than this is compared as tables.
-const MOST_OUTLINED_CELLS: usize = 2_000;
 
 /// Whether the first row of both versions names the columns.
 fn has_header(views: [&Value; 2]) -> bool {
@@ -33,32 +29,6 @@ pub fn of_separated(context: Context<'_>) -> RowChanges {
     let name = TableName { header: has_header(views), ..TableName::default() };
     let [seed, end] = views.map(|view| Table::of_separated(view, name.header));
     RowChanges::new(name, seed, end, false)
-}
-
-/// The sheets of a workbook as tables, with the rules that leave their cells out of its outline; or none.
-pub fn of_sheets(context: Context<'_>) -> (Vec<RowChanges>, Rules) {
-    let [old, new] = [false, true].map(|at_end| sheets(context.versions.view(at_end)).collect::<Vec<_>>());
-    let earlier = |name: &str| old.iter().find(|(own, _)| *own == name).map_or(&Value::Null, |(_, cells)| cells);
-    let size = |all: &[(&str, &Value)]| {
-        all.iter().map(|(_, cells)| cells.as_object().map_or(0, |own| own.len())).sum::<usize>()
-    };
-    let changed = |(name, cells): &(&str, &Value)| {
-        let before = earlier(name);
-        let differs = |own: &Value, other: &Value| {
-            own.members().filter(|(address, cell)| other.get(address) != Some(cell)).count()
-        };
-        differs(cells, before).max(differs(before, cells))
-    };
-    let mut rules = Rules::default();
-    if size(&old).max(size(&new)) <= MOST_OUTLINED_CELLS && new.iter().map(changed).sum::<usize>() <= BULK {
-        return (Vec::new(), rules);
-    }
-    rules.ignore.insert(SHEET_NODE, CELLS);
-    let table = |(name, cells): &(&str, &Value)| {
-        let own = TableName { sheet: Some((*name).to_owned()), ..TableName::default() };
-        RowChanges::new(own, Table::of_cells(earlier(name)), Table::of_cells(cells), false)
-    };
-    (new.iter().map(table).collect(), rules)
 }
 
 /// The longest list that `edit` is in, as the names of the list and of its members.

@@ -1,18 +1,20 @@
 //! Every guess that a draft makes, in one ordered list.
 //!
-//! A rule decides one of five questions from facts that the next stage gathers, and the first that holds has the word.
+//! A rule decides one of six questions from facts that the next stage gathers, and the first that holds has the word.
 //! Evidence comes first, then what the format says, then general signs. No rule knows an application, and none that
 //! loosens a check reads the prompt's words. `tests/e2e/tasks/examples` has an example of each.
 
 mod fields;
 mod files;
 mod lists;
+mod office;
 mod scope;
 mod values;
 
 pub use fields::{FieldFacts, Slot, UNSEEN_NOISE};
 pub use files::{FileFacts, is_scratch, is_sidecar_of};
 pub use lists::{Ids, ListFacts};
+pub use office::{OfficeFacts, WITH_A_LIST};
 pub use scope::{ScopeFacts, is_preference};
 pub use values::{OtherEnds, ValueFacts};
 
@@ -48,6 +50,8 @@ enum Test {
     /// Whether a list's order counts.
     List(bool, fn(&ListFacts) -> bool),
     Value(Verdict, fn(&ValueFacts<'_>) -> bool),
+    /// How closely a change in an office document is held.
+    Office(Hold, fn(&OfficeFacts<'_>) -> bool),
     /// Whether a meant change is part of the task.
     Scope(bool, fn(&ScopeFacts<'_>) -> bool),
 }
@@ -68,8 +72,9 @@ const fn sure(name: &'static str, reason: &'static str, test: Test) -> Rule {
     Rule { name, reason, is_sure: true, test }
 }
 
+use crate::office::Hold;
 use Class::{Aside, Document, Settings, Store, Stray};
-use Test::{Field, File, List, Scope, Value};
+use Test::{Field, File, List, Office, Scope, Value};
 use Verdict::{Incidental, MadeUp, Meant, Repeated};
 const COUNTS: bool = true;
 const IS_FREE: bool = false;
@@ -149,6 +154,21 @@ pub static RULES: &[Rule] = &[
     rule("rewritten_alike", "the same number was reset in several records of a store", Value(Incidental, values::rewritten_alike)),
     rule("edit", "nothing shows that the application made it up", Value(Meant, |_| true)),
 
+    // How closely is a change in an office document held?
+    sure("resaved_change", "a save with no change does the same", Office(Hold::Either, |facts| facts.is_resaved)),
+    rule("telling_aspect", "it tells a wrong attempt from the end", Office(Hold::Exact, |facts| facts.differs_in_wrong)),
+    rule("named_hue", "the prompt gives its colour only by an everyday name", Office(Hold::Hue, |facts| facts.is_named_hue)),
+    rule("named_kind", "the prompt gives its number format only by its kind", Office(Hold::Kind, |facts| facts.is_named_kind)),
+    rule("asked_way", "the prompt asks for this way, which can be set up in several", Office(Hold::Present, office::asked_way)),
+    rule("asked_aspect", "the prompt speaks of it, or gives its value or its place", Office(Hold::Exact, |facts| facts.is_asked)),
+    rule("shown_content", "it is what the document says or shows", Office(Hold::Exact, office::shown_content)),
+    rule("only_aspect", "nothing else was changed that the task could be about", Office(Hold::Exact, |facts| facts.is_all_there_is)),
+    rule("recipe", "it is only the way in which a result was made", Office(Hold::Free, office::recipe)),
+    rule("new_placement", "something new is found by its label, wherever it stands", Office(Hold::Free, office::new_placement)),
+    rule("comes_along", "it comes with another change, as a column's width does with its numbers", Office(Hold::Free, |facts| facts.has_cause)),
+    rule("usual_look", "something new has it from its neighbours or from the application", Office(Hold::Free, office::usual_look)),
+    rule("chosen_look", "nothing shows that it came about by itself", Office(Hold::Exact, |_| true)),
+
     // Is a meant change part of the task?
     sure("not_repeated", "another right attempt left this file as it was", Scope(IS_FREE, |facts| facts.is_untouched_by_another)),
     rule("made_from_edit", "a binary file that is named after the edited document, and so is made from it", Scope(IS_FREE, scope::made_from_edit)),
@@ -188,6 +208,7 @@ questions! {
     field_counts(FieldFacts<'_>) -> bool: Field;
     order_counts(ListFacts) -> bool: List;
     verdict_on(ValueFacts<'_>) -> Verdict: Value;
+    hold_on(OfficeFacts<'_>) -> Hold: Office;
     is_in_scope(ScopeFacts<'_>) -> bool: Scope;
 }
 

@@ -10,7 +10,7 @@ use super::meaning::{Content, File, Meaning};
 use super::rules::Class;
 use crate::files::Files;
 use crate::outline::Origin;
-use crate::reading::{CSV, Reading};
+use crate::reading::{CSV, DOCUMENT, Reading};
 use crate::task::{Target, Task};
 use mutant::{Altered, Mutant};
 use serde::Serialize;
@@ -56,6 +56,10 @@ fn of_content<'a>(content: &'a Content, plan: &FilePlan) -> Vec<Wrong<'a>> {
     }
     if plan.is_goal && !content.differs_unseen {
         found.push(("the edit undone".into(), undone()));
+    }
+    if let Some(edit) = content.office.as_ref().filter(|_| plan.is_goal) {
+        let retyped = [false, true].into_iter().filter_map(|is_last| views::retyped(&edit.after, is_last));
+        found.extend(retyped.map(|own| ("a text changed".to_owned(), viewed(Some(versions.view(true).with(DOCUMENT, own))))));
     }
     if plan.is_goal && versions.format == CSV {
         found.extend(

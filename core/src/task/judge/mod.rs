@@ -1,5 +1,6 @@
 //! Decides one check. An absent file has no lines, values or rows, and a missing value matches nothing.
 
+mod documents;
 mod files;
 mod subject;
 mod tables;

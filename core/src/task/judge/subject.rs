@@ -1,4 +1,4 @@
-//! A file that checks are run on, with the last outline and table that were made of it.
+//! A file that checks are run on, with the last outline, table and comparison that were made of it.
 
 use super::tables::Digested;
 use crate::outline::{Node, Rules};
@@ -14,6 +14,8 @@ pub struct Subject {
     pub(super) version: u32,
     outline: Option<(Rules, Node)>,
     table: Option<(TableName, Option<Digested>)>,
+    /// With the name of the asset that the document was held against.
+    pub(super) comparison: Option<(String, crate::office::Outcome)>,
 }
 
 /// Why a table or an archive's entry has no view.
@@ -46,7 +48,7 @@ fn obstacle(shape: Option<Shape>, view: &Value) -> Option<ViewError> {
 
 impl Subject {
     pub fn new(reading: Option<Reading>, version: u32) -> Self {
-        Self { reading, version, outline: None, table: None }
+        Self { reading, version, outline: None, table: None, comparison: None }
     }
 
     pub fn is_absent(&self) -> bool {

@@ -1,11 +1,13 @@
 //! The kinds of check, each with its own fields. The doc comments are those of the JSON Schema.
 
+mod documents;
 mod files;
 mod tables;
 mod values;
 
 pub use super::check::AnyOf;
 pub use super::target::{ANY_FOLDERS, FolderPath, HomePath};
+pub use documents::*;
 pub use files::*;
 pub use tables::*;
 pub use values::*;
@@ -109,6 +111,10 @@ kinds! {
     2 "column_values" ColumnValues(ColumnValues),
     /// The columns stand in this order, and some are gone.
     2 "columns" Columns(Columns),
+    /// These changes of a demonstration have been made to an office document.
+    2 "document_changed" DocumentChanged(DocumentChanged),
+    /// An office document has no change but those of a demonstration. It is a guard.
+    2 "document_kept" DocumentKept(DocumentKept),
     /// The folder exists.
     2 "folder_present" FolderPresent,
     /// There is no such folder.
@@ -134,6 +140,15 @@ impl Kind {
             | Self::TextContains(TextAt { pointer, .. })
             | Self::TextMatches(TextMatches { pointer, .. })
             | Self::MemberCount(MemberCount { pointer, .. }) => Some(pointer),
+            _ => None,
+        }
+    }
+
+    /// For a check on an office document, its asset and the changes that it asks for.
+    pub fn document_edit(&self) -> Option<(&str, &[String])> {
+        match self {
+            Self::DocumentChanged(own) => Some((&own.asset, &own.changes)),
+            Self::DocumentKept(own) => Some((&own.asset, &[])),
             _ => None,
         }
     }
@@ -178,6 +193,7 @@ impl Kind {
             Self::RowsChanged(own) if own.present.0.is_empty() && own.absent.0.is_empty() => {
                 refuse("present", "or \"absent\" must be given, or any table would pass")
             }
+            Self::DocumentChanged(own) if own.changes.is_empty() => refuse("changes", "must be a list of one id or more"),
             Self::AnyOf(own) if own.checks.is_empty() => refuse("checks", "must be a list of one check or more"),
             _ => Ok(()),
         }

@@ -1,15 +1,24 @@
-//! Office documents by meaning. OpenDocument and Office Open XML are read into one model, so that the many ways of
-//! saving one cell or sentence give one view. `docs/formats.md` describes it.
+//! Office documents by what they show. OpenDocument and Office Open XML are read into one model, so that the many ways
+//! of saving one cell or sentence give one view. `docs/office.md` describes it.
 
+mod first;
+mod links;
+mod markup;
 mod model;
 mod ooxml;
 mod opendocument;
+mod package;
 
-use crate::limits::OFFICE_NESTING;
+pub use model::residue::{BOOKKEEPING, is_bookkeeping, is_bookkeeping_part};
+
 use deskcap_core::nature::{Nature, Natures};
-use deskcap_core::reader::ViewError;
-use deskcap_core::value::{Element, Value};
-use std::cell::Cell;
+use deskcap_core::office::{OOXML, OPENDOCUMENT};
+use deskcap_core::reader::{Claim, Descriptor, Driver, Reader, Source, ViewError};
+use deskcap_core::value::Value;
+use links::Links;
+use markup::{Markup, local};
+use model::Format;
+use package::Package;
 
 /// The model holds no bookkeeping: that stays in the package's entries.
 const NATURES: Natures = Natures::CONTENT.fields(&[
@@ -19,110 +28,77 @@ const NATURES: Natures = Natures::CONTENT.fields(&[
     ("height", Nature::Placement),
 ]);
 
-/// XML by local names, since a prefix is the writer's choice.
-trait Markup<'a>: Copy {
-    fn tag(self) -> &'a str;
-    fn get(self, attribute: &str) -> Option<&'a str>;
-    fn all(self, tag: &'a str) -> impl Iterator<Item = Element<'a>>;
-    /// The first element down a path such as `a/b`.
-    fn find(self, path: &'a str) -> Option<Element<'a>>;
-    /// Every element named `tag` at any depth, but none inside another.
-    fn search(self, tag: &str) -> Vec<Element<'a>>;
-
-    fn number(self, attribute: &str) -> Option<usize> {
-        self.get(attribute)?.parse().ok()
-    }
+/// What a family's reader makes of the parts that it knows.
+struct Document {
+    fields: Vec<(&'static str, Value)>,
+    format: Format,
 }
 
-fn local(name: &str) -> &str {
-    name.rsplit(':').next().unwrap_or(name)
+fn read(
+    source: &Source<'_>,
+    family: impl FnOnce(&Package<'_>) -> Result<Document, ViewError>,
+) -> Result<Value, ViewError> {
+    let package = Package::tolerant(source.base);
+    package.check_depth()?;
+    let read = family(&package);
+    package.check_allowance()?;
+    let Document { fields, mut format } = read?;
+    package.keep_unread(&mut format);
+    Ok(Value::object(fields.into_iter().chain(format.to_value().map(|format| ("format", format)))))
 }
 
-impl<'a> Markup<'a> for Element<'a> {
-    fn tag(self) -> &'a str {
-        local(self.name)
+struct OpenDocument;
+deskcap_core::register_reader!(OpenDocument);
+
+impl Reader for OpenDocument {
+    fn descriptor(&self) -> Descriptor {
+        Descriptor::new(OPENDOCUMENT, "Cells, paragraphs and slides of .ods, .odt, .odp and .odg").version(2).refines("zip")
     }
 
-    fn get(self, attribute: &str) -> Option<&'a str> {
-        let is_it =
-            |name: &str| name.strip_suffix(attribute).is_some_and(|prefix| prefix.is_empty() || prefix.ends_with(':'));
-        self.attributes().find(|(name, _)| is_it(name))?.1.as_str()
+    fn detect(&self, source: &Source<'_>) -> Claim {
+        let package = Package::new(source.base);
+        let declared = package.entry("mimetype").and_then(|entry| entry.field("view").field("lines").items().first());
+        let kind =
+            declared.and_then(Value::as_str).and_then(|mime| mime.strip_prefix("application/vnd.oasis.opendocument."));
+        let is_known =
+            |kind: &str| ["text", "spreadsheet", "presentation", "graphics"].iter().any(|k| kind.starts_with(k));
+        let by_root = package.root("content.xml").is_some_and(|root| root.tag() == "document-content");
+        if kind.map_or(by_root, is_known) { Claim::Certain } else { Claim::No }
     }
 
-    fn all(self, tag: &'a str) -> impl Iterator<Item = Element<'a>> {
-        self.elements().filter(move |child| child.tag() == tag)
+    fn natures(&self) -> Natures {
+        NATURES
     }
 
-    fn find(self, path: &'a str) -> Option<Element<'a>> {
-        path.split('/').try_fold(self, |here, tag| here.all(tag).next())
-    }
-
-    fn search(self, tag: &str) -> Vec<Element<'a>> {
-        self.elements().flat_map(|child| if child.tag() == tag { vec![child] } else { child.search(tag) }).collect()
-    }
-}
-
-/// The entries of a zip view, by name.
-struct Package<'a> {
-    entries: foldhash::HashMap<&'a str, &'a Value>,
-    /// The bytes of parts that may still be looked at. A package can name one large part a million times.
-    allowance: Cell<f64>,
-}
-
-fn size(entry: &Value) -> f64 {
-    if let Value::Number(size) = entry.field("size") { size.to_f64() } else { 0.0 }
-}
-
-impl<'a> Package<'a> {
-    fn new(view: Option<&'a Value>) -> Self {
-        let entries = view.into_iter().flat_map(|view| view.field("entries").items());
-        let sizes = entries.clone().filter(|entry| !entry.field("view").is_null()).map(size);
-        let allowance = Cell::new(1e6 + 8.0 * sizes.sum::<f64>());
-        Self { entries: entries.filter_map(|entry| Some((entry.field("name").as_str()?, entry))).collect(), allowance }
-    }
-
-    fn check_depth(&self) -> Result<(), ViewError> {
-        fn fits(element: Element<'_>, levels: usize) -> bool {
-            levels > 0 && element.elements().all(|child| fits(child, levels - 1))
+    fn read(&self, source: &Source<'_>, driver: &mut dyn Driver) -> Result<Value, ViewError> {
+        match source.version {
+            1 => first::opendocument::read(source, driver),
+            _ => read(source, |package| opendocument::read(package, driver)),
         }
-        let mut roots = self.entries.values().filter_map(|entry| entry.field("view").field("root").as_element());
-        if roots.all(|root| fits(root, OFFICE_NESTING)) {
-            return Ok(());
+    }
+}
+
+struct OfficeOpenXml;
+deskcap_core::register_reader!(OfficeOpenXml);
+
+impl Reader for OfficeOpenXml {
+    fn descriptor(&self) -> Descriptor {
+        Descriptor::new(OOXML, "Cells, paragraphs and slides of .xlsx, .docx and .pptx").version(2).refines("zip")
+    }
+
+    fn detect(&self, source: &Source<'_>) -> Claim {
+        let package = Package::tolerant(source.base);
+        if Links::of(&package, "").targets("officeDocument").next().is_some() { Claim::Certain } else { Claim::No }
+    }
+
+    fn natures(&self) -> Natures {
+        NATURES
+    }
+
+    fn read(&self, source: &Source<'_>, driver: &mut dyn Driver) -> Result<Value, ViewError> {
+        match source.version {
+            1 => first::ooxml::read(source, driver),
+            _ => read(source, |package| ooxml::read(package, driver)),
         }
-        Err(ViewError::TooLarge(format!("a part nests deeper than the limit of {OFFICE_NESTING} levels")))
-    }
-
-    fn check_allowance(&self) -> Result<(), ViewError> {
-        if self.allowance.get() < 0.0 {
-            return Err(ViewError::TooLarge("it uses the same parts over and over".into()));
-        }
-        Ok(())
-    }
-
-    fn root(&self, name: &str) -> Option<Element<'a>> {
-        let entry = self.entries.get(name)?;
-        let root = entry.field("view").field("root").as_element()?;
-        self.allowance.update(|left| left - size(entry));
-        self.check_allowance().is_ok().then_some(root)
-    }
-
-    /// A part that the document cannot do without.
-    fn require(&self, name: &str) -> Result<Element<'a>, ViewError> {
-        let root = self.root(name);
-        self.check_allowance()?;
-        root.ok_or_else(|| {
-            let cause = self.entries.get(name).map_or(Some("missing"), |entry| entry.field("view_error").as_str());
-            let message = format!("its part {name} is {}", cause.unwrap_or("not XML, so perhaps encrypted"));
-            match cause {
-                Some(cause) if cause.starts_with("too large") => ViewError::TooLarge(message),
-                Some(cause) if !cause.starts_with("unreadable") => ViewError::Damaged(message),
-                _ => ViewError::Unreadable(message),
-            }
-        })
-    }
-
-    /// What an embedded picture is known by, since its file name is generated.
-    fn digest(&self, name: &str) -> Option<Value> {
-        self.entries.get(name).map(|entry| entry.field("sha256").clone())
     }
 }

@@ -1,123 +1,107 @@
-//! PresentationML and DrawingML: slides in show order, with their shapes.
+//! PresentationML: slides in the order of the show, with what they inherit from their layouts and masters.
 
-use super::{EMU, Links, color};
-use crate::formats::office::Markup;
-use crate::formats::office::model::{self, Format, Paragraph, Shape, text_of};
+use super::drawing::{Canvas, Theme, is_shape, placeholder};
+use super::{EMU, chosen};
+use crate::formats::office::model::{self, Format, residue, text_of};
+use crate::formats::office::{Document, Links, Markup};
 use deskcap_core::reader::{Driver, ViewError};
 use deskcap_core::value::{Element, Value};
+use foldhash::HashMap;
 
-pub fn read<'a>(root: Element<'a>, links: &Links<'a, '_>, driver: &mut dyn Driver) -> Result<Value, ViewError> {
-    let mut slides = Vec::new();
-    for listed in root.find("sldIdLst").into_iter().flat_map(Element::elements) {
+/// The parts that count only through the slides that use them.
+const TEMPLATES: [&str; 5] = ["ppt/slideLayouts/", "ppt/slideMasters/", "ppt/notesMasters/", "ppt/handoutMasters/", "ppt/theme/"];
+
+/// What a layout and its master give to a slide.
+#[derive(Default)]
+struct Layout<'a> {
+    templates: [Option<Element<'a>>; 2],
+    theme: Theme<'a>,
+    format: Format,
+}
+
+fn background<'a>(root: Element<'a>, canvas: &Canvas<'a, '_>, format: &mut Format) {
+    for own in root.inside("cSld/bg") {
+        match own.tag() {
+            "bgRef" => format.set("background", canvas.theme.color(own)),
+            _ => canvas.theme.fill(own, "background", canvas.links, format),
+        }
+    }
+    if format.text("background") == Some("#ffffff") {
+        format.take("background");
+    }
+}
+
+fn layout<'a>(name: &str, links: &Links<'a, '_>, driver: &mut dyn Driver) -> Result<Layout<'a>, ViewError> {
+    let Some((root, own_links)) = links.open(name) else { return Ok(Layout::default()) };
+    let master = own_links.targets("slideMaster").next().and_then(|name| links.open(name));
+    let mut layout = Layout { templates: [master.as_ref().map(|own| own.0), Some(root)], ..Layout::default() };
+    if let Some((master, links)) = &master {
+        layout.theme = Theme::of(links);
+        layout.theme.map = master.find("clrMap");
+    }
+    let mut decoration = Vec::new();
+    for (root, links) in master.iter().map(|(root, links)| (*root, links)).chain([(root, &own_links)]) {
+        let canvas = Canvas::new(links, layout.theme);
+        background(root, &canvas, &mut layout.format);
+        if root.flag("showMasterSp") == Some(false) {
+            decoration.clear();
+        }
+        for shape in root.inside("cSld/spTree").filter(|own| is_shape(own) && placeholder(*own).is_none()) {
+            decoration.push(canvas.shape(shape, driver)?.finish(driver)?.to_string());
+        }
+    }
+    layout.format.keep_as("master", Some(decoration.concat()).filter(|own| !own.is_empty()));
+    layout.format.set("layout", root.get("type").or(root.find("cSld").and_then(|own| own.get("name"))));
+    Ok(layout)
+}
+
+fn notes<'a>(links: &Links<'a, '_>, driver: &mut dyn Driver) -> Result<String, ViewError> {
+    let Some(tree) = links.part("notesSlide").and_then(|root| root.find("cSld/spTree")) else { return Ok(String::new()) };
+    let mut shapes = Canvas::new(links, Theme::default()).shapes(tree, driver)?;
+    shapes.retain(|shape| !matches!(shape.field("type").as_str(), Some("page-number" | "date-time" | "footer" | "hdr")));
+    Ok(text_of(&shapes))
+}
+
+fn slide<'a>(root: Element<'a>, canvas: &Canvas<'a, '_>, mut format: Format, driver: &mut dyn Driver) -> Result<Value, ViewError> {
+    background(root, canvas, &mut format);
+    format.keep_attributes(root, &["show"]);
+    for child in chosen(root) {
+        match child.tag() {
+            "cSld" => format.set_unless("name", child.get("name"), &[""]),
+            "clrMapOvr" => child.all("overrideClrMapping").for_each(|own| format.keep(own)),
+            "transition" => {
+                let effect = child.elements().find(|own| own.tag() != "extLst");
+                format.set("transition", effect.map(Markup::tag));
+                format.measure("advance_after", child.float("advTm").map(|own| own / 1000.0));
+                // Its speed says nothing while it has no effect.
+                format.keep_as("transition", effect.and_then(|_| residue::spelled(child, &["advTm"])));
+            }
+            "timing" if child.search("spTgt").is_empty() => {}
+            _ => format.keep(child),
+        }
+    }
+    let shapes = root.find("cSld/spTree").map_or(Ok(Vec::new()), |tree| canvas.shapes(tree, driver))?;
+    Ok(model::slide(shapes, notes(canvas.links, driver)?, root.flag("show") == Some(false), &format))
+}
+
+pub fn read<'a>(show: Element<'a>, links: &Links<'a, '_>, driver: &mut dyn Driver) -> Result<Document, ViewError> {
+    let (mut slides, mut layouts) = (Vec::new(), HashMap::default());
+    for listed in show.inside("sldIdLst") {
         let name = links.target(listed, "id").ok_or_else(|| ViewError::damaged("a slide has no part"))?;
-        let (slide, links) = (links.package.require(name)?, Links::of(links.package, name));
-        let mut on = |page: Option<Element<'a>>| {
-            page.and_then(|page| page.find("cSld/spTree")).map_or(Ok(Vec::new()), |tree| shapes(tree, &links, driver))
-        };
-        let (own, mut notes) = (on(Some(slide))?, on(links.part("notesSlide"))?);
-        notes.retain(|shape| shape.field("type").as_str() == Some("body"));
-        slides.push(model::slide(own, text_of(&notes), matches!(slide.get("show"), Some("0" | "false"))));
-    }
-    Ok(Value::object([("type", "presentation".into()), ("slides", Value::array(slides))]))
-}
-
-pub fn shapes<'a>(tree: Element<'a>, links: &Links<'a, '_>, driver: &mut dyn Driver) -> Result<Vec<Value>, ViewError> {
-    let mut found = Vec::new();
-    for element in tree.elements() {
-        match element.tag() {
-            "sp" | "pic" | "cxnSp" | "graphicFrame" | "grpSp" => found.push(shape(element, links, driver)?),
-            "AlternateContent" | "Choice" => found.extend(shapes(element, links, driver)?),
-            _ => {}
+        let (root, own) = (links.package.require(name)?, Links::of(links.package, name));
+        let name = own.targets("slideLayout").next().unwrap_or_default();
+        if !layouts.contains_key(name) {
+            layouts.insert(name.to_owned(), layout(name, links, driver)?);
         }
+        let Layout { templates, theme, format } = &layouts[name];
+        let canvas = Canvas { links: &own, theme: *theme, templates: *templates, usual_text: show.find("defaultTextStyle") };
+        slides.push(slide(root, &canvas, format.clone(), driver)?);
     }
-    Ok(found)
-}
-
-fn fill(holder: Element<'_>) -> Option<String> {
-    let paint = holder.find("solidFill")?.elements().next()?;
-    paint.get("val").map(|value| if paint.tag() == "srgbClr" { color(value) } else { value.to_owned() })
-}
-
-fn shape<'a>(element: Element<'a>, links: &Links<'a, '_>, driver: &mut dyn Driver) -> Result<Value, ViewError> {
-    let properties = element.find("spPr").or(element.find("grpSpPr"));
-    let placeholder = element.elements().next().and_then(|about| about.find("nvPr/ph"));
-    let outline = properties.and_then(|properties| properties.find("prstGeom")?.get("prst"));
-    let kind = match (element.tag(), placeholder.map(|placeholder| placeholder.get("type").unwrap_or("body"))) {
-        (_, Some("ctrTitle")) => "title",
-        (_, Some(role)) => role,
-        ("pic", _) => "image",
-        ("grpSp", _) => "group",
-        ("graphicFrame", _) => "frame",
-        _ => outline.unwrap_or("shape"),
-    };
-    let transform = properties.unwrap_or(element).find("xfrm");
-    let measure = |(part, name)| Some(transform?.find(part)?.get(name)?.parse::<f64>().ok()? / EMU);
+    TEMPLATES.iter().for_each(|start| links.package.pass_over(start));
     let mut format = Format::default();
-    format.set("fill", properties.and_then(fill));
-    format.set("line", properties.and_then(|properties| fill(properties.find("ln")?)));
-    let mut body = paragraphs(element, links, driver)?;
-    if let Some(table) = element.find("graphic/graphicData/tbl") {
-        let mut cell = |cell| model::table_cell(paragraphs(cell, links, driver)?, driver);
-        let row = |row: Element<'a>| row.all("tc").map(&mut cell).collect();
-        body.push(model::table(table.all("tr").map(row).collect::<Result<_, ViewError>>()?));
+    for (name, key) in [("cx", "page_width"), ("cy", "page_height")] {
+        format.measure(key, show.find("sldSz").and_then(|size| size.float(name)).map(|own| own / EMU));
     }
-    let shape = Shape {
-        kind: kind.to_owned(),
-        bounds: [("off", "x"), ("off", "y"), ("ext", "cx"), ("ext", "cy")].map(measure),
-        format,
-        body,
-        image: element.find("blipFill").and_then(|picture| links.picture(picture)),
-        members: shapes(element, links, driver)?,
-    };
-    shape.finish(driver)
-}
-
-fn paragraphs<'a>(
-    holder: Element<'a>,
-    links: &Links<'a, '_>,
-    driver: &mut dyn Driver,
-) -> Result<Vec<Value>, ViewError> {
-    let paragraph = |element: Element<'a>| {
-        let mut format = Format::default();
-        if let Some(properties) = element.find("pPr") {
-            let names = [("ctr", "center"), ("r", "right"), ("just", "justify")];
-            format.set("align", names.iter().find(|name| Some(name.0) == properties.get("algn")).map(|name| name.1));
-            format.set(
-                "list_level",
-                properties.number("lvl").filter(|level| (1..9).contains(level)).map(|level| level + 1),
-            );
-            format.set(
-                "list",
-                properties.find("buChar").map(|_| "bullet").or(properties.find("buAutoNum").map(|_| "number")),
-            );
-        }
-        let mut paragraph = Paragraph::new(None, format.clone());
-        for run in element.elements() {
-            let text = match run.tag() {
-                "r" => run.find("t").map(Element::text).unwrap_or_default(),
-                "br" => "\n".to_owned(),
-                // A field's text is what it showed when saved, and changes by itself.
-                "fld" => format!("{{{}}}", run.get("type").unwrap_or("field")),
-                _ => continue,
-            };
-            paragraph.push(
-                &text,
-                &run.find("rPr").map_or_else(|| format.clone(), |own| format.then(&run_format(own, links))),
-            );
-        }
-        paragraph.finish(driver)
-    };
-    holder.find("txBody").into_iter().flat_map(|body| body.all("p")).map(paragraph).collect()
-}
-
-fn run_format(properties: Element<'_>, links: &Links<'_, '_>) -> Format {
-    let mut format = Format::default();
-    for (key, name) in [("bold", "b"), ("italic", "i"), ("underline", "u"), ("strike", "strike")] {
-        format.switch(key, properties.get(name).map(|value| !matches!(value, "0" | "false" | "none" | "noStrike")));
-    }
-    format.measure("size", properties.number("sz").map(|hundredths| hundredths as f64 / 100.0));
-    format.set("color", fill(properties));
-    format.set("font", properties.find("latin").and_then(|font| font.get("typeface")));
-    format.set("link", properties.find("hlinkClick").and_then(|link| links.target(link, "id")));
-    format
+    format.keep_rest(show, &["sldIdLst", "sldMasterIdLst", "notesMasterIdLst", "handoutMasterIdLst", "sldSz", "defaultTextStyle"]);
+    Ok(Document { fields: vec![("type", "presentation".into()), ("slides", Value::array(slides))], format })
 }

@@ -1,84 +1,53 @@
-//! OpenDocument text, spreadsheets, presentations and drawings.
+//! OpenDocument spreadsheets, texts, presentations and drawings.
 
+mod chart;
 mod flow;
+mod formula;
+mod inline;
+mod numbers;
+mod pages;
+mod properties;
+mod shapes;
 mod sheets;
+mod slides;
 mod styles;
 
-use super::model::{self, record, text_of, unless_empty};
-use super::{Markup, Package};
-use deskcap_core::nature::Natures;
-use deskcap_core::reader::{Claim, Descriptor, Driver, Reader, Source, ViewError};
-use deskcap_core::value::{Element, Value};
+use super::model::{Format, residue};
+use super::{Document, Markup, Package};
+use deskcap_core::reader::{Driver, ViewError};
+use deskcap_core::value::Element;
 use flow::Flow;
 use styles::Styles;
 
-struct OpenDocument;
-deskcap_core::register_reader!(OpenDocument);
-
-impl Reader for OpenDocument {
-    fn descriptor(&self) -> Descriptor {
-        Descriptor::new("opendocument", "Cells, paragraphs and slides of .ods, .odt, .odp and .odg").refines("zip")
-    }
-
-    fn detect(&self, source: &Source<'_>) -> Claim {
-        let package = Package::new(source.base);
-        let declared =
-            package.entries.get("mimetype").and_then(|entry| entry.field("view").field("lines").items().first());
-        let kind =
-            declared.and_then(Value::as_str).and_then(|mime| mime.strip_prefix("application/vnd.oasis.opendocument."));
-        let is_known =
-            |kind: &str| ["text", "spreadsheet", "presentation", "graphics"].iter().any(|k| kind.starts_with(k));
-        let by_root = package.root("content.xml").is_some_and(|root| root.tag() == "document-content");
-        if kind.map_or(by_root, is_known) { Claim::Certain } else { Claim::No }
-    }
-
-    fn natures(&self) -> Natures {
-        super::NATURES
-    }
-
-    fn read(&self, source: &Source<'_>, driver: &mut dyn Driver) -> Result<Value, ViewError> {
-        let package = Package::new(source.base);
-        package.check_depth()?;
-        let (content, common) = (package.require("content.xml")?, package.root("styles.xml"));
-        let body = content.find("body").and_then(|body| body.elements().next());
-        let body = body.ok_or_else(|| ViewError::damaged("its content.xml has no body"))?;
-        let mut flow = Flow { package: &package, styles: Styles::new(common, content), driver };
-        match body.tag() {
-            "spreadsheet" => {
-                let sheets =
-                    body.all("table").map(|table| sheets::sheet(table, &mut flow)).collect::<Result<Vec<_>, _>>()?;
-                Ok(Value::object([("type", "spreadsheet".into()), ("sheets", Value::array(sheets))]))
-            }
-            "presentation" | "drawing" => {
-                let slides = body.all("page").map(|page| slide(page, &mut flow)).collect::<Result<Vec<_>, _>>()?;
-                Ok(Value::object([("type", body.tag().into()), ("slides", Value::array(slides))]))
-            }
-            _ => {
-                let blocks = flow.blocks(body, 0)?;
-                let mut margin = |tag: &str| -> Result<_, ViewError> {
-                    let Some(common) = common else { return Ok(None) };
-                    flow.styles = Styles::new(Some(common), common);
-                    let parts = common.find("master-styles").into_iter().flat_map(|pages| pages.search(tag));
-                    let mut blocks = parts.map(|part| flow.blocks(part, 0)).collect::<Result<Vec<_>, _>>()?;
-                    blocks.retain(|blocks| !text_of(blocks).is_empty());
-                    Ok(unless_empty(blocks.concat()))
-                };
-                let (headers, footers) = (margin("header")?, margin("footer")?);
-                Ok(record([
-                    ("type", Some("text".into())),
-                    ("body", Some(Value::array(blocks))),
-                    ("headers", headers),
-                    ("footers", footers),
-                ]))
-            }
+fn describe(package: &Package<'_>, format: &mut Format) {
+    for property in package.root("meta.xml").into_iter().flat_map(|root| root.inside("meta")) {
+        let name = property.get("name").filter(|_| property.tag() == "user-defined").unwrap_or(property.tag());
+        if !["date", "AppVersion", "language"].contains(&name) && !residue::is_bookkeeping(name, None) {
+            let key = format!("document_{}", name.replace("keyword", "keywords"));
+            let all: Vec<String> = format.text(&key).map(str::to_owned).into_iter().chain([property.text()]).collect();
+            format.set_unless(&key, Some(&residue::brief(all.join(", "))), &[""]);
         }
     }
 }
 
-fn slide<'a>(page: Element<'a>, flow: &mut Flow<'a, '_>) -> Result<Value, ViewError> {
-    let shapes = flow.shapes(page)?;
-    let mut notes = page.find("notes").map_or(Ok(Vec::new()), |notes| flow.shapes(notes))?;
-    notes.retain(|shape| shape.field("type").as_str() == Some("notes"));
-    let hidden = flow.styles.property("drawing-page", page.get("style-name"), "visibility") == Some("hidden");
-    Ok(model::slide(shapes, text_of(&notes), hidden))
+/// The value of a setting among the children of `holder`.
+fn setting(holder: Element<'_>, name: &str) -> Option<String> {
+    holder.all("config-item").find(|item| item.get("name") == Some(name)).map(Element::text)
+}
+
+pub(super) fn read(package: &Package<'_>, driver: &mut dyn Driver) -> Result<Document, ViewError> {
+    let (content, common) = (package.require("content.xml")?, package.root("styles.xml"));
+    let body = content.inside("body").next().ok_or_else(|| ViewError::damaged("its content.xml has no body"))?;
+    let (mut flow, mut format) = (Flow::new(package, Styles::new(common, content), body, driver), Format::default());
+    format.keep_rest(content, &["body", "automatic-styles", "font-face-decls"]);
+    describe(package, &mut format);
+    let mut fields = match body.tag() {
+        "spreadsheet" => sheets::read(body, &mut flow, &mut format),
+        "presentation" | "drawing" => slides::read(body, &mut flow, &mut format),
+        _ => pages::read(body, &mut flow, &mut format),
+    }?;
+    if body.tag() != "presentation" {
+        fields.push(("styles", flow.styles.definitions()));
+    }
+    Ok(Document { fields, format })
 }

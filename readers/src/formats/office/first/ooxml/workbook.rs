@@ -2,7 +2,7 @@
 
 use super::{Links, color, is_on, slides};
 use crate::formats::office::Markup;
-use crate::formats::office::model::{Cell, Format, MOST_COLUMNS, Sheet, address, number_or_text};
+use crate::formats::office::first::model::{Cell, Format, MOST_COLUMNS, Sheet, address, number_or_text};
 use deskcap_core::reader::{Driver, ViewError};
 use deskcap_core::value::{Element, Value};
 use std::collections::BTreeMap;

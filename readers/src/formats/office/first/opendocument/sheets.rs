@@ -2,7 +2,7 @@
 
 use super::flow::Flow;
 use crate::formats::office::Markup;
-use crate::formats::office::model::{Cell, MOST_COLUMNS, Sheet, address, number_or_text, record};
+use crate::formats::office::first::model::{Cell, MOST_COLUMNS, Sheet, address, number_or_text, record};
 use deskcap_core::reader::ViewError;
 use deskcap_core::value::{Element, Value};
 

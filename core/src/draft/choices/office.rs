@@ -1,0 +1,75 @@
+//! The questions about the changes in an office document.
+
+use super::asking::Asking;
+use crate::draft::evidence::choice_id;
+use crate::draft::meaning::OfficeEdit;
+use crate::office::words::aspect_name;
+use crate::office::{ANY_ASPECT, Change, Happening, Hold, Holds, Nature, ORDER, PLACE, PRESENCE, RESIDUE, base_of, id_of, is_geometry, nature_of};
+
+/// The new things that may have no look beyond that of the demonstration.
+const PLAIN_UNLESS_ASKED: [&str; 3] = ["paragraph", "text-box", "slide"];
+
+/// What tells a site from the others in an id.
+fn name(change: &Change) -> &str {
+    change.site.words.rsplit(" › ").next().unwrap_or_default()
+}
+
+fn hold(change: &Change, default: Hold, asking: &mut Asking<'_>) -> Hold {
+    let (aspect, is_new) = (base_of(&change.aspect), change.site.happening == Happening::Added);
+    let (id, question) = match aspect {
+        PRESENCE | ORDER => return default,
+        _ if default == Hold::Either || nature_of(aspect) == Nature::Content => return default,
+        "formula" if change.after.is_null() => ("constants".to_owned(), "Must the cells whose formulas were replaced hold constants?".to_owned()),
+        "formula" => ("formula".to_owned(), "Must the cells that the demonstration worked out hold formulas?".to_owned()),
+        "by rule" => ("rule".to_owned(), "Must the cells be coloured by a conditional format, and not by hand?".to_owned()),
+        "uses" => (choice_id("uses", &change.aspect["uses of ".len()..]), format!("Must the formulas use {}?", &change.aspect["uses of ".len()..])),
+        _ if aspect == PLACE || is_new && (is_geometry(aspect) || aspect == "location") => {
+            let topic = if matches!(aspect, "width" | "height" | "anchor_end") { "size" } else { "place" };
+            (choice_id(topic, name(change)), format!("Must {} have the {topic} that the demonstration gave it?", change.site.words))
+        }
+        // Nobody chose these, and they are too many to ask about.
+        _ if !default.is_asked() && (is_new && (change.is_inherited || aspect.starts_with(RESIDUE)) || aspect == "styles") => return default,
+        _ if aspect.starts_with(RESIDUE) => ("stored-details".to_owned(), "Must the changes that deskcap has no name for be made too?".to_owned()),
+        _ => {
+            let topic = if is_new { format!("new {} {aspect}", change.site.kind.trim_start_matches("new ")) } else { aspect.to_owned() };
+            (choice_id("look", &topic), format!("Must {} have {}?", change.place(), change.outcome()))
+        }
+    };
+    match (asking.how(id, question, default.is_asked()), default) {
+        (false, _) if is_new || !default.is_asked() || nature_of(aspect) == Nature::Recipe => Hold::Free,
+        (false, _) => Hold::Either,
+        (true, Hold::Exact | Hold::Hue | Hold::Kind | Hold::Free) => closeness(change, default, asking),
+        (true, _) => default,
+    }
+}
+
+/// Whether a colour or a number format must be the very one.
+fn closeness(change: &Change, default: Hold, asking: &mut Asking<'_>) -> Hold {
+    let value = change.after.as_str().unwrap_or_default();
+    let (loose, id, question) = match crate::office::hue_of(&change.after) {
+        Some(hue) => (Hold::Hue, choice_id("shade", value), format!("Must the {} be exactly {value}, and no other {hue}?", aspect_name(base_of(&change.aspect)))),
+        None if change.aspect == "number_format" && !value.is_empty() => {
+            (Hold::Kind, "number-format".to_owned(), format!("Must the number format display just as {value} does, and not only be of its kind?"))
+        }
+        None => return Hold::Exact,
+    };
+    if asking.how(id, question, default != loose) { Hold::Exact } else { loose }
+}
+
+/// How closely each change is held. If the document has no part in the task, none is asked for.
+pub fn holds(edit: &OfficeEdit, is_goal: bool, asking: &mut Asking<'_>) -> Holds {
+    let mut holds = Holds::new();
+    for (change, decided) in &edit.changes {
+        let own = match is_goal {
+            true => hold(change, decided.answer, asking),
+            false if decided.answer.is_asked() => Hold::Either,
+            false => decided.answer,
+        };
+        holds.insert(change.id.clone(), own);
+        if is_goal && change.aspect == PRESENCE && change.site.happening == Happening::Added && PLAIN_UNLESS_ASKED.contains(&&*change.site.kind) {
+            let question = "Must new text have no formatting beyond that of the demonstration?".to_owned();
+            holds.extend(asking.how("plain-text".into(), question, true).then(|| (id_of(&change.site, ANY_ASPECT), Hold::Exact)));
+        }
+    }
+    holds
+}

@@ -1,0 +1,250 @@
+//! Keeps the account of one comparison: each change that the demonstration made, whether the attempt made it too, and
+//! what else the attempt changed.
+
+use super::address::{Area, Place};
+use super::aspects::{self, Nature, hue_of, kind_of_number_format, nature_of};
+use super::edit::{Hold, Holds};
+use super::words;
+use crate::value::Value;
+use foldhash::HashMap;
+use std::rc::Rc;
+
+/// The aspects that say that something is there, where it stands among its neighbours, and in what order those are.
+pub const PRESENCE: &str = "presence";
+pub const PLACE: &str = "place";
+pub const ORDER: &str = "order";
+/// In a hold, every aspect of something new that has no hold of its own.
+pub const ANY_ASPECT: &str = "*";
+/// So many cells of a change are known one by one.
+const LISTED_CELLS: usize = 24;
+/// Two machines give one column widths that differ by up to this share, so that much is no harm.
+const WIDTH_DRIFT: f64 = 0.15;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Happening {
+    Added,
+    Removed,
+    #[default]
+    Kept,
+}
+
+/// Something that can be changed: a paragraph, a chart, a new column, the cells of an old one.
+#[derive(Clone, Debug, Default)]
+pub struct Site {
+    /// The same in every comparison with one seed and one end. That of something inside it starts with this and a `/`.
+    pub key: String,
+    /// Its `type` in the view, or a word such as `sheet`, `column`, `rows` or `cells`.
+    pub kind: String,
+    pub happening: Happening,
+    /// The way to it for a person, as in `Weekly › column Profit`.
+    pub words: String,
+    /// In the seed's view if it was removed, and otherwise in the end's.
+    pub pointer: String,
+    /// What it is, if it came or went.
+    pub summary: String,
+    /// In a sheet, the cells that it covers.
+    pub area: Option<Area>,
+    /// Whether a text names it, by which it can be found in another place.
+    pub has_label: bool,
+}
+
+/// One aspect of one site, which differs between the seed and the end.
+#[derive(Clone, Debug)]
+pub struct Change {
+    pub id: String,
+    pub site: Rc<Site>,
+    pub aspect: String,
+    /// Of the first cell or paragraph that has it.
+    pub before: Value,
+    pub after: Value,
+    /// In a sheet: how many cells have it, the area around them, and the first few with their values.
+    pub count: usize,
+    pub area: Option<Area>,
+    pub cells: Vec<(Place, Value, Value)>,
+    /// Something new has it from its surroundings, so nobody need have chosen it.
+    pub is_inherited: bool,
+    /// It may have come about by itself, as rows or columns came, went or moved.
+    pub follows: bool,
+}
+
+#[derive(Debug, Default)]
+pub struct Outcome {
+    pub changes: Vec<Change>,
+    /// For each change that the attempt did not make, what it has instead.
+    pub misses: HashMap<String, String>,
+    /// The first difference that was not asked for.
+    pub harm: Option<String>,
+}
+
+pub fn id_of(site: &Site, aspect: &str) -> String {
+    format!("{} {aspect}", site.key)
+}
+
+/// One aspect in the seed, the end and the attempt.
+#[derive(Clone, Copy)]
+pub struct Seen<'a> {
+    pub aspect: &'a str,
+    pub values: [&'a Value; 3],
+    pub cell: Option<Place>,
+    pub is_inherited: bool,
+}
+
+impl<'a> Seen<'a> {
+    pub fn new(aspect: &'a str, values: [&'a Value; 3]) -> Self {
+        Self { aspect, values, cell: None, is_inherited: false }
+    }
+}
+
+pub struct Ledger<'a> {
+    holds: &'a Holds,
+    outcome: Outcome,
+    places: HashMap<String, usize>,
+    /// A difference that a part which was left undone would explain.
+    doubt: Option<String>,
+    /// What something new has and should not, by the id of that aspect, with the id of its presence.
+    excess: Vec<(String, String, String)>,
+    /// How far a shape may be off, in points.
+    slack: f64,
+    pub is_spreadsheet: bool,
+    /// Rows, columns or sheets came, went, moved or were renamed.
+    pub is_restructured: bool,
+}
+
+impl<'a> Ledger<'a> {
+    pub fn new(holds: &'a Holds, after: &Value) -> Self {
+        let slack = aspects::number(after.field("format").field("page_width")).map_or(2.0, |width| width / 200.0);
+        let (outcome, places, is_spreadsheet) = (Outcome::default(), HashMap::default(), after.get("sheets").is_some());
+        Self { holds, outcome, places, doubt: None, excess: Vec::new(), slack, is_spreadsheet, is_restructured: false }
+    }
+
+    pub fn changes(&self) -> &[Change] {
+        &self.outcome.changes
+    }
+
+    pub fn hold(&self, site: &Site, aspect: &str) -> Option<Hold> {
+        self.holds.get(&id_of(site, aspect)).copied()
+    }
+
+    pub fn is_same(&self, aspect: &str, one: &Value, other: &Value) -> bool {
+        aspects::is_same(aspect, one, other, self.slack)
+    }
+
+    pub fn harm(&mut self, words: impl FnOnce() -> String) {
+        self.outcome.harm.get_or_insert_with(words);
+    }
+
+    /// Harm only in an attempt that made every change.
+    pub fn doubt(&mut self, words: impl FnOnce() -> String) {
+        self.doubt.get_or_insert_with(words);
+    }
+
+    /// Notes a change of the demonstration, and gives its number.
+    pub fn record(&mut self, site: &Rc<Site>, seen: Seen<'_>) -> usize {
+        let changes = &mut self.outcome.changes;
+        let number = *self.places.entry(id_of(site, seen.aspect)).or_insert_with_key(|id| {
+            let [before, after, _] = seen.values.map(Value::clone);
+            let follows = self.is_restructured && site.happening == Happening::Kept && aspects::is_positional(seen.aspect);
+            let (id, site, aspect) = (id.clone(), site.clone(), seen.aspect.to_owned());
+            changes.push(Change { id, site, aspect, before, after, count: 0, area: None, cells: Vec::new(), is_inherited: true, follows });
+            changes.len() - 1
+        });
+        changes[number].is_inherited &= seen.is_inherited;
+        self.repeat(number, seen.cell, Some([seen.values[0], seen.values[1]]));
+        number
+    }
+
+    /// Counts one more cell for a change.
+    pub fn repeat(&mut self, number: usize, cell: Option<Place>, values: Option<[&Value; 2]>) {
+        let change = &mut self.outcome.changes[number];
+        change.count += 1;
+        let Some((row, column)) = cell else { return };
+        let area = change.area.get_or_insert_with(|| Area::of_cell((row, column)));
+        area.rows = area.rows.start.min(row)..area.rows.end.max(row + 1);
+        area.columns = area.columns.start.min(column)..area.columns.end.max(column + 1);
+        if let Some([before, after]) = values.filter(|_| change.cells.len() < LISTED_CELLS) {
+            change.cells.push(((row, column), before.clone(), after.clone()));
+        }
+    }
+
+    /// The attempt does not have a change as the demonstration made it.
+    pub fn miss(&mut self, number: usize, is_as_before: bool, words: impl FnOnce() -> String) {
+        let id = &self.outcome.changes[number].id;
+        match self.holds.get(id) {
+            Some(Hold::Free) => {}
+            Some(Hold::Either) if is_as_before => {}
+            Some(Hold::Either) => self.harm(words),
+            _ if self.outcome.misses.contains_key(id) => {}
+            _ => drop(self.outcome.misses.insert(id.clone(), words())),
+        }
+    }
+
+    /// The attempt differs from the end in an aspect that the demonstration left alone.
+    pub fn stray(&mut self, site: &Site, aspect: &str, words: impl FnOnce() -> String) {
+        let is_new = site.happening == Happening::Added;
+        let any = || self.hold(site, ANY_ASPECT).filter(|_| is_new && nature_of(aspect) == Nature::Look && !aspects::is_geometry(aspect));
+        match (self.hold(site, aspect).or_else(any), nature_of(aspect)) {
+            (Some(Hold::Free), _) | (None, Nature::Recipe) => {}
+            (None, Nature::Look) if is_new => {}
+            _ if is_new && self.excess.len() >= 1_000 => self.harm(words),
+            _ if is_new => self.excess.push((id_of(site, aspect), id_of(site, PRESENCE), words())),
+            (_, Nature::Recipe) => {}
+            _ if self.is_restructured && aspects::is_positional(aspect) => self.doubt(words),
+            _ => self.harm(words),
+        }
+    }
+
+    /// Holds one aspect against the demonstration. Gives the number of the change, if it is one.
+    pub fn judge(&mut self, site: &Rc<Site>, seen: Seen<'_>) -> Option<usize> {
+        let Seen { aspect, values: [before, after, found], .. } = seen;
+        let words = || words::difference(site, seen.cell, aspect, after, found);
+        if self.is_same(aspect, before, after) {
+            let share = aspects::number(found).zip(aspects::number(after)).map(|(found, wanted)| found / wanted);
+            let is_drift = aspect == "column_width" && share.is_some_and(|own| (own - 1.0).abs() <= WIDTH_DRIFT);
+            if !is_drift && !self.is_same(aspect, after, found) {
+                self.stray(site, aspect, words);
+            }
+            return None;
+        }
+        let number = self.record(site, seen);
+        let is_loosely_same = || match self.hold(site, aspect) {
+            _ if after.is_null() || found.is_null() || self.is_same(aspect, before, found) => false,
+            Some(Hold::Hue) => hue_of(after).is_some() && hue_of(after) == hue_of(found),
+            Some(Hold::Kind) => kind_of_number_format(after) == kind_of_number_format(found),
+            Some(Hold::Present) => true,
+            _ => false,
+        };
+        if !self.is_same(aspect, after, found) && !is_loosely_same() {
+            self.miss(number, self.is_same(aspect, before, found), words);
+        }
+        Some(number)
+    }
+
+    /// Holds something that came or went against the demonstration.
+    pub fn judge_presence(&mut self, site: &Rc<Site>, is_there: bool) {
+        let (summary, is_new) = (Value::from(site.summary.as_str()), site.happening == Happening::Added);
+        let [before, after] = if is_new { [&Value::Null, &summary] } else { [&summary, &Value::Null] };
+        let number = self.record(site, Seen::new(PRESENCE, [before, after, after]));
+        if is_there != is_new {
+            self.miss(number, true, || format!("{} is {}", site.words, if is_new { "missing" } else { "still there" }));
+        }
+    }
+
+    /// Holds where something new stands against the demonstration.
+    pub fn judge_place(&mut self, site: &Rc<Site>, is_in_place: bool) {
+        let number = self.record(site, Seen::new(PLACE, [&Value::Null, &true.into(), &Value::Null]));
+        if !is_in_place {
+            self.miss(number, true, || format!("{} is in another place", site.words));
+        }
+    }
+
+    pub fn finish(mut self) -> Outcome {
+        for (id, presence, words) in std::mem::take(&mut self.excess) {
+            match self.places.get(&id).or(self.places.get(&presence)) {
+                Some(number) => self.miss(*number, false, || words),
+                None => self.harm(|| words),
+            }
+        }
+        let doubt = self.doubt.filter(|_| self.outcome.misses.is_empty());
+        Outcome { harm: self.outcome.harm.or(doubt), ..self.outcome }
+    }
+}
