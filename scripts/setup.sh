@@ -9,6 +9,7 @@ DEMO_PACKAGES=(
 TEST_PACKAGES=(
     "${DEMO_PACKAGES[@]}"
     dbus-x11 dconf-cli x11-utils sqlite3 gnumeric libreoffice-calc libreoffice-gtk3
+    libreoffice-writer libreoffice-impress
     gpg gpgv gpg-agent apt-utils dpkg-dev bubblewrap openssl xz-utils
     python3 python3-venv shellcheck bsdutils gpgconf
     strace

@@ -6,6 +6,7 @@ mod computer;
 mod containers;
 mod export;
 mod formats;
+mod office;
 mod proof;
 mod state;
 mod studio;

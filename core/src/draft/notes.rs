@@ -236,9 +236,12 @@ pub fn on_fairness(evidence: &Evidence<'_>, meaning: &Meaning, plan: &Plan, note
                     .iter()
                     .flat_map(|tree| tree.outlines.before.leaves())
                     .any(|leaf| leaf.text().to_lowercase().contains(value))
-                    || content.office.as_ref().is_some_and(|own| own.before.to_string().to_lowercase().contains(value))
             })
     });
+    let seeds = contents().filter_map(|(content, _)| content.office.as_ref()).filter(|_| !unchecked.is_empty());
+    for seed in seeds.map(|edit| edit.before.to_string().to_lowercase()).collect::<Vec<_>>() {
+        unchecked.retain(|value| !prompt.quoted.iter().any(|quoted| quoted == value) || !seed.contains(value));
+    }
     if !unchecked.is_empty() {
         let values = list_some(unchecked.iter().map(|value| format!("{value:?}")));
         notes.add(

@@ -146,6 +146,12 @@ impl Area {
         Self { rows: both(&self.rows, &other.rows), columns: both(&self.columns, &other.columns) }
     }
 
+    /// The smallest area around both.
+    pub fn with(self, other: Self) -> Self {
+        let both = |one: Range<usize>, other: Range<usize>| one.start.min(other.start)..one.end.max(other.end);
+        Self { rows: both(self.rows, other.rows), columns: both(self.columns, other.columns) }
+    }
+
     pub fn places(&self) -> impl Iterator<Item = Place> + use<> {
         let columns = self.columns.clone();
         self.rows.clone().flat_map(move |row| columns.clone().map(move |column| (row, column)))

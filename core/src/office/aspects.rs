@@ -17,9 +17,9 @@ pub enum Nature {
 const CONTENT: &str = "type,text,value,presence,hidden,invisible,image,chart,values,categories,stacking,notes,comment,link,\
     row_fields,column_fields,filter_fields,value_fields,results,tracked,page_break,page_break_inside,list,heading_level,\
     range,condition,column_span,row_span,covered,section,pages,trend_line,protected";
-const RECIPE: &str = "style,styles,language,by rule,uses,formula spelling,threshold,evaluated";
+const RECIPE: &str = "style,styles,language,by rule,uses,formula spelling,threshold,evaluated,theme_font";
 /// These say where something stands, and so follow when rows and columns come, go or move.
-const POSITIONAL: &str = "range,condition,location,source,values_range,categories_range,filter_buttons,print_range,\
+const POSITIONAL: &str = "range,condition,location,source,name_range,values_range,categories_range,filter_buttons,print_range,\
     print_titles,anchor,anchor_end,validation";
 
 fn is_among(names: &str, aspect: &str) -> bool {

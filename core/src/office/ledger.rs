@@ -15,6 +15,8 @@ pub const PLACE: &str = "place";
 pub const ORDER: &str = "order";
 /// In a hold, every aspect of something new that has no hold of its own.
 pub const ANY_ASPECT: &str = "*";
+/// In a hold on a sheet, the cells that an attempt adds for its own formulas and rules to read.
+pub const WORKING_CELLS: &str = "working cells";
 /// So many cells of a change are known one by one.
 const LISTED_CELLS: usize = 24;
 /// Two machines give one column widths that differ by up to this share, so that much is no harm.
@@ -158,9 +160,7 @@ impl<'a> Ledger<'a> {
         let change = &mut self.outcome.changes[number];
         change.count += 1;
         let Some((row, column)) = cell else { return };
-        let area = change.area.get_or_insert_with(|| Area::of_cell((row, column)));
-        area.rows = area.rows.start.min(row)..area.rows.end.max(row + 1);
-        area.columns = area.columns.start.min(column)..area.columns.end.max(column + 1);
+        change.area = change.area.take().into_iter().chain([Area::of_cell((row, column))]).reduce(Area::with);
         if let Some([before, after]) = values.filter(|_| change.cells.len() < LISTED_CELLS) {
             change.cells.push(((row, column), before.clone(), after.clone()));
         }
@@ -200,6 +200,8 @@ impl<'a> Ledger<'a> {
         if self.is_same(aspect, before, after) {
             let share = aspects::number(found).zip(aspects::number(after)).map(|(found, wanted)| found / wanted);
             let is_drift = aspect == "column_width" && share.is_some_and(|own| (own - 1.0).abs() <= WIDTH_DRIFT);
+            // A sheet that names no paper gets that of the printer when it is next saved.
+            let is_drift = is_drift || aspect == "paper" && after.is_null();
             if !is_drift && !self.is_same(aspect, after, found) {
                 self.stray(site, aspect, words);
             }

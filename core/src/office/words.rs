@@ -1,6 +1,6 @@
 //! Sites and changes as a person would say them. `diff`, a draft and a grade all use these words.
 
-use super::address::{Place, Token, address, tokens};
+use super::address::{Area, Place, Token, address, tokens};
 use super::facts::text_in;
 use super::ledger::{Change, Happening, ORDER, PLACE, PRESENCE, Site};
 use super::{RESIDUE, base_of};
@@ -33,16 +33,27 @@ pub(super) fn label(list: &str, kind: &str, number: usize, thing: &Value) -> Str
     }
 }
 
+/// The cells that a chart's series draw on, as one range if they are a table.
+fn data_of(series: &[Value]) -> String {
+    let areas = |series: &[Value], key: &str| -> Vec<Area> {
+        series.iter().filter_map(|own| Area::parse(own.field(key).as_str()?.rsplit('!').next()?)).collect()
+    };
+    let data = [areas(&series[..series.len().min(1)], "categories_range"), areas(series, "values_range")].concat();
+    let is_table = data.iter().cloned().reduce(Area::with).is_some_and(|all| all.size() == data.iter().map(Area::size).sum::<usize>());
+    match data.iter().cloned().chain(areas(series, "name_range")).reduce(Area::with) {
+        Some(all) if is_table => all.to_string(),
+        Some(_) => list_some(data.iter().map(Area::to_string)),
+        None => format!("{} series", series.len()),
+    }
+}
+
 /// What something that came or went is.
 pub(super) fn summary(kind: &str, thing: &Value) -> String {
     let text = |key| thing.field(key).as_str().unwrap_or_default();
     let titled = if text("title").is_empty() { String::new() } else { format!(" titled {}", quoted(text("title"), 60)) };
     match kind {
         "chart" => {
-            let series = thing.field("series").items();
-            let ranges = series.iter().take(1).map(|own| own.field("categories_range")).chain(series.iter().map(|own| own.field("values_range")));
-            let ranges = ranges.filter_map(|own| own.as_str()?.rsplit('!').next());
-            format!("a {} chart of {}{titled}", text("chart"), list_some(ranges))
+            format!("a {} chart of {}{titled}", text("chart"), data_of(thing.field("series").items()))
         }
         "pivot table" => format!("a pivot table of the {} by {}", text("value_fields"), [text("row_fields"), text("column_fields")].join(" ").trim()),
         "conditional format" => format!("a conditional format on {}", text("range")),

@@ -108,10 +108,7 @@ fn described(changes: &[&Change]) -> String {
     let Some(first) = changes.iter().min_by_key(|own| rank(own)) else { return String::new() };
     let alike: Vec<&&Change> = changes.iter().filter(|own| own.aspect == first.aspect && own.site.kind == first.site.kind).collect();
     let areas = || alike.iter().filter_map(|own| own.area.clone());
-    let around = areas().reduce(|one, other| Area {
-        rows: one.rows.start.min(other.rows.start)..one.rows.end.max(other.rows.end),
-        columns: one.columns.start.min(other.columns.start)..one.columns.end.max(other.columns.end),
-    });
+    let around = areas().reduce(Area::with);
     match alike.len() {
         1 => first.sentence(),
         2 | 3 if rank(first) <= 2 && first.aspect != "list" => alike.iter().map(|own| own.sentence()).collect::<Vec<_>>().join(", and "),
@@ -135,7 +132,8 @@ pub fn write(edit: &OfficeEdit, holds: &Holds, path: &str, whole: &Thing, check:
         parts[at].1.push(change);
     }
     for (key, changes) in parts {
-        let own = Thing { key: format!("{path} {key}"), description: described(&changes) };
+        let way = if key == "rule" { " by a conditional format" } else { "" };
+        let own = Thing { key: format!("{path} {key}"), description: described(&changes) + way };
         let goal = DocumentChanged { asset: asset.clone(), changes: changes.iter().map(|own| own.id.clone()).collect() };
         let thing = if edit.before.is_null() { whole } else { &own };
         written.goal(thing, &thing.description, check(Kind::DocumentChanged(goal)));

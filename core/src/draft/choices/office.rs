@@ -2,12 +2,15 @@
 
 use super::asking::Asking;
 use crate::draft::evidence::choice_id;
-use crate::draft::meaning::OfficeEdit;
+use crate::draft::meaning::{OfficeEdit, sheet_of};
 use crate::office::words::aspect_name;
-use crate::office::{ANY_ASPECT, Change, Happening, Hold, Holds, Nature, ORDER, PLACE, PRESENCE, RESIDUE, base_of, id_of, is_geometry, nature_of};
+use crate::office::{ANY_ASPECT, Change, Happening, Hold, Holds, Nature, ORDER, PLACE, PRESENCE, RESIDUE, WORKING_CELLS, base_of, id_of, is_geometry, nature_of};
 
 /// The new things that may have no look beyond that of the demonstration.
 const PLAIN_UNLESS_ASKED: [&str; 3] = ["paragraph", "text-box", "slide"];
+
+/// Of the aspects that something new has by default, those that an author is likely to care about.
+const WORTH_ASKING: [&str; 11] = ["name", "number_format", "bold", "background", "legend", "legend_position", "markers", "smooth", "layout", "style", "validation"];
 
 /// What tells a site from the others in an id.
 fn name(change: &Change) -> &str {
@@ -23,12 +26,13 @@ fn hold(change: &Change, default: Hold, asking: &mut Asking<'_>) -> Hold {
         "formula" => ("formula".to_owned(), "Must the cells that the demonstration worked out hold formulas?".to_owned()),
         "by rule" => ("rule".to_owned(), "Must the cells be coloured by a conditional format, and not by hand?".to_owned()),
         "uses" => (choice_id("uses", &change.aspect["uses of ".len()..]), format!("Must the formulas use {}?", &change.aspect["uses of ".len()..])),
-        _ if aspect == PLACE || is_new && (is_geometry(aspect) || aspect == "location") => {
-            let topic = if matches!(aspect, "width" | "height" | "anchor_end") { "size" } else { "place" };
+        "threshold" => ("threshold".to_owned(), "Must a conditional format compare with the numbers of the demonstration?".to_owned()),
+        _ if aspect == PLACE || is_new && (is_geometry(aspect) || matches!(aspect, "location" | "column_width")) => {
+            let topic = if matches!(aspect, "width" | "height" | "anchor_end" | "column_width") { "size" } else { "place" };
             (choice_id(topic, name(change)), format!("Must {} have the {topic} that the demonstration gave it?", change.site.words))
         }
         // Nobody chose these, and they are too many to ask about.
-        _ if !default.is_asked() && (is_new && (change.is_inherited || aspect.starts_with(RESIDUE)) || aspect == "styles") => return default,
+        _ if !default.is_asked() && (is_new && !WORTH_ASKING.contains(&aspect) || matches!(aspect, "styles" | "theme_font")) => return default,
         _ if aspect.starts_with(RESIDUE) => ("stored-details".to_owned(), "Must the changes that deskcap has no name for be made too?".to_owned()),
         _ => {
             let topic = if is_new { format!("new {} {aspect}", change.site.kind.trim_start_matches("new ")) } else { aspect.to_owned() };
@@ -71,5 +75,26 @@ pub fn holds(edit: &OfficeEdit, is_goal: bool, asking: &mut Asking<'_>) -> Holds
             holds.extend(asking.how("plain-text".into(), question, true).then(|| (id_of(&change.site, ANY_ASPECT), Hold::Exact)));
         }
     }
+    if is_goal {
+        allow_means(edit, &mut holds, asking);
+    }
     holds
+}
+
+/// What another way of doing the task leaves in a sheet.
+fn allow_means(edit: &OfficeEdit, holds: &mut Holds, asking: &mut Asking<'_>) {
+    let asked = edit.changes.iter().map(|own| &own.0).filter(|own| own.site.key.starts_with("document/sheets"));
+    let is_emphasis = |aspect: &str| matches!(aspect, "background" | "color" | "bold" | "italic" | "underline");
+    for change in asked.filter(|own| holds[&own.id].is_asked()).collect::<Vec<_>>() {
+        let (sheet, is_kept) = (sheet_of(&change.site.key), change.site.happening == Happening::Kept);
+        let is_picking = !change.is_inherited && (is_emphasis(&change.aspect) || is_kept && change.aspect == "hidden") && (change.count > 1 || !is_kept && change.site.kind != "rows") || change.aspect == ORDER;
+        let has_buttons = || edit.before.field("sheets").items().iter().any(|own| own.field("format").get("filter_buttons").is_some());
+        if is_picking && !has_buttons() && !asking.how("no-filter".into(), "Must no filter be left on, even one that hides nothing?".into(), false) {
+            holds.entry(format!("{sheet} filter_buttons")).or_insert(Hold::Free);
+        }
+        let is_worked_out = change.aspect == "formula" && !change.after.is_null() || is_picking && change.aspect != ORDER;
+        if is_worked_out && !asking.how("no-working".into(), "Must no cell be added for a formula or a rule to read?".into(), false) {
+            holds.insert(format!("{sheet} {WORKING_CELLS}"), Hold::Free);
+        }
+    }
 }

@@ -5,7 +5,7 @@ use crate::office::address::{Area, Token, column_letters, tokens};
 use crate::office::{RESIDUE, base_of};
 
 /// For the aspects whose names hold the first word, the words by which a prompt speaks of them.
-const WORDS: [(&str, &str); 33] = [
+const WORDS: [(&str, &str); 34] = [
     ("bold", "bold bolded boldface fett gras negrita"),
     ("italic", "italic italics italicize italicise kursiv italique cursiva"),
     ("underline", "underline underlined underlines unterstrichen souligné subrayado"),
@@ -32,6 +32,7 @@ const WORDS: [(&str, &str); 33] = [
     ("by rule", "conditional conditionally bedingte conditionnel conditionnelle condicional"),
     ("filter", "filter filters filtered autofilter filtre filtro"),
     ("orientation", "landscape portrait querformat paysage"),
+    ("paper", "paper a3 a4 a5 letter legal papier papel"),
     ("margin", "margin margins"),
     ("indent", "indent indented indentation"),
     ("table_style", "style"),

@@ -20,7 +20,7 @@ pub use fields::field_choice;
 pub use form::separator_of;
 pub use inventory::{File, Inventory, Lens, by_pattern, file_choice, others_like};
 pub use lists::{is_beside, is_placed_by, order_choice};
-pub use office::OfficeEdit;
+pub use office::{OfficeEdit, sheet_of};
 pub use outlines::{Outlines, look_alike};
 pub use scope::{Scope, placed};
 pub use values::Judged;

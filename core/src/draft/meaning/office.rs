@@ -3,7 +3,8 @@
 use super::context::Context;
 use crate::draft::evidence::{Prompt, Vocabulary};
 use crate::draft::rules::{self, Decided, OfficeFacts, WITH_A_LIST};
-use crate::office::address::Area;
+use crate::office::address::{Area, place};
+use crate::pointer::Pointer;
 use crate::office::{self, Change, Happening, Hold, Holds, PLACE, base_of, document_of, is_geometry};
 use crate::value::Value;
 use foldhash::HashSet;
@@ -33,10 +34,12 @@ fn is_asked(prompt: &Prompt, change: &Change) -> bool {
         ("styles", _) => prompt.speaks_of_aspect("style") && prompt.spells(subject) && change.before.is_null() && subject.len() > 3,
         ("formula spelling", _) => prompt.speaks_of_aspect("formula spelling"),
         ("style", _) => prompt.speaks_of_aspect("style") && prompt.spells(value),
-        ("legend" | "marker", _) => prompt.spells(value) && prompt.speaks_of_aspect(if change.aspect == "legend" { "legend" } else { "markers" }),
+        ("legend_position", _) => prompt.spells(value) && prompt.speaks_of_aspect("legend"),
+        ("marker", _) => prompt.spells(value),
+        ("theme_font", _) => false,
         ("name" | "font" | "table_style", _) => prompt.spells(value),
         ("size", _) => prompt.speaks_of_aspect("size") && prompt.gives(value),
-        ("series_name" | "values_range" | "categories_range" | "source" | "language", _) if site.happening == Happening::Added => false,
+        ("series_name" | "name_range" | "values_range" | "categories_range" | "source" | "language", _) if site.happening == Happening::Added => false,
         // The words for a fill or a colour are often said of other things in the same task.
         ("background" | "color", _) if site.happening == Happening::Added => {
             prompt.spells(value) || office::hue_of(&change.after).is_some_and(|hue| prompt.names_hue(hue))
@@ -60,9 +63,12 @@ struct Causes<'a> {
     hides_rows: bool,
     /// The sheets whose columns or rows changed in size.
     resized: HashSet<&'a str>,
+    /// The sheets in which rows were frozen from a cell to the right of the table, which freezes all its columns too.
+    all_frozen: HashSet<&'a str>,
 }
 
-fn sheet_of(key: &str) -> &str {
+/// The key of the sheet that a site is in.
+pub fn sheet_of(key: &str) -> &str {
     key.match_indices('/').nth(1).map_or(key, |(at, _)| &key[..at])
 }
 
@@ -71,10 +77,16 @@ fn is_size(aspect: &str) -> bool {
 }
 
 impl<'a> Causes<'a> {
-    fn new(changes: &'a [Change]) -> Self {
+    fn new(changes: &'a [Change], after: &Value) -> Self {
         let keys = |holds: fn(&Change) -> bool| changes.iter().filter(move |own| holds(own)).map(|own| own.site.key.as_str());
         let around = |key: &'a str| key.match_indices('/').map(|(at, _)| &key[..at]).chain([key]);
+        let is_all_frozen = |change: &&Change| {
+            let sheet = Pointer::parse(change.site.pointer.trim_start_matches("/document")).ok().and_then(|own| own.resolve(after).ok()?);
+            let frozen = sheet.and_then(|own| own.field("format").field("frozen_columns").spelling()?.parse::<usize>().ok());
+            sheet.zip(frozen).is_some_and(|(own, frozen)| own.field("cells").members().filter_map(|own| place(own.0)).all(|own| own.1 < frozen))
+        };
         Self {
+            all_frozen: changes.iter().filter(|own| own.aspect == "frozen_rows").filter(is_all_frozen).map(|own| &*own.site.key).collect(),
             edited: keys(|own| !is_size(&own.aspect) && office::nature_of(&own.aspect) != office::Nature::Recipe).flat_map(around).collect(),
             lists: keys(|own| own.aspect == "list").collect(),
             hides_rows: keys(|own| own.aspect == "hidden" && own.site.kind == "row sizes").next().is_some(),
@@ -93,6 +105,8 @@ impl<'a> Causes<'a> {
             _ if change.site.kind == "empty cells" => change.is_inherited,
             "column_width" => self.edited.contains(key) || is_slight() || change.site.kind == "empty columns" && self.edited.contains(sheet_of(key)),
             "filter" | "filter_buttons" => self.hides_rows,
+            "paper" => change.before.is_null(),
+            "frozen_columns" => self.all_frozen.contains(key),
             _ if is_geometry(aspect) => change.site.happening == Happening::Kept && (self.edited.contains(key) || is_in_edited_sheet),
             _ => self.lists.contains(key) && (WITH_A_LIST.contains(&aspect) || aspect.starts_with(office::RESIDUE)),
         }
@@ -116,7 +130,7 @@ impl OfficeEdit {
         let [resaves, wrongs] = [&versions.resaves, &versions.wrongs].map(|all| all.iter().filter_map(misses).collect::<Vec<_>>());
         let of_seed = versions.seed.as_ref().filter(|_| !resaves.is_empty()).and_then(misses).unwrap_or_default();
         let has_seed_missed = |id: &String| of_seed.contains_key(id);
-        let (causes, mut formats) = (Causes::new(&changes), HashSet::default());
+        let (causes, mut formats) = (Causes::new(&changes, &after), HashSet::default());
         gather_formats(if changes.is_empty() { &Value::Null } else { &before }, &mut formats);
         let decide = |change: &Change, is_all_there_is: bool| {
             let code = office::kind_of_number_format(&change.after).filter(|_| change.aspect == "number_format");

@@ -47,7 +47,7 @@ pub fn shown_content(facts: &OfficeFacts<'_>) -> bool {
 }
 
 pub fn recipe(facts: &OfficeFacts<'_>) -> bool {
-    let is_source = facts.is_new() && matches!(facts.aspect(), "source" | "values_range" | "categories_range");
+    let is_source = facts.is_new() && matches!(facts.aspect(), "source" | "name_range" | "values_range" | "categories_range");
     nature_of(facts.aspect()) == Nature::Recipe || is_source
 }
 

@@ -5,14 +5,14 @@ use super::lines::Sites;
 use super::sheet::{Cell, Formula, NO_RESULT, Workbook};
 use super::{COLUMNS, Layout, ROWS, SIDES};
 use crate::diff::fingerprint;
-use crate::office::address::Place;
+use crate::office::address::{Place, Reference, Token, tokens};
 use crate::office::aspects::{number, shown_part};
 use crate::office::facts::Facts;
 use crate::office::ledger::{Happening, Ledger, Seen, Site};
 use crate::office::lists::{AFTER, BEFORE, FOUND, Line};
-use crate::office::words;
+use crate::office::{Hold, WORKING_CELLS, words};
 use crate::value::Value;
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
@@ -157,6 +157,12 @@ impl<'j> Judge<'j, '_, '_> {
         }
         all.iter_mut().zip(self.recipes(versions, is_edited)).for_each(|(own, recipes)| own.extend(recipes));
         let mut changes = Vec::new();
+        // Each language of Excel has its own name for the theme's font.
+        if all[AFTER].contains_key("theme_font") && all[AFTER].get("theme_font") == all[FOUND].get("theme_font") {
+            let font = all[AFTER].get("font").cloned().unwrap_or_default();
+            let sides = if all[BEFORE].get("theme_font") == all[AFTER].get("theme_font") { &[BEFORE, FOUND][..] } else { &[FOUND] };
+            sides.iter().for_each(|side| drop(all[*side].insert("font".to_owned(), font.clone())));
+        }
         for aspect in all.iter().flat_map(Facts::keys).collect::<BTreeSet<_>>().into_iter().filter(|own| !is_empty || shows_when_empty(own)) {
             let mut values = all.each_ref().map(|own| own.get(aspect).unwrap_or(&Value::Null));
             let is_shown_alike = |side: usize| aspect == "number_format" && shown_part(values[side], shown) == shown_part(values[FOUND], shown);
@@ -200,12 +206,36 @@ impl<'j> Judge<'j, '_, '_> {
     }
 }
 
+/// The cells that only the attempt has and that its formulas or rules read, with the label beside or above each.
+fn working_cells(layout: &Layout<'_>) -> HashSet<Place> {
+    let own = |axis: usize| -> HashSet<usize> {
+        let lines = layout.lines[axis].iter().filter(|line| line.happening().is_none());
+        lines.filter_map(|line| layout.number(axis, *line, FOUND)).collect()
+    };
+    let (grid, rows, columns) = (&layout.grids[FOUND], own(ROWS), own(COLUMNS));
+    let is_own = |place: &Place| rows.contains(&place.0) || columns.contains(&place.1);
+    if rows.is_empty() && columns.is_empty() {
+        return HashSet::default();
+    }
+    let cells = grid.rows.iter().zip(&grid.cells).flat_map(|(row, cells)| cells.iter().map(|cell| ((*row, cell.column as usize), cell.source)));
+    let formulas = cells.filter(|(place, _)| !is_own(place)).map(|own| own.1.field("formula"));
+    let all = formulas.chain(grid.rules.iter().map(|rule| rule.field("condition"))).filter_map(Value::as_str).filter(|own| !own.contains('!'));
+    let single = |(token, _)| if let Token::Reference(own @ Reference { last: None, .. }) = token { Some(own.area().first()) } else { None };
+    let source = |(row, column): Place| Some(grid.cell(grid.rows.binary_search(&row).ok()?, column)?.source);
+    let read: HashSet<Place> = all.flat_map(tokens).filter_map(single).filter(|place| is_own(place) && source(*place).is_some()).collect();
+    let beside = read.iter().flat_map(|(row, column)| [(row.wrapping_sub(1), *column), (*row, column.wrapping_sub(1))]);
+    let labels = beside.filter(|place| is_own(place) && source(*place).is_some_and(|own| own.field("value").as_str().is_some()));
+    labels.chain(read.iter().copied()).collect()
+}
+
 /// Gives for each column whether the demonstration changed a cell of it.
 pub fn judge(layout: &Layout<'_>, ledger: &mut Ledger<'_>, workbook: &Workbook, sites: &Sites) -> Vec<bool> {
     let ([rows, columns], grids) = (&layout.lines, &layout.grids);
     let numbers: Vec<_> = columns.iter().map(|line| SIDES.map(|side| layout.number(COLUMNS, *line, side))).collect();
     let by_number: [HashMap<usize, usize>; 3] = SIDES.map(|side| numbers.iter().enumerate().filter_map(|(at, own)| Some((own[side]?, at))).collect());
     let is_dense = rows.len().saturating_mul(columns.len()) <= MOST_CROSSINGS;
+    let may_work = ledger.hold(&sites.sheet, WORKING_CELLS) == Some(Hold::Free);
+    let working = if may_work { working_cells(layout) } else { HashSet::default() };
     let mut judge = Judge { layout, ledger, workbook, known: HashMap::default(), values: HashMap::default() };
     let (mut edited, mut above, mut chosen) = (vec![false; columns.len()], None::<Line>, Vec::from_iter(0..columns.len()));
     for (row, row_site) in rows.iter().zip(&sites.rows).filter(|(row, _)| !row.is(Happening::Removed)) {
@@ -226,7 +256,8 @@ pub fn judge(layout: &Layout<'_>, ledger: &mut Ledger<'_>, workbook: &Workbook, 
                 _ => &sites.columns[at],
             };
             // An empty cell that only one version has a place for is no part of the table in the others.
-            if versions.cells.iter().any(Option::is_some) || places[AFTER].is_some() && places[FOUND].is_some() {
+            let is_compared = versions.cells.iter().any(Option::is_some) || places[AFTER].is_some() && places[FOUND].is_some();
+            if is_compared && places[FOUND].is_none_or(|place| !working.contains(&place)) {
                 edited[at] |= judge.judge(site, &versions);
             }
             left = if is_kept { versions.cells[AFTER] } else { left };

@@ -81,7 +81,8 @@ impl Layout<'_> {
             all.wrapping_sub(rows.of_used(&area.rows).wrapping_mul(columns.of_used(&area.columns)))
         };
         for (area, own) in &grid.empty_cells {
-            own.field("format").members().for_each(|(aspect, value)| add(&mut sums, aspect, area, value, outside(area)));
+            let set = own.field("format").members().filter(|own| *own.1 != Value::Bool(false));
+            set.for_each(|(aspect, value)| add(&mut sums, aspect, area, value, outside(area)));
         }
         for (area, own) in &grid.validations {
             add(&mut sums, "validation", area, own.field("validation"), outside(area));
@@ -130,7 +131,7 @@ impl Layout<'_> {
                 values[BEFORE] = values[AFTER].clone();
                 values[FOUND] = if digests[FOUND] == 0 { Value::Null } else { values[AFTER].clone() };
             }
-            ledger.judge(&site, Seen { is_inherited: changed.contains(aspect), ..Seen::new(&name, values.each_ref()) });
+            ledger.judge(&site, Seen { is_inherited: changed.contains(aspect) || !shows_when_empty(aspect) && !aspect.starts_with("row_"), ..Seen::new(&name, values.each_ref()) });
         }
     }
 }

@@ -197,6 +197,11 @@ impl Layout<'_> {
                 if may_grow && aspect == "column_width" && ledger.is_same(aspect, values[BEFORE], values[AFTER]) && number(values[FOUND]) > number(values[AFTER]) {
                     values[FOUND] = values[AFTER];
                 }
+                // Cells that are cut and pasted to make room leave their columns' widths behind.
+                let in_place = || numbers[FOUND].and_then(|own| self.line_facts(axis, AFTER, own).remove(aspect));
+                if aspect == "column_width" && numbers[FOUND] != numbers[AFTER] && values[BEFORE] == values[AFTER] && in_place().as_ref() == Some(values[FOUND]) {
+                    values[FOUND] = values[AFTER];
+                }
                 ledger.judge(site, Seen::new(aspect, values));
             }
         };

@@ -134,6 +134,7 @@ pub struct Grid<'a> {
     pub merged: HashMap<Place, Value>,
     /// What is set for whole rows, and for whole columns.
     pub lines: [Vec<(Area, &'a Value)>; 2],
+    pub rules: &'a [Value],
 }
 
 fn ranged<'a>(sheet: &'a Value, key: &str) -> Vec<(Area, &'a Value)> {
@@ -142,6 +143,7 @@ fn ranged<'a>(sheet: &'a Value, key: &str) -> Vec<(Area, &'a Value)> {
 
 impl<'a> Grid<'a> {
     pub fn new(sheet: &'a Value, workbook: &mut Workbook, is_of_seed: bool) -> Self {
+        workbook.number(&Value::object([("format", sheet.field("usual_format").clone())]), is_of_seed);
         let mut all: Vec<(usize, Cell<'a>)> = Vec::new();
         // Most cells are like the one above, which is cheaper to see than to look up.
         let mut above: HashMap<usize, (Value, usize)> = HashMap::default();
@@ -159,7 +161,7 @@ impl<'a> Grid<'a> {
         let is_in_pivot = |place: Place| pivots.iter().any(|area| area.contains(place));
         all.retain(|(row, cell)| !is_in_pivot((*row, cell.column as usize)));
         all.sort_by_key(|(row, cell)| (*row, cell.column));
-        let mut grid = Self::default();
+        let mut grid = Self { rules: sheet.field("conditional_formats").items(), ..Self::default() };
         for row in all.chunk_by(|one, other| one.0 == other.0) {
             grid.rows.push(row[0].0);
             grid.cells.push(row.iter().map(|own| own.1).collect());

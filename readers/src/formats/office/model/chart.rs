@@ -50,6 +50,7 @@ impl Chart {
             record([
                 ("type", Some("series".into())),
                 ("series_name", own.name.points()),
+                ("name_range", own.name.range.as_deref().map(Value::from)),
                 ("values", own.values.points()),
                 ("values_range", own.values.range.as_deref().map(Value::from)),
                 ("categories", own.categories.points()),

@@ -101,9 +101,9 @@ impl Rule {
         let Test::Compared(operator, operand) = &self.test else { return None };
         let bound: f64 = operand.parse().ok()?;
         let holds = |place: &Place| match sheet.cells.get(place).and_then(Cell::number) {
-            Some(number) if number < bound => operator.contains('<'),
-            Some(number) if number > bound => operator.contains('>'),
-            Some(_) => operator.contains('='),
+            // Applications take numbers for equal that differ only after their fifteenth digit.
+            Some(number) if (number - bound).abs() <= 4e-15 * bound.abs() => operator.contains('='),
+            Some(number) => operator.contains(if number < bound { '<' } else { '>' }),
             None => *operator == "<>" && sheet.cells.contains_key(place),
         };
         Some(places.iter().map(holds).collect())

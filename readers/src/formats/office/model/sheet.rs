@@ -58,6 +58,8 @@ pub struct Sheet {
     pub hidden: bool,
     /// Frozen panes, protection, print setup and the like.
     pub format: Format,
+    /// That of a cell that nobody has formatted.
+    pub usual_format: Value,
     pub cells: BTreeMap<Place, Cell>,
     pub merged: Vec<String>,
     pub shapes: Vec<Shape>,
@@ -219,6 +221,7 @@ impl Sheet {
             ("name", Some(self.name.into())),
             ("hidden", self.hidden.then(|| true.into())),
             ("format", self.format.to_value()),
+            ("usual_format", Some(self.usual_format).filter(|own| !own.is_null())),
             ("cells", Some(Object::from_distinct(cells).into())),
             ("empty_cells", unless_empty(self.blanks.into_iter().map(|(area, own)| ranged(&area, "format", own)).collect())),
             ("columns", unless_empty(columns.collect())),

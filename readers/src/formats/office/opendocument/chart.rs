@@ -106,8 +106,8 @@ pub fn read(package: &Package<'_>, folder: &str) -> Option<Chart> {
     format.switch("three_dimensional", Some(source.is(plot, "three-dimensional")));
     format.set("subtitle", title(element, "subtitle"));
     let legend = element.find("legend").map(|own| own.get("legend-position").unwrap_or("end").replace("end", "right").replace("start", "left"));
-    format.set("has_legend", Some(legend.is_some()));
-    format.set("legend", legend);
+    format.set("legend", Some(legend.is_some()));
+    format.set("legend_position", legend);
     format.keep_as("chart", residue::spelled(root, &READ.split_whitespace().collect::<Vec<_>>()));
     Some(Chart { kind: kinds.join(" and "), title: title(element, "title").unwrap_or_default(), series, format })
 }

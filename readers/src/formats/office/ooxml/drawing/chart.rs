@@ -91,8 +91,8 @@ pub fn read<'a>(root: Element<'a>, canvas: &Canvas<'a, '_>) -> Chart {
         Some("l") => "left",
         _ => "right",
     });
-    chart.format.set("has_legend", Some(legend.is_some()));
-    chart.format.set("legend", legend);
+    chart.format.set("legend", Some(legend.is_some()));
+    chart.format.set("legend_position", legend);
     chart.format.keep_as("chart", residue::spelled(root, &READ));
     // The look that these offer is spelled out in the chart itself, and its workbook only repeats its data.
     for kind in ["chartStyle", "chartColorStyle", "themeOverride", "package"] {

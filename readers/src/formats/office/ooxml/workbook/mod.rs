@@ -61,6 +61,7 @@ pub fn read<'a>(root: Element<'a>, links: &Links<'a, '_>, driver: &mut dyn Drive
         let hidden = listed.get("state").is_some_and(|state| state != "visible");
         let mut sheet = Sheet::new(listed.get("name").unwrap_or_default(), hidden);
         let (own, links) = (links.package.require(name)?, Links::of(links.package, name));
+        sheet.usual_format = shared.styles.usual.clone();
         cells::read(own, &shared, &mut sheet, driver)?;
         features::read(own, &links, &shared.styles, &mut sheet);
         add_drawings(&links, shared.styles.theme, &mut sheet, driver)?;

@@ -29,6 +29,8 @@ pub struct CellStyle {
 pub struct Styles<'a> {
     pub theme: Theme<'a>,
     pub of_cells: Vec<CellStyle>,
+    /// The format of a cell that nobody has formatted.
+    pub usual: Value,
     palette: Vec<Element<'a>>,
     of_rules: Vec<Element<'a>>,
 }
@@ -36,7 +38,7 @@ pub struct Styles<'a> {
 impl<'a> Styles<'a> {
     pub fn new(root: Option<Element<'a>>, theme: Theme<'a>, driver: &mut dyn Driver) -> Result<Self, ViewError> {
         let list = |path| root.into_iter().flat_map(|root| root.inside(path)).collect::<Vec<_>>();
-        let mut styles = Self { theme, of_cells: Vec::new(), palette: list("colors/indexedColors"), of_rules: list("dxfs") };
+        let mut styles = Self { theme, of_cells: Vec::new(), usual: Value::Null, palette: list("colors/indexedColors"), of_rules: list("dxfs") };
         let part = |own: Element<'a>| {
             let mut format = Format::default();
             styles.apply(own, false, &mut format);
@@ -59,7 +61,7 @@ impl<'a> Styles<'a> {
             let when_empty = format.beyond(usual.get_or_insert_with(|| format.clone())).to_value().into();
             of_cells.push(CellStyle { format: format.to_value().into(), when_empty, is_date });
         }
-        styles.of_cells = of_cells;
+        (styles.of_cells, styles.usual) = (of_cells, usual.and_then(|own| own.to_value()).into());
         Ok(styles)
     }
 
@@ -90,8 +92,7 @@ impl<'a> Styles<'a> {
                 "name" => format.set("font", own.get("val")),
                 "sz" => format.measure("size", own.float("val")),
                 "color" => format.set_unless("color", self.color(own).as_deref(), &[BLACK]),
-                // It only says that the font's name came from the theme.
-                "scheme" => {}
+                "scheme" => format.set_unless("theme_font", own.get("val"), &["none"]),
                 _ => format.keep(own),
             }
         }

@@ -103,6 +103,7 @@ fn add_validation(sheet: &mut Sheet, area: Area, words: &str) {
 pub fn read<'a>(table: Element<'a>, validations: &HashMap<&str, String>, flow: &mut Flow<'a, '_>, sheet: &mut Sheet) -> Result<(), ViewError> {
     let mut reader = Reader { flow, usual: Format::default(), formats: HashMap::default(), has_rules: !sheet.rules.is_empty() };
     reader.usual = reader.format(None);
+    sheet.usual_format = reader.usual.to_value().into();
     let (mut columns, mut rows, mut of_columns) = (Vec::new(), Vec::new(), Vec::<(Range<usize>, _)>::new());
     lines(table, "table-column", "", &mut columns);
     lines(table, "table-row", "", &mut rows);

@@ -1,0 +1,45 @@
+//! Office documents, with LibreOffice as the judge of what a file shows.
+
+mod slow_mutations;
+mod slow_resaves;
+
+use crate::support::{project, tool};
+use deskcap_core::office::{Edit, Holds, document_of};
+use deskcap_core::reading::Formats;
+use deskcap_core::value::Value;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+const EXTENSIONS: [&str; 6] = ["ods", "xlsx", "odt", "docx", "odp", "pptx"];
+
+/// Every office file of `fixtures/office`, and of the end of a corpus case, that has this extension.
+fn fixtures(extension: &str) -> Vec<PathBuf> {
+    let listed = |folder: PathBuf| folder.read_dir().into_iter().flatten().map(|entry| entry.unwrap().path());
+    let ends = listed(project("fixtures/corpus")).flat_map(|case| listed(case.join("end/Documents")));
+    let mut all: Vec<_> = listed(project("fixtures/office")).chain(ends).filter(|path| path.extension().is_some_and(|own| own == extension)).collect();
+    all.sort();
+    assert!(all.len() >= 2, "{extension}: {all:?}");
+    all
+}
+
+fn document(bytes: &[u8]) -> Option<Value> {
+    document_of(&deskcap_readers::Input::alone("file", bytes).read(Formats::All).folded()).cloned()
+}
+
+/// What the guard of an untouched `original` finds in `bytes`.
+fn harm(original: &Value, bytes: &[u8]) -> Option<String> {
+    match document(bytes) {
+        Some(found) if found == *original => None,
+        Some(found) => Edit::new(original, original, Holds::new()).judge(&found).harm,
+        None => Some("it cannot be read".into()),
+    }
+}
+
+/// Has LibreOffice save `files` in `folder`, under their own stems.
+fn convert(files: &[PathBuf], extension: &str, folder: &Path) {
+    let profile = format!("-env:UserInstallation=file://{}", folder.join("profile").display());
+    // It takes no more than about 250 files at a time.
+    for some in files.chunks(200) {
+        tool(Command::new("soffice").args([&profile, "--headless", "--convert-to", extension, "--outdir"]).arg(folder).args(some));
+    }
+}
