@@ -4,7 +4,7 @@ use super::changes::{Edit, Happened, Path, RowChanges, Sort, chain, node_at};
 use super::choices::{FilePlan, Held, Plan};
 use super::meaning::{Content, File, Meaning, OfficeEdit, Scope, Tree};
 use super::rules::{Class, Decided, Rule};
-use crate::office::ORDER;
+use crate::office::words;
 use crate::outline::{Node, follow};
 use crate::pointer::{escape, spell};
 use crate::reading::Room;
@@ -175,18 +175,17 @@ fn of_table(table: &RowChanges, decided: Decided<bool>) -> (Vec<ValueReport>, us
 /// What is asked for, and then what is free.
 fn of_office(edit: &OfficeEdit, plan: &FilePlan) -> (Vec<ValueReport>, usize) {
     let mut values = Vec::new();
-    for (change, decided) in edit.changes.iter().filter(|(change, _)| !change.is_detail()) {
+    for line in words::lines(edit.changes.iter().map(|own| &own.0)) {
+        let (change, decided) = &edit.changes[line.change];
         let decided = Decided { rule: decided.rule, answer: plan.holds.get(&change.id).is_some_and(|own| own.is_asked()) };
-        for line in change.lines() {
             let sort = match (&line.before, &line.after) {
-                _ if change.aspect == ORDER => Sort::Moved,
+                _ if line.is_order => Sort::Moved,
                 (None, _) => Sort::Added,
                 (_, None) => Sort::Removed,
                 _ => Sort::Changed,
             };
             let sides = [line.before, line.after].map(|own| own.as_ref().map(brief));
             values.push(ValueReport { place: Some(line.place), ..ValueReport::new(sort, line.pointer, sides, decided) });
-        }
     }
     values.sort_by_key(|own| own.noise.is_some());
     let count = values.len();

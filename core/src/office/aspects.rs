@@ -17,7 +17,7 @@ pub enum Nature {
 const CONTENT: &str = "type,text,value,presence,hidden,invisible,image,chart,values,categories,stacking,notes,comment,link,\
     row_fields,column_fields,filter_fields,value_fields,results,tracked,page_break,page_break_inside,list,heading_level,\
     range,condition,column_span,row_span,covered,section,pages,trend_line,protected";
-const RECIPE: &str = "style,styles,language,by rule,uses,formula spelling,threshold,evaluated,theme_font";
+const RECIPE: &str = "style,styles,language,by rule,uses,formula spelling,threshold,evaluated,theme_font,layout";
 /// These say where something stands, and so follow when rows and columns come, go or move.
 const POSITIONAL: &str = "range,condition,location,source,name_range,values_range,categories_range,filter_buttons,print_range,\
     print_titles,anchor,anchor_end,validation";
@@ -42,7 +42,7 @@ pub fn nature_of(aspect: &str) -> Nature {
 }
 
 pub fn is_geometry(aspect: &str) -> bool {
-    matches!(aspect, "x" | "y" | "width" | "height" | "anchor" | "anchor_end")
+    matches!(aspect, "x" | "y" | "width" | "height" | "anchor" | "anchor_end" | "end_x" | "end_y")
 }
 
 pub(super) fn is_positional(aspect: &str) -> bool {

@@ -19,7 +19,7 @@ pub const ANY_ASPECT: &str = "*";
 pub const WORKING_CELLS: &str = "working cells";
 /// So many cells of a change are known one by one.
 const LISTED_CELLS: usize = 24;
-/// Two machines give one column widths that differ by up to this share, so that much is no harm.
+/// Excel measures columns in the theme's font, and two machines then differ by up to this share, which is no harm.
 const WIDTH_DRIFT: f64 = 0.15;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -107,6 +107,7 @@ pub struct Ledger<'a> {
     excess: Vec<(String, String, String)>,
     /// How far a shape may be off, in points.
     slack: f64,
+    may_drift: bool,
     pub is_spreadsheet: bool,
     /// Rows, columns or sheets came, went, moved or were renamed.
     pub is_restructured: bool,
@@ -116,7 +117,8 @@ impl<'a> Ledger<'a> {
     pub fn new(holds: &'a Holds, after: &Value) -> Self {
         let slack = aspects::number(after.field("format").field("page_width")).map_or(2.0, |width| width / 200.0);
         let (outcome, places, is_spreadsheet) = (Outcome::default(), HashMap::default(), after.get("sheets").is_some());
-        Self { holds, outcome, places, doubt: None, excess: Vec::new(), slack, is_spreadsheet, is_restructured: false }
+        let may_drift = after.field("sheets").items().iter().any(|own| own.field("usual_format").get("theme_font").is_some());
+        Self { holds, may_drift, outcome, places, doubt: None, excess: Vec::new(), slack, is_spreadsheet, is_restructured: false }
     }
 
     pub fn changes(&self) -> &[Change] {
@@ -199,7 +201,7 @@ impl<'a> Ledger<'a> {
         let words = || words::difference(site, seen.cell, aspect, after, found);
         if self.is_same(aspect, before, after) {
             let share = aspects::number(found).zip(aspects::number(after)).map(|(found, wanted)| found / wanted);
-            let is_drift = aspect == "column_width" && share.is_some_and(|own| (own - 1.0).abs() <= WIDTH_DRIFT);
+            let is_drift = self.may_drift && aspect == "column_width" && share.is_some_and(|own| (own - 1.0).abs() <= WIDTH_DRIFT);
             // A sheet that names no paper gets that of the printer when it is next saved.
             let is_drift = is_drift || aspect == "paper" && after.is_null();
             if !is_drift && !self.is_same(aspect, after, found) {

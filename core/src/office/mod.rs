@@ -15,6 +15,7 @@ pub mod words;
 
 pub use aspects::{Nature, base_of, hue_of, is_geometry, kind_of_number_format, nature_of};
 pub use edit::{Edit, Hold, Holds};
+pub use facts::text_in;
 pub use ledger::{ANY_ASPECT, Change, Happening, ORDER, Outcome, PLACE, PRESENCE, Site, WORKING_CELLS, id_of};
 
 use crate::reading::Reading;

@@ -116,7 +116,7 @@ impl List<'_> {
             happening: line.happening().unwrap_or(Happening::Added),
             words: words::joined(&self.holder.words, &words::label(self.name, kind, number, thing)),
             pointer: format!("{}{list}/{step}", self.holder.pointer),
-            summary: if line.is(Happening::Kept) { String::new() } else { words::summary(kind, thing) },
+            summary: if line.is(Happening::Kept) { String::new() } else { words::summary(self.name, kind, thing) },
             area: None,
             has_label: true,
         })

@@ -19,13 +19,19 @@ pub(super) fn plural(list: &str) -> &str {
     if list == "body" { "paragraphs" } else { list }
 }
 
+/// The paragraphs of a header or a footer go by that name.
+fn kind_in<'a>(list: &'a str, kind: &'a str) -> &'a str {
+    if matches!(list, "headers" | "footers") { list.trim_end_matches('s') } else { kind }
+}
+
 /// What tells a member of a list from the others. `number` counts from zero.
 pub(super) fn label(list: &str, kind: &str, number: usize, thing: &Value) -> String {
     let title = thing.field("title").as_str().map_or_else(|| text_in(thing), str::to_owned);
-    let kind = if matches!(list, "headers" | "footers") { list.trim_end_matches('s') } else { kind };
+    let kind = kind_in(list, kind);
     match (kind, thing.field("name").as_str()) {
         ("sheet", Some(name)) => name.to_owned(),
-        ("slide" | "row" | "cell" | "table" | "series" | "section", _) => format!("{kind} {}", number + 1),
+        ("table of contents", _) => kind.to_owned(),
+        ("slide" | "row" | "cell" | "series", _) => format!("{kind} {}", number + 1),
         ("paragraph", _) if title.is_empty() => format!("empty paragraph {}", number + 1),
         ("title" | "subtitle" | "outline", _) => kind.to_owned(),
         _ if title.is_empty() => kind.to_owned(),
@@ -48,7 +54,8 @@ fn data_of(series: &[Value]) -> String {
 }
 
 /// What something that came or went is.
-pub(super) fn summary(kind: &str, thing: &Value) -> String {
+pub(super) fn summary(list: &str, kind: &str, thing: &Value) -> String {
+    let kind = kind_in(list, kind);
     let text = |key| thing.field(key).as_str().unwrap_or_default();
     let titled = if text("title").is_empty() { String::new() } else { format!(" titled {}", quoted(text("title"), 60)) };
     match kind {
@@ -123,10 +130,29 @@ pub(super) fn difference(site: &Site, cell: Option<Place>, aspect: &str, wanted:
 
 /// One line of a list of changes.
 pub struct Line {
+    /// The number of the change that it tells of.
+    pub change: usize,
+    pub is_order: bool,
     pub place: String,
     pub pointer: String,
     pub before: Option<Value>,
     pub after: Option<Value>,
+}
+
+/// The changes as a list for a person. A look that was given to neighbouring columns alike is one line.
+pub fn lines<'a>(changes: impl Iterator<Item = &'a Change>) -> Vec<Line> {
+    let mut joined: Vec<(usize, Change)> = Vec::new();
+    for (number, change) in changes.enumerate().filter(|(_, change)| !change.is_detail()) {
+        let goes_on = |(_, own): &&mut (usize, Change)| {
+            let is_beside = own.area.as_ref().zip(change.area.as_ref()).is_some_and(|(left, right)| left.rows == right.rows && left.columns.end == right.columns.start);
+            is_beside && change.aspect != "value" && (&own.aspect, &own.before, &own.after, &own.site.pointer) == (&change.aspect, &change.before, &change.after, &change.site.pointer)
+        };
+        match joined.iter_mut().rev().take(32).find(goes_on) {
+            Some((_, own)) => own.area = own.area.take().into_iter().chain(change.area.clone()).reduce(Area::with),
+            None => joined.push((number, change.clone())),
+        }
+    }
+    joined.iter().flat_map(|(number, change)| change.lines(*number)).collect()
 }
 
 impl Change {
@@ -149,6 +175,8 @@ impl Change {
             (PRESENCE, _) => format!("delete {}{}", self.site.summary, holder.map(|own| format!(" from {own}")).unwrap_or_default()),
             (PLACE, _) => format!("put {} where the demonstration did", self.site.words),
             (ORDER, _) => format!("put {} {}", self.site.words, self.after.as_str().unwrap_or_default()),
+            ("x" | "y", _) => format!("move {}", self.site.words),
+            ("width" | "height", _) => format!("resize {}", self.site.words),
             ("value", _) if self.count > 1 => format!("change {} in {}", counted(self.count, "cell"), self.place()),
             ("value", _) => format!("set {} to {}", self.place(), shown(&self.after)),
             _ => format!("set {} to {}", joined(&self.place(), &aspect_name(&self.aspect)), shown(&self.after)),
@@ -156,14 +184,16 @@ impl Change {
     }
 
     /// Whether a list of changes leaves it out, as the line of the new thing that it belongs to says enough.
-    pub fn is_detail(&self) -> bool {
+    fn is_detail(&self) -> bool {
         let is_main = if self.site.kind == "new cells" { "value" } else { PRESENCE };
         self.site.happening == Happening::Added && self.aspect != is_main || matches!(base_of(&self.aspect), "uses" | "by rule" | "threshold")
     }
 
-    pub fn lines(&self) -> Vec<Line> {
+    fn lines(&self, change: usize) -> Vec<Line> {
         let given = |value: &Value| Some(value.clone());
         let of_cell = |(cell, before, after): &(Place, Value, Value)| Line {
+            change,
+            is_order: false,
             place: joined(&cell_words(&self.site, *cell), "value"),
             pointer: format!("{}/{}/value", self.site.pointer, address(*cell)),
             before: given(before).filter(|own| !own.is_null()),
@@ -178,6 +208,6 @@ impl Change {
         };
         let is_field = matches!(&*self.aspect, "text" | "name" | "title" | "notes" | "x" | "y" | "width" | "height");
         let pointer = if is_field { format!("{}/{}", self.site.pointer, self.aspect) } else { self.site.pointer.clone() };
-        vec![Line { place, pointer, before, after }]
+        vec![Line { change, is_order: self.aspect == ORDER, place, pointer, before, after }]
     }
 }

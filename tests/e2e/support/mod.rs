@@ -4,6 +4,7 @@ pub mod apt;
 pub mod desktop;
 pub mod made;
 pub mod mcp;
+pub mod office;
 pub mod served;
 
 use serde_json::Value;

@@ -2,12 +2,9 @@
 
 use super::*;
 
-/// Office charts and rules, pictures, sound and PDF have no view of their meaning, so only their drafts are watched.
-const WITHOUT_A_VIEW: [&str; 8] = [
+/// Pictures, sound and PDF have no view of their meaning, so only their drafts are watched.
+const WITHOUT_A_VIEW: [&str; 5] = [
     "audacity-trim-export",
-    "calc-chart",
-    "calc-conditional-format",
-    "calc-formula-column",
     "gimp-layer-xcf",
     "gimp-scale-export",
     "pdfarranger-pages",
@@ -85,7 +82,7 @@ fn misjudged(mode: &str, shown: &[(&str, &str)]) -> (usize, Vec<String>) {
             let (verdict, score) = (&states[state]["verdict"], grade["score"].as_f64().unwrap());
             let is_scored_right = match &**state {
                 "seed" | "resave" | "collateral" => score == 0.0,
-                "partial" => 0.0 < score && score < 1.0,
+                "partial" if grade["parts"].as_array().unwrap().len() > 1 => 0.0 < score && score < 1.0,
                 _ => (score == 1.0) == (verdict == "pass"),
             };
             if (verdict == "pass") != (grade["result"] == "passed") {
@@ -152,8 +149,8 @@ fn a_guard_passes_on_the_seed_and_names_the_place_of_harm() {
             let checks = check(&task, &folder.join(state)).json()["checks"].as_array().unwrap().clone();
             checks.into_iter().filter(|check| check["result"] != "passed").collect::<Vec<_>>()
         };
-        assert!(failed("seed").iter().all(|check| check["kind"] != "unchanged"), "{name}");
+        assert!(failed("seed").iter().all(|check| check["role"] != "guard"), "{name}");
         let [guard] = &failed("collateral")[..] else { panic!("{name}") };
-        assert!(guard["kind"] == "unchanged" && guard["found"].as_str().unwrap().contains(place), "{guard}");
+        assert!(guard["role"] == "guard" && guard["found"].as_str().unwrap().contains(place), "{guard}");
     }
 }

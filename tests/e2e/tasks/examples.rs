@@ -5,6 +5,7 @@
 
 use super::*;
 use crate::support::made::sqlite;
+use crate::support::office::made;
 use crate::support::write;
 use serde::Deserialize;
 use std::collections::{BTreeMap, BTreeSet};
@@ -53,6 +54,7 @@ fn lay_out(home: &Path, layers: &[&State], today: &str) {
             }
             Some(hex) => hex.split_whitespace().collect::<String>().as_bytes().chunks(2).map(byte).collect(),
             None if path.ends_with(".db") || path.ends_with(".sqlite") => sqlite(&text),
+            None if path.ends_with(".ods") || path.ends_with(".odt") => made(&path[path.len() - 3..], &text),
             None => text.into_bytes(),
         };
         write(home.join(path), bytes);
@@ -136,9 +138,14 @@ macro_rules! questions {
     };
 }
 
-questions!(files, fields, lists, values, scope);
+questions!(files, fields, lists, values, office, scope);
 
 #[test]
 fn kinds() {
     examples("kinds").iter().for_each(|(name, example)| drop(rules_of(name, example)));
+}
+
+#[test]
+fn office_kinds() {
+    examples("office_kinds").iter().for_each(|(name, example)| drop(rules_of(name, example)));
 }

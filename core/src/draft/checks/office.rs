@@ -61,10 +61,8 @@ impl<'a> Grouping<'a> {
             return (*sheet).to_owned();
         }
         let is_structural = |own: &Change| !own.follows && (own.aspect == ORDER || own.aspect == PRESENCE && own.site.area.is_some() || own.aspect == "name");
-        let is_of_margin = |own: &Change| own.aspect == PRESENCE && ["/headers ", "/footers "].iter().any(|list| own.site.key.contains(list));
         let joined = match &*site.kind {
             _ if change.follows && aspect != "validation" => self.first(is_structural),
-            "page setup" if !matches!(aspect, "orientation" | "page_width" | "page_height") => self.first(is_of_margin),
             "empty cells" => self.first(|own| own.aspect == aspect && own.site.kind != "empty cells"),
             _ => None,
         };
@@ -113,7 +111,8 @@ fn described(changes: &[&Change]) -> String {
         1 => first.sentence(),
         2 | 3 if rank(first) <= 2 && first.aspect != "list" => alike.iter().map(|own| own.sentence()).collect::<Vec<_>>().join(", and "),
         _ if around.is_some() && rank(first) == 3 => Change { area: around, ..(*first).clone() }.sentence(),
-        count if rank(first) == 3 => format!("{}, and likewise in {}", first.sentence(), counted(count - 1, "more place")),
+        _ if is_geometry(&first.aspect) => first.sentence(),
+        count if rank(first) == 3 || first.aspect == "list" => format!("{}, and likewise in {}", first.sentence(), counted(count - 1, "more place")),
         count if first.aspect == PRESENCE => format!("{}, and {} more", first.sentence(), count - 1),
         count => format!("{}, and the {} in {}", first.sentence(), aspect_name(&first.aspect), counted(count - 1, "more place")),
     }

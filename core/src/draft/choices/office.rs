@@ -28,7 +28,7 @@ fn hold(change: &Change, default: Hold, asking: &mut Asking<'_>) -> Hold {
         "uses" => (choice_id("uses", &change.aspect["uses of ".len()..]), format!("Must the formulas use {}?", &change.aspect["uses of ".len()..])),
         "threshold" => ("threshold".to_owned(), "Must a conditional format compare with the numbers of the demonstration?".to_owned()),
         _ if aspect == PLACE || is_new && (is_geometry(aspect) || matches!(aspect, "location" | "column_width")) => {
-            let topic = if matches!(aspect, "width" | "height" | "anchor_end" | "column_width") { "size" } else { "place" };
+            let topic = if matches!(aspect, "width" | "height" | "anchor_end" | "end_x" | "end_y" | "column_width") { "size" } else { "place" };
             (choice_id(topic, name(change)), format!("Must {} have the {topic} that the demonstration gave it?", change.site.words))
         }
         // Nobody chose these, and they are too many to ask about.

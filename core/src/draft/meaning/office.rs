@@ -17,6 +17,14 @@ pub struct OfficeEdit {
     pub changes: Vec<(Change, Decided<Hold>)>,
 }
 
+/// The points in a centimetre, a millimetre, an inch and a pixel.
+const UNITS: [f64; 4] = [72.0 / 2.54, 7.2 / 2.54, 72.0, 0.75];
+
+/// What the site of a change is in `document`.
+fn at<'a>(document: &'a Value, change: &Change) -> Option<&'a Value> {
+    Pointer::parse(change.site.pointer.trim_start_matches("/document")).ok()?.resolve(document).ok()?
+}
+
 fn is_asked(prompt: &Prompt, change: &Change) -> bool {
     let (site, value) = (&change.site, change.after.spelling().unwrap_or_default());
     let subject = change.aspect.split_once(" of ").map_or("", |own| own.1.trim_matches('"'));
@@ -51,7 +59,7 @@ fn is_asked(prompt: &Prompt, change: &Change) -> bool {
 /// Whether the prompt gives a measure in points, in any unit.
 fn gives_measure(prompt: &Prompt, points: &str) -> bool {
     let given = prompt.numbers.iter().filter_map(|own| own.trim_end_matches(char::is_alphabetic).replace(',', ".").parse::<f64>().ok());
-    let mut lengths = given.flat_map(|own| [72.0 / 2.54, 7.2 / 2.54, 72.0, 0.75].map(|unit| own * unit));
+    let mut lengths = given.flat_map(|own| UNITS.map(|unit| own * unit));
     points.parse::<f64>().is_ok_and(|points| lengths.any(|own| (own - points).abs() <= 0.5 + points / 200.0))
 }
 
@@ -61,6 +69,8 @@ struct Causes<'a> {
     edited: HashSet<&'a str>,
     lists: HashSet<&'a str>,
     hides_rows: bool,
+    /// A header or a footer came or went.
+    has_new_margins: bool,
     /// The sheets whose columns or rows changed in size.
     resized: HashSet<&'a str>,
     /// The sheets in which rows were frozen from a cell to the right of the table, which freezes all its columns too.
@@ -81,13 +91,14 @@ impl<'a> Causes<'a> {
         let keys = |holds: fn(&Change) -> bool| changes.iter().filter(move |own| holds(own)).map(|own| own.site.key.as_str());
         let around = |key: &'a str| key.match_indices('/').map(|(at, _)| &key[..at]).chain([key]);
         let is_all_frozen = |change: &&Change| {
-            let sheet = Pointer::parse(change.site.pointer.trim_start_matches("/document")).ok().and_then(|own| own.resolve(after).ok()?);
+            let sheet = at(after, change);
             let frozen = sheet.and_then(|own| own.field("format").field("frozen_columns").spelling()?.parse::<usize>().ok());
             sheet.zip(frozen).is_some_and(|(own, frozen)| own.field("cells").members().filter_map(|own| place(own.0)).all(|own| own.1 < frozen))
         };
         Self {
             all_frozen: changes.iter().filter(|own| own.aspect == "frozen_rows").filter(is_all_frozen).map(|own| &*own.site.key).collect(),
             edited: keys(|own| !is_size(&own.aspect) && office::nature_of(&own.aspect) != office::Nature::Recipe).flat_map(around).collect(),
+            has_new_margins: keys(|own| own.aspect == office::PRESENCE).any(|key| key.contains("/headers ") || key.contains("/footers ")),
             lists: keys(|own| own.aspect == "list").collect(),
             hides_rows: keys(|own| own.aspect == "hidden" && own.site.kind == "row sizes").next().is_some(),
             resized: keys(|own| own.site.key.starts_with("document/sheets") && !is_geometry(&own.aspect)).map(sheet_of).collect(),
@@ -105,6 +116,7 @@ impl<'a> Causes<'a> {
             _ if change.site.kind == "empty cells" => change.is_inherited,
             "column_width" => self.edited.contains(key) || is_slight() || change.site.kind == "empty columns" && self.edited.contains(sheet_of(key)),
             "filter" | "filter_buttons" => self.hides_rows,
+            _ if change.site.kind == "page setup" => self.has_new_margins && ["top", "bottom", "header", "footer"].iter().any(|side| aspect.contains(side)),
             "paper" => change.before.is_null(),
             "frozen_columns" => self.all_frozen.contains(key),
             _ if is_geometry(aspect) => change.site.happening == Happening::Kept && (self.edited.contains(key) || is_in_edited_sheet),
@@ -162,7 +174,11 @@ impl OfficeEdit {
         self.changes.iter().take(2_000).flat_map(|(change, _)| {
             let cells = change.cells.iter().flat_map(|(_, before, after)| [before, after]);
             let values = cells.chain([&change.before, &change.after]).filter_map(|own| own.spelling().map(str::to_owned));
-            values.chain([change.place(), change.site.summary.clone(), change.aspect.clone()])
+            let is_new = change.aspect == office::PRESENCE && change.site.happening == Happening::Added;
+            let inside = is_new.then(|| at(&self.after, change).map(office::text_in)).flatten();
+            let points = change.after.spelling().and_then(|own| own.parse::<f64>().ok()).filter(|_| is_size(&change.aspect));
+            let lengths = points.into_iter().flat_map(|points| UNITS.map(|unit| format!("{:.2}", points / unit)));
+            values.chain(inside).chain(lengths).chain([change.place(), change.site.summary.clone(), change.aspect.clone()])
         })
     }
 }

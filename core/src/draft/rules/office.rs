@@ -67,6 +67,7 @@ pub fn usual_look(facts: &OfficeFacts<'_>) -> bool {
         "sheet" if aspect == "name" => change.after.as_str().is_some_and(|name| name.ends_with(|c: char| c.is_ascii_digit())),
         "sheet" => !matches!(aspect, "frozen_rows" | "frozen_columns" | "tab_color" | "filter_buttons" | "filter" | "print_range"),
         "pivot table" | "table" | "empty cells" => true,
+        "table of contents" => true,
         "slide" | "document" => aspect.starts_with(RESIDUE) || matches!(aspect, "name" | "layout"),
         _ => change.is_inherited || aspect.starts_with(RESIDUE) && facts.is_in_seed,
     };

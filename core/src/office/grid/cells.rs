@@ -56,6 +56,8 @@ struct Judge<'j, 'a, 'h> {
     known: HashMap<Situation, Vec<usize>>,
     /// The change of values at each site.
     values: HashMap<*const Site, usize>,
+    /// At each site, the first formula that the demonstration left alone and that the attempt has another way.
+    rewritten: Vec<(*const Site, String)>,
 }
 
 impl<'j> Judge<'j, '_, '_> {
@@ -90,10 +92,15 @@ impl<'j> Judge<'j, '_, '_> {
                 change = Some(*self.values.entry(Rc::as_ptr(site)).or_insert(number));
             }
         }
+        let formulas = self.formula(versions, AFTER).zip(self.formula(versions, FOUND));
         if found == after {
+            let is_rewritten = formulas.is_some_and(|(one, other)| one.outline != other.outline) && !is_edited;
+            let spelled = |side: usize| versions.cells[side].map_or(&Value::Null, |cell| cell.source.field("formula"));
+            if is_rewritten && self.rewritten.iter().all(|own| own.0 != Rc::as_ptr(site)) {
+                self.rewritten.push((Rc::as_ptr(site), words::difference(site, versions.place(), "formula", spelled(AFTER), spelled(FOUND))));
+            }
             return;
         }
-        let formulas = self.formula(versions, AFTER).zip(self.formula(versions, FOUND));
         let is_in_step = versions.places[AFTER].zip(versions.places[FOUND]).is_some_and(|(one, other)| one.1 == other.1 && (versions.is_in_kept_row || one == other));
         let is_same_formula = is_in_step && formulas.is_some_and(|(one, other)| one.relative == other.relative);
         let is_like = !is_edited && formulas.is_some_and(|(one, other)| one.outline == other.outline || found == before);
@@ -236,7 +243,7 @@ pub fn judge(layout: &Layout<'_>, ledger: &mut Ledger<'_>, workbook: &Workbook, 
     let is_dense = rows.len().saturating_mul(columns.len()) <= MOST_CROSSINGS;
     let may_work = ledger.hold(&sites.sheet, WORKING_CELLS) == Some(Hold::Free);
     let working = if may_work { working_cells(layout) } else { HashSet::default() };
-    let mut judge = Judge { layout, ledger, workbook, known: HashMap::default(), values: HashMap::default() };
+    let mut judge = Judge { layout, ledger, workbook, known: HashMap::default(), values: HashMap::default(), rewritten: Vec::new() };
     let (mut edited, mut above, mut chosen) = (vec![false; columns.len()], None::<Line>, Vec::from_iter(0..columns.len()));
     for (row, row_site) in rows.iter().zip(&sites.rows).filter(|(row, _)| !row.is(Happening::Removed)) {
         if !is_dense {
@@ -263,6 +270,12 @@ pub fn judge(layout: &Layout<'_>, ledger: &mut Ledger<'_>, workbook: &Workbook, 
             left = if is_kept { versions.cells[AFTER] } else { left };
         }
         above = Some(*row).filter(|row| row.is(Happening::Kept)).or(above);
+    }
+    // Filling a column may well write its first formula again, so only the other columns keep their very formulas.
+    for (site, _) in sites.columns.iter().zip(&edited).filter(|(_, is_edited)| !**is_edited) {
+        if let Some((_, words)) = judge.rewritten.iter().find(|own| own.0 == Rc::as_ptr(site)) {
+            judge.ledger.harm(|| words.clone());
+        }
     }
     edited
 }

@@ -14,7 +14,7 @@ mod sheet;
 
 pub use format::{Format, points};
 pub use pages::{Margins, page_setup};
-pub use paragraph::{Paragraph, contents, table, table_cell, text_of, weight};
+pub use paragraph::{Paragraph, contents, note, table, table_cell, text_of, weight};
 pub use shape::{Shape, slide};
 pub use sheet::{Cell, Line, Pivot, Sheet, Workbook, number_or_text};
 

@@ -105,9 +105,18 @@ pub fn text_of(blocks: &[Value]) -> String {
     lines.collect::<Vec<_>>().join("\n")
 }
 
+/// A footnote, an endnote, a comment or a tracked deletion. Only the first two are printed, and so have a look.
+pub fn note(kind: &str, blocks: Vec<Value>) -> Value {
+    let own = super::labelled(kind, text_of(&blocks).trim().to_owned());
+    if kind.ends_with("note") { own.with("body", Value::array(blocks)) } else { own }
+}
+
 /// A table of contents. Its page numbers are left out, as they are those of the moment when it was last updated.
-pub fn contents(entries: &[Value], format: &Format) -> Value {
+pub fn contents(entries: &[Value], mut format: Format) -> Value {
     let text = text_of(entries);
+    let of_runs = |entry: &Value| entry.field("runs").items().iter().map(|run| run.field("format").with("link", Value::Null).to_string()).collect::<Vec<_>>();
+    let looks: std::collections::BTreeSet<String> = entries.iter().flat_map(|own| of_runs(own).into_iter().chain([own.field("format").with("link", Value::Null).to_string()])).collect();
+    format.set("entry_look", Some(super::residue::brief(looks.into_iter().collect())));
     let unnumbered = |line: &'_ str| match line.rsplit_once('\t') {
         Some((entry, page)) if page.chars().all(|c| c.is_ascii_digit() || "ivxlc".contains(c)) => entry.trim().to_owned(),
         _ => line.trim().to_owned(),

@@ -44,7 +44,7 @@ pub const BOOKKEEPING: &[(&str, &str)] = &[
         "/Thumbnails /docProps/thumbnail /ObjectReplacements /layout-cache /xl/pivotCache/pivotCacheRecords \
          /word/stylesWithEffects.xml soft-page-break @use-soft-page-breaks lastRenderedPageBreak @dyDescent @bestFit \
          @outlineLevelRow @outlineLevelCol effectExtent page-thumbnail @fontScale @lnSpcReduction note-citation \
-         @notify-on-update-of-ranges @thickBot @thickTop",
+         @notify-on-update-of-ranges @thickBot @thickTop row@ht",
     ),
     (
         "how this machine's fonts, printer and application were set up",
@@ -65,7 +65,7 @@ const DEFAULTS: &str = "showGridLines=1 showRowColHeaders=1 showZeros=1 showOutl
     fitToWidth=1 fitToHeight=1 firstPageNumber=1 copies=1 pageOrder=downThenOver locked=1 autoPageBreaks=1 \
     errorStyle=stop cell-protect=protected print-content=1 print=1 display=1 opacity=100% writing-mode=lr-tb \
     direction=ltr text-scale=100% layer=layout visibility=visible type=simple show=embed actuate=onLoad \
-    background-visible=1 background-objects-visible=1 allow-empty-cell=1 editAs=twoCell";
+    background-visible=1 background-objects-visible=1 allow-empty-cell=1 number-lines=1 editAs=twoCell";
 const NEUTRAL: [&str; 11] =
     ["", "0", "0%", "none", "normal", "auto", "automatic", "transparent", "continuous", "font-color", "nil"];
 /// Elements that say nothing when they hold nothing. Any other bare element is a switch that is on.

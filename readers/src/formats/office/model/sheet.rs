@@ -186,6 +186,10 @@ impl Sheet {
         let mut results: Vec<f64> = self.cells_in(&pivot.area).filter_map(|(_, cell)| cell.number()).collect();
         results.sort_by(f64::total_cmp);
         let results = results.into_iter().map(|own| deskcap_core::office::comparable(&Number::from_f64(own).into()).into_owned());
+        let filled = self.cells_in(&pivot.area).map(|(_, cell)| format!("{} {}", cell.value.as_str().unwrap_or_default(), cell.format));
+        let empty = self.blanks.iter().filter(|(area, _)| area.within(&pivot.area) == *area).map(|(_, format)| format.to_string());
+        let mut format = pivot.format.clone();
+        format.set("labels_and_look", Some(super::residue::brief(filled.chain(empty).collect())));
         let fields = |names: &[String]| text_unless_empty(names.join(", "));
         record([
             ("type", Some("pivot table".into())),
@@ -196,7 +200,7 @@ impl Sheet {
             ("filter_fields", fields(&pivot.filters)),
             ("value_fields", fields(&pivot.values)),
             ("results", Some(super::residue::brief(results.collect::<Vec<_>>().join(", ")).into())),
-            ("format", pivot.format.to_value()),
+            ("format", format.to_value()),
         ])
     }
 

@@ -26,9 +26,6 @@ fn background<'a>(root: Element<'a>, canvas: &Canvas<'a, '_>, format: &mut Forma
             _ => canvas.theme.fill(own, "background", canvas.links, format),
         }
     }
-    if format.text("background") == Some("#ffffff") {
-        format.take("background");
-    }
 }
 
 fn layout<'a>(name: &str, links: &Links<'a, '_>, driver: &mut dyn Driver) -> Result<Layout<'a>, ViewError> {

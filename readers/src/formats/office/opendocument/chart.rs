@@ -3,7 +3,7 @@
 use super::formula::{areas, ranges};
 use super::styles::Styles;
 use crate::formats::office::model::chart::{Chart, Data, Series};
-use crate::formats::office::model::{Format, number_or_text, residue};
+use crate::formats::office::model::{Format, number_or_text, points, residue};
 use crate::formats::office::{Markup, Package};
 use deskcap_core::value::{Element, Value};
 
@@ -83,7 +83,7 @@ impl<'a> Source<'a> {
 }
 
 /// `None` if the object in `folder` is no chart. It then stays in the residue.
-pub fn read(package: &Package<'_>, folder: &str) -> Option<Chart> {
+pub fn read(package: &Package<'_>, folder: &str, frame: [Option<f64>; 2]) -> Option<Chart> {
     let root = package.peek(&format!("{folder}/content.xml"))?;
     let element = root.find("body/chart/chart")?;
     let plot = element.find("plot-area")?;
@@ -104,6 +104,11 @@ pub fn read(package: &Package<'_>, folder: &str) -> Option<Chart> {
     let stackings = [("percentage", "percentStacked"), ("stacked", "stacked")];
     format.set("stacking", stackings.iter().find(|own| source.is(plot, own.0)).map(|own| own.1));
     format.switch("three_dimensional", Some(source.is(plot, "three-dimensional")));
+    // It is stretched to fit its frame, if that has another size.
+    for (name, outer) in ["width", "height"].into_iter().zip(frame) {
+        let stretch = outer.zip(element.get(name).and_then(points)).map(|(outer, own)| outer / own);
+        format.keep_as(name, stretch.filter(|own| (own - 1.0).abs() > 0.05).map(|own| format!("stretched by {own:.1}")));
+    }
     format.set("subtitle", title(element, "subtitle"));
     let legend = element.find("legend").map(|own| own.get("legend-position").unwrap_or("end").replace("end", "right").replace("start", "left"));
     format.set("legend", Some(legend.is_some()));

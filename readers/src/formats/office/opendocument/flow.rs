@@ -91,7 +91,7 @@ impl<'a, 'd> Flow<'a, 'd> {
                 let entries = element.find("index-body").map_or(Ok(Vec::new()), |body| self.blocks(body))?;
                 let mut format = Format::default();
                 format.keep_as("source", element.find("table-of-content-source").and_then(|own| residue::spelled(own, &["style-name"])));
-                blocks.push(model::contents(&entries, &format));
+                blocks.push(model::contents(&entries, format));
             }
             "section" => {
                 let mut format = self.styles.formats("section", element.get("style-name")).frame;
@@ -169,6 +169,9 @@ impl<'a, 'd> Flow<'a, 'd> {
         }
         format.set("list_level", Some(list.level).filter(|level| *level > 0));
         let of_style = self.styles.find("list-style", self.styles.property("paragraph", style, "list-style-name"));
+        let named = self.styles.property("paragraph", style, "list-style-name").filter(|name| !name.is_empty() && *name != "Outline");
+        format.keep_as("list-style-name", named.filter(|_| of_style.is_none()).map(|_| "unknown".into()));
+        format.keep_as("list", (list.level > 0 && list.style.is_none() && of_style.is_some()).then(|| "of its paragraph's style".into()));
         list.style = list.style.or(of_style).or(self.setting.as_ref().and_then(|own| own.list));
         if element.tag() == "h" {
             let level = element.number("outline-level").unwrap_or(1);

@@ -4,7 +4,7 @@ use super::flow::{Flow, List};
 use super::properties::{settle_size, size_of};
 use super::shapes::is_shape;
 use crate::formats::office::Markup;
-use crate::formats::office::model::{Format, Paragraph, labelled, residue, text_of};
+use crate::formats::office::model::{Format, Paragraph, labelled, note, residue};
 use deskcap_core::reader::ViewError;
 use deskcap_core::value::{Element, Value};
 
@@ -100,7 +100,7 @@ impl<'a> Flow<'a, '_> {
         let changes = std::mem::take(&mut self.changes);
         let blocks = holder.map_or(Ok(Vec::new()), |holder| self.blocks(holder));
         self.changes = changes;
-        paragraph.objects.push(labelled(kind, text_of(&blocks?).trim().to_owned()));
+        paragraph.objects.push(note(kind, blocks?));
         Ok(())
     }
 }

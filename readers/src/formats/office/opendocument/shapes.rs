@@ -104,7 +104,7 @@ impl<'a> Flow<'a, '_> {
                 ("image", Some(name)) if at == 0 => shape.image = self.package.digest(name).or(Some(name.into())),
                 // Beside an object, a table or another picture, it is only a preview.
                 ("image", Some(name)) => self.package.pass_over(name),
-                ("object", Some(name)) => shape.chart = super::chart::read(self.package, name),
+                ("object", Some(name)) => shape.chart = super::chart::read(self.package, name, [shape.bounds[2], shape.bounds[3]]),
                 ("title" | "desc", _) => format.set(if child.tag() == "desc" { "description" } else { "alternative_text" }, Some(child.text())),
                 ("enhanced-geometry" | "event-listeners", _) => format.keep_as(child.tag(), residue::spelled(child, &[])),
                 _ => {}

@@ -8,8 +8,8 @@ use crate::formats::office::ooxml::is_on;
 use deskcap_core::value::{Element, Value};
 
 /// What the view says in its own fields, and so is not repeated in the residue.
-const READ: [&str; 12] =
-    ["cat", "xVal", "yVal", "numRef", "strRef", "t", "lang", "idx", "order", "pivotSource", "pivotFmts", "printSettings"];
+const READ: [&str; 14] =
+    ["dLblPos", "sourceLinked", "cat", "xVal", "yVal", "numRef", "strRef", "t", "lang", "idx", "order", "pivotSource", "pivotFmts", "printSettings"];
 
 fn data(holder: Option<Element<'_>>) -> Data {
     let Some(holder) = holder else { return Data::default() };
@@ -23,6 +23,12 @@ fn title(holder: Element<'_>) -> Option<String> {
     let text = holder.find("title/tx")?;
     let lines: Vec<String> = text.search("p").iter().map(|line| line.search("t").into_iter().map(Element::text).collect()).collect();
     Some(if lines.is_empty() { text.search("v").into_iter().map(Element::text).collect() } else { lines.join("\n") })
+}
+
+/// The switches that are off. In a chart, one that is left out is on.
+fn switched_off(holder: Element<'_>) -> String {
+    let own = |child: Element<'_>| if is_on(child) { switched_off(child) } else { format!(" {}", child.tag()) };
+    holder.elements().filter(|child| !READ.contains(&child.tag())).map(own).collect()
 }
 
 fn kind<'a>(plot: Element<'a>) -> &'a str {
@@ -47,6 +53,7 @@ fn series<'a>(element: Element<'a>, plot: Element<'a>, canvas: &Canvas<'a, '_>) 
     let shown = [("showVal", "value"), ("showPercent", "percentage"), ("showCatName", "category"), ("showSerName", "series")];
     let shown = shown.iter().filter(|(tag, _)| labels.and_then(|own| own.find(tag)).is_some_and(is_on));
     format.set_unless("data_labels", Some(&shown.map(|own| own.1).collect::<Vec<_>>().join(", ")), &[""]);
+    format.set("label_position", labels.and_then(|own| own.val("dLblPos")).filter(|_| format.get("data_labels").is_some()));
     if let Some(trend) = element.find("trendline") {
         let kind = trend.val("trendlineType").map(|own| match own {
             "exp" => "exponential",
@@ -93,7 +100,7 @@ pub fn read<'a>(root: Element<'a>, canvas: &Canvas<'a, '_>) -> Chart {
     });
     chart.format.set("legend", Some(legend.is_some()));
     chart.format.set("legend_position", legend);
-    chart.format.keep_as("chart", residue::spelled(root, &READ));
+    chart.format.keep_as("chart", Some(residue::spelled(root, &READ).unwrap_or_default() + &switched_off(root)));
     // The look that these offer is spelled out in the chart itself, and its workbook only repeats its data.
     for kind in ["chartStyle", "chartColorStyle", "themeOverride", "package"] {
         canvas.links.targets(kind).for_each(|name| canvas.links.package.pass_over(name));

@@ -104,9 +104,11 @@ impl<'a, 'p> Canvas<'a, 'p> {
             }
             if let Some(text_area) = own.find("txBody/bodyPr").or(own.find("bodyPr")) {
                 format.set_unless("vertical_align", text_area.get("anchor"), &["t"]);
-                format.keep_rest(text_area, &["anchor", "noAutofit"]);
+                format.keep_attributes(text_area, &["anchor"]);
             }
         }
+        let fitting = element.inside("txBody/bodyPr").chain(element.inside("bodyPr"));
+        fitting.filter(|own| own.tag() != "noAutofit").for_each(|own| format.keep(own));
         geometry.into_iter().flat_map(Element::elements).for_each(|own| format.keep(own));
         for about in element.elements().filter(|own| own.tag().starts_with("nv")).flat_map(|own| own.all("cNvPr")) {
             self.describe(about, format);
@@ -151,9 +153,10 @@ impl<'a, 'p> Canvas<'a, 'p> {
             let lists: Vec<Element<'a>> = self.usual_text.into_iter().chain(of_master).chain(inherited).collect();
             shape.body = self.paragraphs(body, &lists, driver)?;
         }
+        let is_chart = element.find("graphic/graphicData").and_then(|own| own.get("uri")).is_some_and(|own| own.ends_with("chart"));
         for content in element.inside("graphic/graphicData") {
             match (content.tag(), self.links.target(content, "id").and_then(|name| self.links.open(name))) {
-                ("chart", Some((root, links))) => shape.chart = Some(chart::read(root, &Canvas::new(&links, self.theme))),
+                ("chart", Some((root, links))) if is_chart => shape.chart = Some(chart::read(root, &Canvas::new(&links, self.theme))),
                 ("tbl", _) => (shape.kind, shape.body) = ("table".into(), vec![self.table(content, driver)?]),
                 _ => shape.format.keep(content),
             }

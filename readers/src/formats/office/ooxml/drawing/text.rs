@@ -18,7 +18,6 @@ impl<'a> Canvas<'a, '_> {
         format.set_unless("capitals", properties.get("cap"), &["none"]);
         format.set_unless("language", properties.get("lang").and_then(|own| own.split('-').next()), &[]);
         format.measure("size", properties.float("sz").map(|size| size / 100.0));
-        // LibreOffice writes -1 for none.
         format.measure("letter_spacing", properties.float("spc").map(|own| own / 100.0));
         let raised = properties.float("baseline").map(|own| if own > 0.0 { "superscript" } else if own < 0.0 { "subscript" } else { "" });
         format.set_unless("position", raised, &[""]);
@@ -63,6 +62,8 @@ impl<'a> Canvas<'a, '_> {
                     format.set("list_start", child.number("startAt").filter(|start| *start != 1));
                 }
                 "defRPr" => {}
+                // LibreOffice writes a stop at the margin, where none has an effect.
+                "tabLst" if child.elements().all(|own| own.float("pos") == Some(0.0)) => format.keep_as("tabLst", None),
                 _ => format.keep(child),
             }
         }

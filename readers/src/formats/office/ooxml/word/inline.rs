@@ -2,7 +2,7 @@
 
 use super::Flow;
 use crate::formats::office::Markup;
-use crate::formats::office::model::{Format, Paragraph, Shape, labelled, residue, text_of};
+use crate::formats::office::model::{Format, Paragraph, Shape, labelled, note, residue};
 use crate::formats::office::ooxml::drawing::{Canvas, is_shape};
 use crate::formats::office::ooxml::{EMU, chosen};
 use deskcap_core::reader::ViewError;
@@ -124,13 +124,13 @@ impl<'a> Flow<'a, '_> {
 
     fn note(&mut self, reference: Element<'a>, paragraph: &mut Paragraph) -> Result<(), ViewError> {
         let tag = reference.tag().trim_end_matches("Reference");
-        let Some(note) = reference.get("id").and_then(|id| self.notes.get(&(tag, id)).copied()) else { return Ok(()) };
+        let Some(holder) = reference.get("id").and_then(|id| self.notes.get(&(tag, id)).copied()) else { return Ok(()) };
         // Without them, a note cannot refer to another.
         let notes = std::mem::take(&mut self.notes);
-        let blocks = self.apart(note);
+        let blocks = self.apart(holder);
         self.notes = notes;
         let kind = if tag == "footnote" { "note" } else { tag };
-        paragraph.objects.push(labelled(kind, text_of(&blocks?).trim().to_owned()));
+        paragraph.objects.push(note(kind, blocks?));
         Ok(())
     }
 

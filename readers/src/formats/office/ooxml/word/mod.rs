@@ -91,7 +91,7 @@ impl<'a, 'p> Flow<'a, 'p> {
             let mut format = Format::default();
             format.keep_as("TOC", Some(instruction));
             self.entries.push(paragraph.finish(self.driver)?);
-            blocks.push(model::contents(&std::mem::take(&mut self.entries), &format));
+            blocks.push(model::contents(&std::mem::take(&mut self.entries), format));
         } else if self.fields.iter().any(|field| field.contents().is_some()) {
             self.entries.push(paragraph.finish(self.driver)?);
         } else if paragraph.is_empty() && !ends_section && element.search("br").iter().any(|own| own.get("type") == Some("page")) {
@@ -117,6 +117,11 @@ pub fn read<'a>(root: Element<'a>, links: &Links<'a, '_>, driver: &mut dyn Drive
     let mut format = Format::default();
     format.switch("ends_with_page_break", Some(flow.has_break));
     format.keep_rest(root, &["body"]);
+    let [starts, ends] = ["bookmarkStart", "bookmarkEnd"].map(|tag| body.search(tag).len());
+    format.keep_as("open bookmarks", (starts != ends).then(|| starts.abs_diff(ends).to_string()));
+    let separators = links.part("footnotes").into_iter().flat_map(Element::elements).filter(|own| own.get("type").is_some());
+    let separators: String = separators.filter_map(|own| model::residue::spelled(own, &["pPr", "rPr"])).collect();
+    format.keep_as("footnote separators", Some(separators).filter(|_| !body.search("footnoteReference").is_empty()));
     let settings = links.part("settings");
     for setting in settings.into_iter().flat_map(Element::elements) {
         match setting.tag() {

@@ -99,6 +99,9 @@ impl<'a> Styles<'a> {
             let mut formats = Formats::default();
             let defaults = self.root.into_iter().flat_map(|root| root.inside("docDefaults"));
             for holder in defaults.chain(key.into_iter().flat_map(|id| self.lineage(id))) {
+                if holder.tag() == "style" && holder.find("name").is_none() {
+                    formats.whole.keep_as("style", Some("without a name".into()));
+                }
                 holder.all("pPr").for_each(|own| self.apply_to_paragraph(own, &mut formats));
                 holder.all("rPr").for_each(|own| self.apply_to_letters(own, &mut formats.letters));
             }
@@ -114,7 +117,9 @@ impl<'a> Styles<'a> {
         formats.list = (numbering.val("numId").or(formats.list.0), level);
         let format = &mut formats.whole;
         format.retain(|key| !key.starts_with("list") && key != "numbering");
-        let Some((list, scheme)) = formats.list.0.and_then(|id| self.lists.get(id)) else { return };
+        let known = formats.list.0.and_then(|id| self.lists.get(id));
+        format.keep_as("numId", formats.list.0.filter(|id| known.is_none() && *id != "0").map(|_| "unknown".into()));
+        let Some((list, scheme)) = known else { return };
         let at_level = |holder: Element<'a>, tag| holder.all(tag).find(|own| own.number("ilvl") == Some(level));
         let changed = at_level(*list, "lvlOverride");
         let Some(own) = changed.and_then(|own| own.find("lvl")).or(at_level(*scheme, "lvl")) else { return };
@@ -131,7 +136,7 @@ impl<'a> Styles<'a> {
         format.set("list_level", Some(level + 1));
         format.set("list_marker", own.val("lvlText"));
         format.set_unless("numbering", Some(numbering), &["bullet"]);
-        format.set_unless("list_start", changed.and_then(|own| own.val("startOverride")).or(own.val("start")), &["1"]);
+        format.set_unless("list_start", changed.and_then(|own| own.val("startOverride")).or(own.val("start")).or(Some("0")), &["1"]);
         format.set("list_id", formats.list.0.filter(|_| numbering != "bullet"));
         own.inside("pPr").filter(|own| own.tag() == "ind").for_each(|own| indents(own, format));
     }
@@ -157,6 +162,8 @@ impl<'a> Styles<'a> {
                         _ => format!("{:.0}%", line / 2.4),
                     });
                     format.set_unless("line_height", height.as_deref(), &["100%"]);
+                    let is_half_given = own.get("line").is_some() != own.get("lineRule").is_some();
+                    format.keep_as("spacing", residue::spelled(own, &["before", "after"]).or(Some("line".into())).filter(|_| is_half_given));
                     format.keep_attributes(own, &["before", "after", "line", "lineRule"]);
                 }
                 "ind" => indents(own, format),

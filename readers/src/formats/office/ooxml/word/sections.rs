@@ -55,7 +55,7 @@ pub fn read<'a>(
         format.switch("different_first_page", Some(has_title_page));
         pages.push(model::page_setup(format));
         for reference in section.elements().filter(|own| own.tag().ends_with("erReference")) {
-            let which = reference.get("type").filter(|own| *own != "default");
+            let which = Some(reference.get("type").unwrap_or("no")).filter(|own| *own != "default");
             let is_shown = which.is_none_or(|own| if own == "first" { has_title_page } else { has_even_pages });
             let part = links.target(reference, "id").and_then(|name| links.open(name));
             if let Some((root, own)) = part.filter(|_| is_shown) {

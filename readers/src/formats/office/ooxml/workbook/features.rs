@@ -30,6 +30,9 @@ fn validation(rule: Element<'_>, sheet: &mut Sheet) {
         _ if operator.ends_with("etween") => format!("{kind} {operator} {} and {}", bound("formula1"), bound("formula2")),
         _ => format!("{kind} {operator} {}", bound("formula1")),
     };
+    // In spite of its name, this hides the list.
+    words.extend(rule.is("showDropDown").then_some("; no drop-down list"));
+    words.extend((!rule.is("showErrorMessage")).then_some("; not enforced"));
     for name in ["promptTitle", "prompt", "errorTitle", "error"] {
         words.extend(rule.get(name).filter(|own| !own.is_empty()).map(|own| format!("; {name}: {own}")));
     }
@@ -94,6 +97,6 @@ pub fn read<'a>(root: Element<'a>, links: &Links<'a, '_>, styles: &Styles<'a>, s
             }
         }
         // It holds the boxes in which they are shown.
-        links.targets("vmlDrawing").for_each(|name| links.package.pass_over(name));
+        root.find("legacyDrawing").and_then(|own| links.target(own, "id")).into_iter().for_each(|name| links.package.pass_over(name));
     }
 }

@@ -8,7 +8,7 @@ mod styles;
 
 use super::drawing::{Canvas, Theme, is_shape};
 use super::{EMU, chosen};
-use crate::formats::office::model::{Format, Sheet, Workbook};
+use crate::formats::office::model::{Format, Sheet, Workbook, rounded};
 use crate::formats::office::{Document, Links, Markup};
 use deskcap_core::office::address::{address, respelled};
 use deskcap_core::reader::{Driver, ViewError};
@@ -27,8 +27,8 @@ fn plain_formula(stored: &str) -> String {
     if stored.contains("_xl") { stored.replace("_xlfn.", "").replace("_xlws.", "") } else { stored.to_owned() }
 }
 
-fn add_drawings<'a>(links: &Links<'a, '_>, theme: Theme<'a>, sheet: &mut Sheet, driver: &mut dyn Driver) -> Result<(), ViewError> {
-    for (root, own) in links.targets("drawing").filter_map(|name| links.open(name)) {
+fn add_drawings<'a>(root: Element<'a>, links: &Links<'a, '_>, theme: Theme<'a>, sheet: &mut Sheet, driver: &mut dyn Driver) -> Result<(), ViewError> {
+    for (root, own) in root.all("drawing").filter_map(|own| links.open(links.target(own, "id")?)) {
         for anchor in chosen(root) {
             let corner = |tag| {
                 let index = |name| anchor.find(tag)?.find(name)?.text().parse::<usize>().ok().filter(|own| *own < 1 << 24);
@@ -38,7 +38,10 @@ fn add_drawings<'a>(links: &Links<'a, '_>, theme: Theme<'a>, sheet: &mut Sheet, 
                 let mut shape = *Canvas::new(&own, theme).shape(element, driver)?;
                 // The cells that it is tied to decide where it stands, whatever its own position says.
                 let size = |name| Some(anchor.find("ext")?.float(name)? / EMU);
-                shape.bounds = [None, None, size("cx"), size("cy")];
+                let offset = |path| Some(anchor.find(path)?.text().parse::<f64>().ok()? / EMU);
+                shape.bounds = [offset("from/colOff"), offset("from/rowOff"), size("cx"), size("cy")];
+                shape.format.set("end_x", offset("to/colOff").map(rounded));
+                shape.format.set("end_y", offset("to/rowOff").map(rounded));
                 shape.format.set("anchor", corner("from"));
                 shape.format.set("anchor_end", corner("to"));
                 sheet.shapes.push(shape);
@@ -64,7 +67,7 @@ pub fn read<'a>(root: Element<'a>, links: &Links<'a, '_>, driver: &mut dyn Drive
         sheet.usual_format = shared.styles.usual.clone();
         cells::read(own, &shared, &mut sheet, driver)?;
         features::read(own, &links, &shared.styles, &mut sheet);
-        add_drawings(&links, shared.styles.theme, &mut sheet, driver)?;
+        add_drawings(own, &links, shared.styles.theme, &mut sheet, driver)?;
         sheet.pivots = links.targets("pivotTable").filter_map(|name| pivot::read(links.open(name)?)).collect();
         workbook.sheets.push(sheet);
     }

@@ -22,6 +22,8 @@ fn validation(rule: Element<'_>) -> String {
         Some(list) => format!("one of {}", list.replace(['"', '$'], "")),
         None => condition,
     };
+    words.extend((rule.get("display-list") == Some("none")).then_some("; no drop-down list"));
+    words.extend(rule.find("error-message").is_none_or(|own| !own.is("display")).then_some("; not enforced"));
     for message in rule.elements() {
         let own = message.get("title").map(str::to_owned).into_iter().chain(message.all("p").map(Element::text));
         words.extend(own.map(|text| format!("; {}: {text}", message.tag())));
@@ -54,7 +56,7 @@ fn sheet<'a>(table: Element<'a>, validations: &HashMap<&str, String>, flow: &mut
     if let Some(master) = flow.styles.property("table", style, "master-page-name").and_then(|name| flow.styles.master_page(name)) {
         format.apply(&pages::setup(&flow.styles, master));
         for part in master.elements().filter(|own| own.flag("display") != Some(false)) {
-            format.keep_as(part.tag(), residue::spelled(part, &["style-name", "date", "time", "title", "file-name"]));
+            format.keep_as(part.tag(), residue::spelled(part, &["style-name", "date", "time", "title", "file-name"]).or(Some("empty".into())));
         }
     }
     format.switch("protected", table.flag("protected"));
