@@ -28,7 +28,11 @@ fn write_value(out: &mut dyn Write, value: &ValueReport) -> io::Result<()> {
         Sort::Removed => ("-", ""),
         Sort::Moved => ("↕", ""),
     };
-    let place = if value.pointer.is_empty() { "the file".into() } else { printable(&value.place.clone().unwrap_or_else(|| readable_pointer(&value.pointer))) };
+    let place = if value.pointer.is_empty() {
+        "the file".into()
+    } else {
+        printable(&value.place.clone().unwrap_or_else(|| readable_pointer(&value.pointer)))
+    };
     writeln!(out, "  {sign} {place}:{before}{arrow}{after}")
 }
 

@@ -182,3 +182,25 @@ fn the_schemas_describe_what_is_written_today() {
         assert_eq!(faults(&schema("bundle"), &read_json(bundle.join("deskcap.json"))), [""; 0]);
     }
 }
+
+#[test]
+fn version_1_of_the_office_views_is_as_it_was_released() {
+    use deskcap_core::reading::{Formats, Views};
+    for (name, released) in [
+        ("costs.ods", "f99f14c136b49d6c"),
+        ("costs.xlsx", "057b389f9c4bff5c"),
+        ("letter.odt", "0dacdf37af766482"),
+        ("letter.docx", "b8cdda6bfeda40e2"),
+        ("talk.odp", "191da8e4d71d46fd"),
+        ("talk.pptx", "1680426c267d585a"),
+    ] {
+        let bytes = fs::read(project("fixtures/office").join(name)).unwrap();
+        let reading =
+            deskcap_readers::Input::alone(name, &bytes).read_views(Formats::All, &Views::Named(Default::default()));
+        assert_eq!(
+            &deskcap_core::text::sha256(reading.document().unwrap().to_string().as_bytes())[..16],
+            released,
+            "{name}"
+        );
+    }
+}

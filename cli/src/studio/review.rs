@@ -56,7 +56,8 @@ struct Switch {
 }
 
 fn line(file: &FileReport, value: &ValueReport) -> Line {
-    let place = printable(&value.place.clone().unwrap_or_else(|| plain_words::place(&readable_pointer(&value.pointer))));
+    let place =
+        printable(&value.place.clone().unwrap_or_else(|| plain_words::place(&readable_pointer(&value.pointer))));
     if place.is_empty() {
         let whole = Value::from(file.change);
         let is_text = |content: &&Value| content.as_str().is_some() || content.get("lines").is_some();

@@ -46,7 +46,11 @@ pub fn task(input: &Input<'_>, written: Written, choices: &[Choice]) -> Result<O
     let Some(first) = checks.iter().find(|check| !check.is_guard()) else { return Ok(None) };
     let wording = &input.wording;
     let kept: Vec<&Check> = checks.iter().filter(|check| wording.guards || !check.is_guard()).collect();
-    let is_read = |name: &str| kept.iter().flat_map(|own| own.with_alternatives()).any(|own| own.kind.document_edit().is_some_and(|own| own.0 == name));
+    let is_read = |name: &str| {
+        kept.iter()
+            .flat_map(|own| own.with_alternatives())
+            .any(|own| own.kind.document_edit().is_some_and(|own| own.0 == name))
+    };
     assets.retain(|name, asset| !matches!(asset, task::Asset::Document(_)) || is_read(name));
     let settled = |own: &Choice| task::Choice {
         id: Filled(own.id.clone()),
@@ -81,7 +85,9 @@ pub fn shown(source: &Value) -> Value {
             "checks" => (key, Value::array(value.items().iter().map(shown))),
             "table" if value.is_container() => (key, shown(value)),
             _ if BULK_FIELDS.contains(&key) => (key, ELIDED.into()),
-            "changes" | "absent" | "files" | "renamed" | "except" | "others" | "only_folders" if is_long() => (key, ELIDED.into()),
+            "changes" | "absent" | "files" | "renamed" | "except" | "others" | "only_folders" if is_long() => {
+                (key, ELIDED.into())
+            }
             _ => (key, value.clone()),
         }
     }))

@@ -47,8 +47,13 @@ pub fn on_files(meaning: &Meaning, plan: &Plan, notes: &mut Notes) {
             unread_tables,
         );
         let asked = content.into_iter().flat_map(|own| asked_of_office(own, plan));
-        let stored: std::collections::BTreeSet<&str> = asked.filter_map(|own| own.aspect.strip_prefix(RESIDUE)).collect();
-        notes.list("residue_checked", &format!("deskcap has no name for these changes in {path}, so they must be stored as in the demonstration"), stored);
+        let stored: std::collections::BTreeSet<&str> =
+            asked.filter_map(|own| own.aspect.strip_prefix(RESIDUE)).collect();
+        notes.list(
+            "residue_checked",
+            &format!("deskcap has no name for these changes in {path}, so they must be stored as in the demonstration"),
+            stored,
+        );
         if let Some(error) = &file.unread {
             notes
                 .add("unreadable_view", format!("{path} changed, but a version of it is {error}. No check covers it."));
@@ -140,8 +145,12 @@ fn on_values(evidence: &Evidence<'_>, content: &Content, plan: &FilePlan, notes:
     for change in asked_of_office(content, plan).take(200) {
         let is_text = matches!(&*change.aspect, "text" | "notes" | "name") || change.aspect.ends_with("title");
         let own = [(&change.before, &change.after)].into_iter().filter(|_| is_text);
-        let cells = change.cells.iter().filter(|_| change.aspect == "value").take(2).map(|(_, before, after)| (before, after));
-        for (before, after) in own.chain(cells).filter_map(|(before, after)| Some((before.spelling().unwrap_or_default(), after.spelling()?))) {
+        let cells =
+            change.cells.iter().filter(|_| change.aspect == "value").take(2).map(|(_, before, after)| (before, after));
+        for (before, after) in own
+            .chain(cells)
+            .filter_map(|(before, after)| Some((before.spelling().unwrap_or_default(), after.spelling()?)))
+        {
             let is_invented = is_prose(after) && evidence.holders(after).next().is_none();
             if !prompt.gives(after) && !prompt.unexplained_words(before, after).is_empty() {
                 if is_invented { &mut texts } else { &mut values }.push(format!("{:?}", shorten(after, 80)));

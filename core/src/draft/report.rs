@@ -177,15 +177,16 @@ fn of_office(edit: &OfficeEdit, plan: &FilePlan) -> (Vec<ValueReport>, usize) {
     let mut values = Vec::new();
     for line in words::lines(edit.changes.iter().map(|own| &own.0)) {
         let (change, decided) = &edit.changes[line.change];
-        let decided = Decided { rule: decided.rule, answer: plan.holds.get(&change.id).is_some_and(|own| own.is_asked()) };
-            let sort = match (&line.before, &line.after) {
-                _ if line.is_order => Sort::Moved,
-                (None, _) => Sort::Added,
-                (_, None) => Sort::Removed,
-                _ => Sort::Changed,
-            };
-            let sides = [line.before, line.after].map(|own| own.as_ref().map(brief));
-            values.push(ValueReport { place: Some(line.place), ..ValueReport::new(sort, line.pointer, sides, decided) });
+        let decided =
+            Decided { rule: decided.rule, answer: plan.holds.get(&change.id).is_some_and(|own| own.is_asked()) };
+        let sort = match (&line.before, &line.after) {
+            _ if line.is_order => Sort::Moved,
+            (None, _) => Sort::Added,
+            (_, None) => Sort::Removed,
+            _ => Sort::Changed,
+        };
+        let sides = [line.before, line.after].map(|own| own.as_ref().map(brief));
+        values.push(ValueReport { place: Some(line.place), ..ValueReport::new(sort, line.pointer, sides, decided) });
     }
     values.sort_by_key(|own| own.noise.is_some());
     let count = values.len();

@@ -109,7 +109,10 @@ impl Reference {
             _ => 0..most,
         };
         let corners = [self.first, self.last.unwrap_or(self.first)];
-        Area { rows: span(corners.map(|own| own.row), MOST_ROWS), columns: span(corners.map(|own| own.column), MOST_COLUMNS) }
+        Area {
+            rows: span(corners.map(|own| own.row), MOST_ROWS),
+            columns: span(corners.map(|own| own.column), MOST_COLUMNS),
+        }
     }
 }
 
@@ -188,7 +191,8 @@ pub fn tokens(mut formula: &str) -> impl Iterator<Item = (Token<'_>, &str)> {
         let (next, word) = (formula.chars().next()?, word_end(formula));
         let closed_by = |mark: char| formula[1..].find(mark).map_or(formula.len(), |at| at + 2);
         let range = formula[word..].strip_prefix(':').map(|rest| word + 1 + word_end(rest));
-        let is_reference = |end: &usize| !formula[*end..].starts_with(['(', '!']) && Reference::parse(&formula[..*end]).is_some();
+        let is_reference =
+            |end: &usize| !formula[*end..].starts_with(['(', '!']) && Reference::parse(&formula[..*end]).is_some();
         let reference = range.into_iter().chain([word]).find(is_reference);
         let length = match next {
             '"' | '\'' => closed_by(next),

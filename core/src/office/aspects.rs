@@ -84,7 +84,15 @@ pub fn hue_of(value: &Value) -> Option<&'static str> {
     let (low, high) = (red.min(green).min(blue), red.max(green).max(blue));
     let spread = high - low;
     let sixths = match high {
-        _ if spread < 20.0 => return Some(if high < 48.0 { "black" } else if low > 240.0 { "white" } else { "grey" }),
+        _ if spread < 20.0 => {
+            return Some(if high < 48.0 {
+                "black"
+            } else if low > 240.0 {
+                "white"
+            } else {
+                "grey"
+            });
+        }
         _ if high == red => (green - blue) / spread,
         _ if high == green => 2.0 + (blue - red) / spread,
         _ => 4.0 + (red - green) / spread,
@@ -135,7 +143,10 @@ mod tests {
         let named = |hex: &str| hue_of(&hex.into()).unwrap();
         assert_eq!(["#ff0000", "#c00000", "#ffc7ce", "#c9211e"].map(named), ["red"; 4]);
         assert_eq!(["#00b050", "#c6efce", "#81d41a"].map(named), ["green"; 3]);
-        assert_eq!(["#ffeb9c", "#ff8000", "#2a6099", "#800080", "#808080"].map(named), ["yellow", "orange", "blue", "purple", "grey"]);
+        assert_eq!(
+            ["#ffeb9c", "#ff8000", "#2a6099", "#800080", "#808080"].map(named),
+            ["yellow", "orange", "blue", "purple", "grey"]
+        );
     }
 
     #[test]

@@ -134,7 +134,8 @@ fn expanded(value: &Value, shared: &[Value]) -> Value {
 impl Stored for Edit {
     fn read(value: &Value) -> Result<Self, Flaw> {
         value.get("after").ok_or_else(|| Flaw::Not("a document as a draft writes it to --task-out".into()))?;
-        let holds = allow_only(value, &["holds", "before", "after", "shared"]).and_then(|()| Member::read_from(value, "holds"));
+        let holds =
+            allow_only(value, &["holds", "before", "after", "shared"]).and_then(|()| Member::read_from(value, "holds"));
         let mut shared = Vec::new();
         for own in value.field("shared").items() {
             shared.push(expanded(own, &shared));
@@ -147,6 +148,11 @@ impl Stored for Edit {
         let (mut sharing, both) = (Sharing::default(), [&self.before, &self.after]);
         both.iter().for_each(|own| sharing.count(own));
         let [before, after] = both.map(|own| sharing.written(own));
-        Value::object([("holds", self.holds.write()), ("before", before), ("after", after), ("shared", Value::array(sharing.shared))])
+        Value::object([
+            ("holds", self.holds.write()),
+            ("before", before),
+            ("after", after),
+            ("shared", Value::array(sharing.shared)),
+        ])
     }
 }

@@ -18,7 +18,8 @@ fn is_sheet(thing: &Value) -> bool {
 /// The lists in `thing`. A row of a table is one itself.
 pub fn lists(thing: &Value) -> impl Iterator<Item = (&str, &[Value])> {
     let is_own = move |key: &str| key != "runs" && !(is_sheet(thing) && OF_GRID.contains(&key));
-    let named = thing.members().filter(move |(key, _)| is_own(key)).filter_map(|(key, own)| Some((key, own.as_array()?)));
+    let named =
+        thing.members().filter(move |(key, _)| is_own(key)).filter_map(|(key, own)| Some((key, own.as_array()?)));
     named.chain(thing.as_array().map(|cells| ("cells", cells)))
 }
 
@@ -29,22 +30,38 @@ fn add_stretches(paragraph: &Value, facts: &mut Facts) {
     let mut stretches: BTreeMap<&str, Vec<(usize, usize, &Value)>> = BTreeMap::new();
     for run in paragraph.field("runs").items() {
         let start = (super::aspects::number(run.field("start")).unwrap_or(0.0) as usize).min(text.len());
-        let own = &text[start..(start + run.field("text").as_str().unwrap_or_default().chars().count()).min(text.len())];
+        let own =
+            &text[start..(start + run.field("text").as_str().unwrap_or_default().chars().count()).min(text.len())];
         let is_letter = |c: &char| !c.is_whitespace();
         let Some((first, last)) = own.iter().position(is_letter).zip(own.iter().rposition(is_letter)) else { continue };
         for (key, value) in run.field("format").members() {
             let all = stretches.entry(key).or_default();
             match all.last_mut() {
-                Some((_, end, own)) if *own == value && text.get(*end..start + first).is_some_and(|gap| !gap.iter().any(is_letter)) => *end = start + last + 1,
+                Some((_, end, own))
+                    if *own == value && text.get(*end..start + first).is_some_and(|gap| !gap.iter().any(is_letter)) =>
+                {
+                    *end = start + last + 1
+                }
                 _ => all.push((start + first, start + last + 1, value)),
             }
         }
     }
-    for (key, start, end, value) in stretches.iter().flat_map(|(key, all)| all.iter().map(move |own| (key, own.0, own.1, own.2))) {
-        let (own, before) = (String::from_iter(&text[start..end]), String::from_iter(&text[start.saturating_sub(1 << 12)..start]));
-        let mark = if own.chars().count() > 60 { format!(" {}", &crate::text::sha256(own.as_bytes())[..8]) } else { String::new() };
-        let occurrence = Some(before.matches(&own).count() + 1).filter(|count| *count > 1).map(|count| format!(" ({count})"));
-        facts.insert(format!("{key} of \"{}\"{mark}{}", shorten(&own, 60), occurrence.unwrap_or_default()), value.clone());
+    for (key, start, end, value) in
+        stretches.iter().flat_map(|(key, all)| all.iter().map(move |own| (key, own.0, own.1, own.2)))
+    {
+        let (own, before) =
+            (String::from_iter(&text[start..end]), String::from_iter(&text[start.saturating_sub(1 << 12)..start]));
+        let mark = if own.chars().count() > 60 {
+            format!(" {}", &crate::text::sha256(own.as_bytes())[..8])
+        } else {
+            String::new()
+        };
+        let occurrence =
+            Some(before.matches(&own).count() + 1).filter(|count| *count > 1).map(|count| format!(" ({count})"));
+        facts.insert(
+            format!("{key} of \"{}\"{mark}{}", shorten(&own, 60), occurrence.unwrap_or_default()),
+            value.clone(),
+        );
     }
 }
 
@@ -56,7 +73,8 @@ pub fn facts(thing: &Value) -> Facts {
         _ => false,
     };
     let own = thing.members().filter(|(key, value)| !value.is_container() && !is_repeated(key));
-    let mut facts: Facts = own.chain(thing.field("format").members()).map(|(key, own)| (key.to_owned(), own.clone())).collect();
+    let mut facts: Facts =
+        own.chain(thing.field("format").members()).map(|(key, own)| (key.to_owned(), own.clone())).collect();
     facts.extend(thing.field("styles").members().map(|(name, own)| (format!("styles of \"{name}\""), own.clone())));
     if let Some(Value::String(text)) = facts.get_mut("text") {
         *text = text.trim_end().into();
@@ -71,7 +89,12 @@ pub fn facts(thing: &Value) -> Facts {
 pub fn text_in(thing: &Value) -> String {
     match thing.field("text").as_str() {
         Some(text) => text.trim().to_owned(),
-        None => lists(thing).flat_map(|(_, list)| list).map(text_in).filter(|own| !own.is_empty()).collect::<Vec<_>>().join("\n"),
+        None => lists(thing)
+            .flat_map(|(_, list)| list)
+            .map(text_in)
+            .filter(|own| !own.is_empty())
+            .collect::<Vec<_>>()
+            .join("\n"),
     }
 }
 
@@ -79,7 +102,10 @@ pub fn text_in(thing: &Value) -> String {
 pub fn is_blank(thing: &Value) -> bool {
     const HOLDERS: [&str; 7] = ["paragraph", "title", "subtitle", "outline", "footer", "date-time", "page-number"];
     let is_holder = thing.field("type").as_str().is_some_and(|kind| HOLDERS.contains(&kind));
-    is_holder && text_in(thing).is_empty() && thing.get("objects").is_none() && thing.field("format").get("page_break").is_none()
+    is_holder
+        && text_in(thing).is_empty()
+        && thing.get("objects").is_none()
+        && thing.field("format").get("page_break").is_none()
 }
 
 /// A member of a list. It is known by its text, so that it is still itself in another format.
@@ -90,15 +116,18 @@ pub struct Thing<'a> {
 
 impl<'a> Thing<'a> {
     pub fn new(value: &'a Value) -> Self {
-        let text = if is_sheet(value) { value.field("name").as_str().unwrap_or_default().to_owned() } else { text_in(value) };
+        let text =
+            if is_sheet(value) { value.field("name").as_str().unwrap_or_default().to_owned() } else { text_in(value) };
         Self { value, text }
     }
 }
 
 impl Member for Thing<'_> {
     fn content(&self) -> u128 {
-        let has_no_look = self.value.field("type").as_str().is_none_or(|kind| kind == "paragraph") && self.value.get("objects").is_none();
-        let own = if self.text.is_empty() && !has_no_look { fingerprint(self.value) } else { hash_of(&self.text).into() };
+        let has_no_look = self.value.field("type").as_str().is_none_or(|kind| kind == "paragraph")
+            && self.value.get("objects").is_none();
+        let own =
+            if self.text.is_empty() && !has_no_look { fingerprint(self.value) } else { hash_of(&self.text).into() };
         own ^ u128::from(self.kind()) << 64
     }
 
@@ -116,7 +145,12 @@ impl Member for Thing<'_> {
             return first.map(|(_, cell)| fingerprint(cell.field("value")) as u64).collect();
         }
         if !self.text.is_empty() {
-            return self.text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).map(hash_of).collect();
+            return self
+                .text
+                .split(|c: char| !c.is_alphanumeric())
+                .filter(|word| !word.is_empty())
+                .map(hash_of)
+                .collect();
         }
         // A picture or a chart is more what it shows than where it stands.
         let telling = ["image", "chart", "title", "range", "condition", "value_fields", "values", "series_name"];

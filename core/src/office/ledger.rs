@@ -117,8 +117,19 @@ impl<'a> Ledger<'a> {
     pub fn new(holds: &'a Holds, after: &Value) -> Self {
         let slack = aspects::number(after.field("format").field("page_width")).map_or(2.0, |width| width / 200.0);
         let (outcome, places, is_spreadsheet) = (Outcome::default(), HashMap::default(), after.get("sheets").is_some());
-        let may_drift = after.field("sheets").items().iter().any(|own| own.field("usual_format").get("theme_font").is_some());
-        Self { holds, may_drift, outcome, places, doubt: None, excess: Vec::new(), slack, is_spreadsheet, is_restructured: false }
+        let may_drift =
+            after.field("sheets").items().iter().any(|own| own.field("usual_format").get("theme_font").is_some());
+        Self {
+            holds,
+            may_drift,
+            outcome,
+            places,
+            doubt: None,
+            excess: Vec::new(),
+            slack,
+            is_spreadsheet,
+            is_restructured: false,
+        }
     }
 
     pub fn changes(&self) -> &[Change] {
@@ -147,9 +158,21 @@ impl<'a> Ledger<'a> {
         let changes = &mut self.outcome.changes;
         let number = *self.places.entry(id_of(site, seen.aspect)).or_insert_with_key(|id| {
             let [before, after, _] = seen.values.map(Value::clone);
-            let follows = self.is_restructured && site.happening == Happening::Kept && aspects::is_positional(seen.aspect);
+            let follows =
+                self.is_restructured && site.happening == Happening::Kept && aspects::is_positional(seen.aspect);
             let (id, site, aspect) = (id.clone(), site.clone(), seen.aspect.to_owned());
-            changes.push(Change { id, site, aspect, before, after, count: 0, area: None, cells: Vec::new(), is_inherited: true, follows });
+            changes.push(Change {
+                id,
+                site,
+                aspect,
+                before,
+                after,
+                count: 0,
+                area: None,
+                cells: Vec::new(),
+                is_inherited: true,
+                follows,
+            });
             changes.len() - 1
         });
         changes[number].is_inherited &= seen.is_inherited;
@@ -183,7 +206,10 @@ impl<'a> Ledger<'a> {
     /// The attempt differs from the end in an aspect that the demonstration left alone.
     pub fn stray(&mut self, site: &Site, aspect: &str, words: impl FnOnce() -> String) {
         let is_new = site.happening == Happening::Added;
-        let any = || self.hold(site, ANY_ASPECT).filter(|_| is_new && nature_of(aspect) == Nature::Look && !aspects::is_geometry(aspect));
+        let any = || {
+            self.hold(site, ANY_ASPECT)
+                .filter(|_| is_new && nature_of(aspect) == Nature::Look && !aspects::is_geometry(aspect))
+        };
         match (self.hold(site, aspect).or_else(any), nature_of(aspect)) {
             (Some(Hold::Free), _) | (None, Nature::Recipe) => {}
             (None, Nature::Look) if is_new => {}
@@ -201,7 +227,8 @@ impl<'a> Ledger<'a> {
         let words = || words::difference(site, seen.cell, aspect, after, found);
         if self.is_same(aspect, before, after) {
             let share = aspects::number(found).zip(aspects::number(after)).map(|(found, wanted)| found / wanted);
-            let is_drift = self.may_drift && aspect == "column_width" && share.is_some_and(|own| (own - 1.0).abs() <= WIDTH_DRIFT);
+            let is_drift =
+                self.may_drift && aspect == "column_width" && share.is_some_and(|own| (own - 1.0).abs() <= WIDTH_DRIFT);
             // A sheet that names no paper gets that of the printer when it is next saved.
             let is_drift = is_drift || aspect == "paper" && after.is_null();
             if !is_drift && !self.is_same(aspect, after, found) {

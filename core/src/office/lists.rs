@@ -75,14 +75,26 @@ pub fn line_up<M: Member>([before, after, found]: [&[M]; 3]) -> Vec<Line> {
     };
     // An attempt is first held against the end alone, so that one which is just like it pairs in just that way.
     let (mut taken, wanted) = (vec![false; found.len()], lines.iter().filter(|line| line.0[AFTER].is_some()));
-    let is_as_shown = found.len() == after.len() && found.iter().zip(after).all(|(one, other)| one.content() == other.content());
+    let is_as_shown =
+        found.len() == after.len() && found.iter().zip(after).all(|(one, other)| one.content() == other.content());
     let places: Vec<Option<usize>> = match is_as_shown {
         true => lines.iter().map(|line| line.0[AFTER]).collect(),
-        false if found.len() == after.len() && lines.len() > after.len() && wanted.filter_map(likeliest).all(|own| present.contains(&own.content())) => {
+        false
+            if found.len() == after.len()
+                && lines.len() > after.len()
+                && wanted.filter_map(likeliest).all(|own| present.contains(&own.content())) =>
+        {
             let tried = Pairing::new(after, found, true);
             lines.iter().map(|line| tried.forward[line.0[AFTER]?]).collect()
         }
-        false => Pairing::new(&lines.iter().filter_map(likeliest).collect::<Vec<_>>(), &found.iter().collect::<Vec<_>>(), true).forward,
+        false => {
+            Pairing::new(
+                &lines.iter().filter_map(likeliest).collect::<Vec<_>>(),
+                &found.iter().collect::<Vec<_>>(),
+                true,
+            )
+            .forward
+        }
     };
     for (line, place) in lines.iter_mut().zip(places) {
         line.0[FOUND] = place;
@@ -92,7 +104,8 @@ pub fn line_up<M: Member>([before, after, found]: [&[M]; 3]) -> Vec<Line> {
     let mut left: std::collections::VecDeque<usize> = (0..found.len()).filter(|at| !taken[*at]).collect();
     for line in lines.iter_mut().filter(|line| line.is(Happening::Added) && line.0[FOUND].is_none()) {
         let kind = line.0[AFTER].map(|at| after[at].kind());
-        line.0[FOUND] = left.iter().take(64).position(|at| Some(found[*at].kind()) == kind).and_then(|at| left.remove(at));
+        line.0[FOUND] =
+            left.iter().take(64).position(|at| Some(found[*at].kind()) == kind).and_then(|at| left.remove(at));
     }
     lines.extend(left.into_iter().map(|at| Line([None, None, Some(at)])));
     lines

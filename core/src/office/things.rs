@@ -23,7 +23,8 @@ pub fn compare_documents(ledger: &mut Ledger<'_>, versions: Versions<'_>) {
     let is_new = versions[BEFORE].is_null();
     let happening = if is_new { Happening::Added } else { Happening::Kept };
     let (key, summary) = (DOCUMENT.to_owned(), "the document".to_owned());
-    let site = Rc::new(Site { kind: key.clone(), pointer: format!("/{key}"), key, summary, happening, ..Site::default() });
+    let site =
+        Rc::new(Site { kind: key.clone(), pointer: format!("/{key}"), key, summary, happening, ..Site::default() });
     if is_new {
         ledger.judge_presence(&site, !versions[FOUND].is_null());
     }
@@ -62,7 +63,8 @@ fn compare_facts(ledger: &mut Ledger<'_>, site: &Rc<Site>, versions: Versions<'_
     let mut all: [Facts; 3] = versions.map(facts);
     // The data of a series or a pivot table that was there is that of its cells, which are held where they stand.
     if ledger.is_spreadsheet && !versions[BEFORE].is_null() {
-        let is_derived = |aspect: &str| ["values", "categories", "series_name", "results", "evaluated"].contains(&aspect);
+        let is_derived =
+            |aspect: &str| ["values", "categories", "series_name", "results", "evaluated"].contains(&aspect);
         all.iter_mut().for_each(|own| own.retain(|aspect, _| !is_derived(aspect)));
     }
     for aspect in all.iter().flat_map(Facts::keys).collect::<BTreeSet<_>>() {
@@ -127,9 +129,15 @@ impl List<'_> {
         let is_edit = |at: usize| {
             let [before, after, _] = self.versions(at);
             let is_broken = before.field("format").get("page_break") != after.field("format").get("page_break");
-            !after.is_null() && !is_blank(after) && (before.is_null() && after.get("runs").is_none() && after.field("type").as_str() != Some("paragraph") || is_broken)
+            !after.is_null()
+                && !is_blank(after)
+                && (before.is_null()
+                    && after.get("runs").is_none()
+                    && after.field("type").as_str() != Some("paragraph")
+                    || is_broken)
         };
-        (0..self.lines.len()).any(|at| self.lines[at].0[side].is_some_and(|own| own.abs_diff(place) == 1) && is_edit(at))
+        (0..self.lines.len())
+            .any(|at| self.lines[at].0[side].is_some_and(|own| own.abs_diff(place) == 1) && is_edit(at))
     }
 
     /// Whether a member that came or went shows nothing by itself.
@@ -141,20 +149,30 @@ impl List<'_> {
         let is_in_shape = !matches!(&*self.holder.kind, "document" | "section");
         // The look that a rule gives is held in its cells.
         thing.get("evaluated").is_some()
-            || is_blank(thing) && (self.name == "shapes" && is_in_new || is_last && (is_in_shape || self.name != "body") || self.is_beside_an_edit(side, place))
+            || is_blank(thing)
+                && (self.name == "shapes" && is_in_new
+                    || is_last && (is_in_shape || self.name != "body")
+                    || self.is_beside_an_edit(side, place))
     }
 
     /// The numbers that new rules compare with. Two rules may colour the same cells today, and yet differ in that.
     fn judge_thresholds(&self, ledger: &mut Ledger<'_>) {
         let numbers = |side: usize| -> BTreeSet<String> {
-            let is_new = |at: &usize| self.versions(*at)[BEFORE].field("condition") != self.versions(*at)[side].field("condition");
-            let conditions = (0..self.lines.len()).filter(is_new).filter_map(|at| self.versions(at)[side].field("condition").as_str());
-            let words = conditions.flat_map(tokens).filter_map(|own| if let Token::Word(word) = own.0 { word.parse::<f64>().ok() } else { None });
+            let is_new = |at: &usize| {
+                self.versions(*at)[BEFORE].field("condition") != self.versions(*at)[side].field("condition")
+            };
+            let conditions = (0..self.lines.len())
+                .filter(is_new)
+                .filter_map(|at| self.versions(at)[side].field("condition").as_str());
+            let words = conditions
+                .flat_map(tokens)
+                .filter_map(|own| if let Token::Word(word) = own.0 { word.parse::<f64>().ok() } else { None });
             words.map(|number| number.to_string()).collect()
         };
         let found = numbers(FOUND);
         for number in numbers(AFTER) {
-            let (wanted, own) = (Value::from(true), Value::from((found.is_empty() || found.contains(&number)).then_some(true)));
+            let (wanted, own) =
+                (Value::from(true), Value::from((found.is_empty() || found.contains(&number)).then_some(true)));
             ledger.judge(self.holder, Seen::new(&format!("threshold of {number}"), [&Value::Null, &wanted, &own]));
         }
     }
@@ -187,13 +205,16 @@ impl List<'_> {
         let (mut inside, places) = (Vec::new(), places(self.lines));
         for (at, line) in self.lines.iter().enumerate() {
             let (versions, is_there) = (self.versions(at), line.0[FOUND].is_some());
-            let is_untouched = self.name != "sheets" && versions[BEFORE] == versions[AFTER] && versions[AFTER] == versions[FOUND];
+            let is_untouched =
+                self.name != "sheets" && versions[BEFORE] == versions[AFTER] && versions[AFTER] == versions[FOUND];
             if is_untouched || self.is_incidental(at) {
                 continue;
             }
             let site = self.site(at);
             match line.happening() {
-                None if self.holder.kind == "sheet" => ledger.stray(self.holder, PRESENCE, || format!("{} was not asked for", site.words)),
+                None if self.holder.kind == "sheet" => {
+                    ledger.stray(self.holder, PRESENCE, || format!("{} was not asked for", site.words))
+                }
                 None => ledger.harm(|| format!("{} was not asked for", site.words)),
                 Some(Happening::Kept) if !is_there => ledger.harm(|| format!("{} is missing", site.words)),
                 Some(Happening::Kept) => {}
@@ -205,8 +226,17 @@ impl List<'_> {
             inside.extend(line.0[AFTER].map(|_| (at, site)));
         }
         if !UNORDERED.contains(&self.name) {
-            let (key, words) = (format!("{}/{}", self.holder.key, self.name), words::joined(&self.holder.words, words::plural(self.name)));
-            let site = Site { key, kind: "list".into(), words, pointer: format!("{}/{}", self.holder.pointer, self.name), ..Site::default() };
+            let (key, words) = (
+                format!("{}/{}", self.holder.key, self.name),
+                words::joined(&self.holder.words, words::plural(self.name)),
+            );
+            let site = Site {
+                key,
+                kind: "list".into(),
+                words,
+                pointer: format!("{}/{}", self.holder.pointer, self.name),
+                ..Site::default()
+            };
             let numbers = self.lines.iter().filter(|line| line.is(Happening::Kept)).filter_map(|line| line.0[BEFORE]);
             judge_order(ledger, self.lines, site, || words::new_order(&numbers.collect::<Vec<_>>()));
         }

@@ -45,7 +45,11 @@ fn data_of(series: &[Value]) -> String {
         series.iter().filter_map(|own| Area::parse(own.field(key).as_str()?.rsplit('!').next()?)).collect()
     };
     let data = [areas(&series[..series.len().min(1)], "categories_range"), areas(series, "values_range")].concat();
-    let is_table = data.iter().cloned().reduce(Area::with).is_some_and(|all| all.size() == data.iter().map(Area::size).sum::<usize>());
+    let is_table = data
+        .iter()
+        .cloned()
+        .reduce(Area::with)
+        .is_some_and(|all| all.size() == data.iter().map(Area::size).sum::<usize>());
     match data.iter().cloned().chain(areas(series, "name_range")).reduce(Area::with) {
         Some(all) if is_table => all.to_string(),
         Some(_) => list_some(data.iter().map(Area::to_string)),
@@ -57,17 +61,24 @@ fn data_of(series: &[Value]) -> String {
 pub(super) fn summary(list: &str, kind: &str, thing: &Value) -> String {
     let kind = kind_in(list, kind);
     let text = |key| thing.field(key).as_str().unwrap_or_default();
-    let titled = if text("title").is_empty() { String::new() } else { format!(" titled {}", quoted(text("title"), 60)) };
+    let titled =
+        if text("title").is_empty() { String::new() } else { format!(" titled {}", quoted(text("title"), 60)) };
     match kind {
         "chart" => {
             format!("a {} chart of {}{titled}", text("chart"), data_of(thing.field("series").items()))
         }
-        "pivot table" => format!("a pivot table of the {} by {}", text("value_fields"), [text("row_fields"), text("column_fields")].join(" ").trim()),
+        "pivot table" => format!(
+            "a pivot table of the {} by {}",
+            text("value_fields"),
+            [text("row_fields"), text("column_fields")].join(" ").trim()
+        ),
         "conditional format" => format!("a conditional format on {}", text("range")),
         "name" => format!("the name {} for {}", text("text"), text("range")),
         "sheet" => format!("the sheet {}", text("name")),
         "slide" => format!("a slide{titled}"),
-        "table" if thing.get("rows").is_some() => format!("a table of {}", counted(thing.field("rows").items().len(), "row")),
+        "table" if thing.get("rows").is_some() => {
+            format!("a table of {}", counted(thing.field("rows").items().len(), "row"))
+        }
         "table of contents" => "a table of contents".to_owned(),
         "paragraph" if text_in(thing).is_empty() => "an empty paragraph".to_owned(),
         _ if text_in(thing).is_empty() => format!("the {kind}"),
@@ -144,8 +155,15 @@ pub fn lines<'a>(changes: impl Iterator<Item = &'a Change>) -> Vec<Line> {
     let mut joined: Vec<(usize, Change)> = Vec::new();
     for (number, change) in changes.enumerate().filter(|(_, change)| !change.is_detail()) {
         let goes_on = |(_, own): &&mut (usize, Change)| {
-            let is_beside = own.area.as_ref().zip(change.area.as_ref()).is_some_and(|(left, right)| left.rows == right.rows && left.columns.end == right.columns.start);
-            is_beside && change.aspect != "value" && (&own.aspect, &own.before, &own.after, &own.site.pointer) == (&change.aspect, &change.before, &change.after, &change.site.pointer)
+            let is_beside = own
+                .area
+                .as_ref()
+                .zip(change.area.as_ref())
+                .is_some_and(|(left, right)| left.rows == right.rows && left.columns.end == right.columns.start);
+            is_beside
+                && change.aspect != "value"
+                && (&own.aspect, &own.before, &own.after, &own.site.pointer)
+                    == (&change.aspect, &change.before, &change.after, &change.site.pointer)
         };
         match joined.iter_mut().rev().take(32).find(goes_on) {
             Some((_, own)) => own.area = own.area.take().into_iter().chain(change.area.clone()).reduce(Area::with),
@@ -158,7 +176,9 @@ pub fn lines<'a>(changes: impl Iterator<Item = &'a Change>) -> Vec<Line> {
 impl Change {
     /// Its site, or in a sheet the cells that it is in.
     pub fn place(&self) -> String {
-        self.area.as_ref().map_or_else(|| self.site.words.clone(), |area| joined(sheet_of(&self.site), &area.to_string()))
+        self.area
+            .as_ref()
+            .map_or_else(|| self.site.words.clone(), |area| joined(sheet_of(&self.site), &area.to_string()))
     }
 
     /// What it makes of its aspect, as in `bold on`.
@@ -171,8 +191,12 @@ impl Change {
         match (&*self.aspect, self.site.happening) {
             (PRESENCE, _) if self.site.kind == "new cells" => self.site.summary.clone(),
             (PRESENCE, Happening::Added) if self.site.kind == "column" => self.site.summary.clone(),
-            (PRESENCE, Happening::Added) => format!("add {}{}", self.site.summary, holder.map(|own| format!(" to {own}")).unwrap_or_default()),
-            (PRESENCE, _) => format!("delete {}{}", self.site.summary, holder.map(|own| format!(" from {own}")).unwrap_or_default()),
+            (PRESENCE, Happening::Added) => {
+                format!("add {}{}", self.site.summary, holder.map(|own| format!(" to {own}")).unwrap_or_default())
+            }
+            (PRESENCE, _) => {
+                format!("delete {}{}", self.site.summary, holder.map(|own| format!(" from {own}")).unwrap_or_default())
+            }
             (PLACE, _) => format!("put {} where the demonstration did", self.site.words),
             (ORDER, _) => format!("put {} {}", self.site.words, self.after.as_str().unwrap_or_default()),
             ("x" | "y", _) => format!("move {}", self.site.words),
@@ -186,7 +210,8 @@ impl Change {
     /// Whether a list of changes leaves it out, as the line of the new thing that it belongs to says enough.
     fn is_detail(&self) -> bool {
         let is_main = if self.site.kind == "new cells" { "value" } else { PRESENCE };
-        self.site.happening == Happening::Added && self.aspect != is_main || matches!(base_of(&self.aspect), "uses" | "by rule" | "threshold")
+        self.site.happening == Happening::Added && self.aspect != is_main
+            || matches!(base_of(&self.aspect), "uses" | "by rule" | "threshold")
     }
 
     fn lines(&self, change: usize) -> Vec<Line> {
@@ -201,13 +226,20 @@ impl Change {
         };
         let (place, before, after) = match &*self.aspect {
             "value" if self.count == self.cells.len() => return self.cells.iter().map(of_cell).collect(),
-            "value" if self.site.happening == Happening::Added => (self.place(), None, given(&self.site.summary.as_str().into())),
+            "value" if self.site.happening == Happening::Added => {
+                (self.place(), None, given(&self.site.summary.as_str().into()))
+            }
             "value" => (self.place(), given(&counted(self.count, "value").into()), given(&"others".into())),
-            PRESENCE | ORDER | PLACE => (self.site.words.clone(), given(&self.before).filter(|own| !own.is_null()), given(&self.after).filter(|own| !own.is_null())),
+            PRESENCE | ORDER | PLACE => (
+                self.site.words.clone(),
+                given(&self.before).filter(|own| !own.is_null()),
+                given(&self.after).filter(|own| !own.is_null()),
+            ),
             aspect => (joined(&self.place(), &aspect_name(aspect)), given(&self.before), given(&self.after)),
         };
         let is_field = matches!(&*self.aspect, "text" | "name" | "title" | "notes" | "x" | "y" | "width" | "height");
-        let pointer = if is_field { format!("{}/{}", self.site.pointer, self.aspect) } else { self.site.pointer.clone() };
+        let pointer =
+            if is_field { format!("{}/{}", self.site.pointer, self.aspect) } else { self.site.pointer.clone() };
         vec![Line { change, is_order: self.aspect == ORDER, place, pointer, before, after }]
     }
 }

@@ -77,7 +77,11 @@ pub(super) struct CheckFields {
 }
 
 fn usual_role(kind: &Kind) -> Role {
-    if matches!(kind, Kind::Unchanged(_) | Kind::RowsKept(_) | Kind::DocumentKept(_) | Kind::FilesIntact(_)) { Role::Guard } else { Role::Goal }
+    if matches!(kind, Kind::Unchanged(_) | Kind::RowsKept(_) | Kind::DocumentKept(_) | Kind::FilesIntact(_)) {
+        Role::Guard
+    } else {
+        Role::Goal
+    }
 }
 
 fn validate_format(format: &str) -> Result<(), Problem> {

@@ -93,7 +93,9 @@ fn validate_assets(check: &Check, assets: &Assets) -> Result<(), Problem> {
         let what = format!("is {name:?}, and no asset of that name has {holding:?}");
         Err(Problem::unknown(field, &what, name, assets.keys().map(String::as_str)))
     };
-    if let Some((asset, _)) = check.kind.document_edit().filter(|own| !matches!(assets.get(own.0), Some(Asset::Document(_)))) {
+    if let Some((asset, _)) =
+        check.kind.document_edit().filter(|own| !matches!(assets.get(own.0), Some(Asset::Document(_))))
+    {
         return unknown("asset", asset, "document");
     }
     let lists = match &check.kind {
@@ -151,9 +153,19 @@ impl Task {
         let parts = Value::array(self.source.field("parts").items().iter().filter(is_used).cloned());
         let source = self.source.with("checks", Value::array(checks.clone().map(|check| check.source.clone())));
         // A document that no check reads any more would only tell what is in it.
-        let is_read = |name: &str| checks.clone().flat_map(Check::with_alternatives).any(|own| own.kind.document_edit().is_some_and(|own| own.0 == name));
-        let assets = source.field("assets").members().filter(|(name, own)| own.get("document").is_none() || is_read(name));
-        let source = if self.assets.is_empty() { source.clone() } else { source.with("assets", Value::object(assets.map(|(name, own)| (name, own.clone())))) };
+        let is_read = |name: &str| {
+            checks
+                .clone()
+                .flat_map(Check::with_alternatives)
+                .any(|own| own.kind.document_edit().is_some_and(|own| own.0 == name))
+        };
+        let assets =
+            source.field("assets").members().filter(|(name, own)| own.get("document").is_none() || is_read(name));
+        let source = if self.assets.is_empty() {
+            source.clone()
+        } else {
+            source.with("assets", Value::object(assets.map(|(name, own)| (name, own.clone()))))
+        };
         Self::parse(if self.source.get("parts").is_some() { source.with("parts", parts) } else { source })
     }
 

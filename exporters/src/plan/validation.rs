@@ -84,7 +84,9 @@ fn check_wording(shipping: &Shipping<'_>, task: &Task) -> Result<()> {
     }
     let is_telling = |asset: &Asset| match asset {
         Asset::Base64(bytes) => shipping.identity.scrub(&String::from_utf8_lossy(bytes)).is_some(),
-        Asset::Document(edit) => [&edit.before, &edit.after].iter().any(|own| any_value(own, false, &|text| shipping.identity.scrub(text).is_some())),
+        Asset::Document(edit) => [&edit.before, &edit.after]
+            .iter()
+            .any(|own| any_value(own, false, &|text| shipping.identity.scrub(text).is_some())),
         Asset::Files(_) => false,
     };
     if let Some((name, _)) = task.assets.iter().find(|(_, asset)| is_telling(asset)) {
@@ -188,8 +190,7 @@ fn names_host(shipping: &Shipping<'_>, check: &Check) -> bool {
     })
 }
 
-    fn any_value(value: &Value, is_outline: bool, holds: &dyn Fn(&str) -> bool) -> bool {
-        let members = value.members().filter(|(key, _)| !is_outline || *key != "name").map(|(_, member)| member);
-        value.as_str().is_some_and(holds)
-            || members.chain(value.items()).any(|inner| any_value(inner, is_outline, holds))
-    }
+fn any_value(value: &Value, is_outline: bool, holds: &dyn Fn(&str) -> bool) -> bool {
+    let members = value.members().filter(|(key, _)| !is_outline || *key != "name").map(|(_, member)| member);
+    value.as_str().is_some_and(holds) || members.chain(value.items()).any(|inner| any_value(inner, is_outline, holds))
+}

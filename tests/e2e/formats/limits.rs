@@ -184,7 +184,10 @@ fn office_documents_nested_up_to_the_limit_read_and_compare() {
     let note = |at| format!("<footnote id='{at}'><p><t>note</t><footnoteReference id='{}'/></p></footnote>", at + 1);
     let chain = format!("<footnotes>{}</footnotes>", (0..20_000).map(note).collect::<String>());
     let reading = view(&word(&scratch, "<p><footnoteReference id='0'/></p>", &[("n", "footnotes", &chain)]));
-    assert_eq!(reading["view"]["document"]["body"][0]["objects"], json!([{"type": "note", "text": "note"}]));
+    assert_eq!(
+        reading["view"]["document"]["body"][0]["objects"][0]["body"],
+        json!([{"type": "paragraph", "text": "note"}])
+    );
 }
 
 #[test]

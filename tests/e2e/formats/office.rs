@@ -46,7 +46,7 @@ pub fn word(scratch: &Scratch, body: &str, parts: &[(&str, &str, &str)]) -> Path
 
 #[test]
 fn spreadsheets_give_cells_by_address() {
-    for (name, reference) in [("costs.ods", "=$Costs.C6*2"), ("costs.xlsx", "=Costs!C6*2")] {
+    for name in ["costs.ods", "costs.xlsx"] {
         let sheets = &fixture(name)["sheets"];
         assert_eq!(each(sheets, "name"), json!(["Costs", "Notes"]));
         let (costs, notes) = (&sheets[0]["cells"], &sheets[1]["cells"]);
@@ -56,7 +56,7 @@ fn spreadsheets_give_cells_by_address() {
             "A3": "Rope", "B3": 7, "C3": 7, "A4": "Rope", "B4": 7, "C4": 7, "A6": "Total", "C6": 14.1,
         });
         assert_eq!(values, expected, "{name}");
-        assert_eq!([&costs["C6"]["formula"], &notes["B1"]["formula"]], ["=SUM(C2:C4)", reference]);
+        assert_eq!([&costs["C6"]["formula"], &notes["B1"]["formula"]], ["=SUM(C2:C4)", "=Costs!C6*2"]);
         assert_eq!([&costs["A1"]["format"]["bold"], &costs["A2"]["format"]["bold"]], [&json!(true), &Value::Null]);
         assert_eq!(sheets[0]["merged"], json!(["A6:B6"]));
         assert_eq!([&notes["A1"]["value"], &notes["A1"]["comment"]], ["/home/alice/costs\nsecond line", "Check this"]);
@@ -77,12 +77,14 @@ fn text_documents_give_paragraphs_with_resolved_formatting() {
         assert_eq!(each(body, "text"), texts, "{name}");
         let heading = json!([body[0]["style"], body[0]["format"]["heading_level"], body[0]["format"]["size"]]);
         assert_eq!(heading, json!(["Heading 1", 1, 20.0]));
-        let runs =
-            json!([{"text": "very high", "format": {"bold": true}}, {"text": "today", "format": {"italic": true}}]);
+        let runs = json!([{"text": "very high", "start": 12, "format": {"bold": true}}, {"text": "today", "start": 22, "format": {"italic": true}}]);
         assert_eq!((&body[1]["runs"], &body[1]["format"]["align"]), (&runs, &json!("center")));
         assert_eq!(body[2]["format"]["list"], "number");
         assert_eq!(each(&body[3]["rows"][1], "text"), json!(["High", "12:25"]));
-        assert_eq!(body[4]["objects"], json!([{"type": "note", "text": "Since May"}]));
+        assert_eq!(
+            [each(&body[4]["objects"], "type"), each(&body[4]["objects"], "text")],
+            [json!(["note"]), json!(["Since May"])]
+        );
     }
 }
 
@@ -120,9 +122,9 @@ fn split_runs_and_automatic_style_names_make_no_difference() {
     let whole = opendocument(&scratch, "text", &bold("T1"), "<p>a <span style-name='T1'>bold word</span></p>");
     let pieces = "<p>a<s/><span style-name='T7'>bo</span><span style-name='T9'>ld<s/>word</span></p>";
     let split = opendocument(&scratch, "text", &(bold("T9") + &bold("T7")), pieces);
-    let runs = "<p><r><t>a</t></r><r><t> </t></r><r><rPr><b/></rPr><t>bo</t></r><proofErr/><del><r><t>x</t></r></del>\
-                <ins><r><rPr><b val='1'/></rPr><t>ld word</t></r></ins></p>";
-    let expected = json!([{"type": "paragraph", "text": "a bold word", "runs": [{"text": "bold word", "format": {"bold": true}}]}]);
+    let runs = "<p><r><t>a</t></r><r><t> </t></r><r><rPr><b/></rPr><t>bo</t></r><proofErr/>\
+                <r><rPr><b val='1'/></rPr><t>ld word</t></r></p>";
+    let expected = json!([{"type": "paragraph", "text": "a bold word", "runs": [{"text": "bold word", "start": 2, "format": {"bold": true}}]}]);
     for path in [&whole, &split, &word(&scratch, runs, &[])] {
         assert_eq!(document(path)["body"], expected);
     }
@@ -158,4 +160,65 @@ fn a_broken_part_is_named_and_the_raw_entries_stay() {
     let reading = view(&opendocument(&scratch, "text", "", "<p>"));
     assert_error(&reading, "its part content.xml is damaged: not well-formed XML at line 1");
     assert_eq!(reading["view"]["entry_count"], 2);
+}
+
+#[test]
+fn tracked_changes_are_alike_in_both_families() {
+    let scratch = Scratch::new();
+    let changes = "<tracked-changes><changed-region id='a'><deletion><p>Monday</p></deletion></changed-region>\
+                   <changed-region id='b'><insertion/></changed-region></tracked-changes>\
+                   <p>On <change change-id='a'/><change-start change-id='b'/>Friday<change-end change-id='b'/></p>";
+    let runs = "<p><r><t>On </t></r><del><r><delText>Monday</delText></r></del><ins><r><t>Friday</t></r></ins></p>";
+    let expected = json!([{
+        "type": "paragraph", "text": "On Friday",
+        "runs": [{"text": "Friday", "start": 3, "format": {"tracked": "inserted"}}],
+        "objects": [{"type": "tracked deletion", "text": "Monday"}],
+    }]);
+    for path in [opendocument(&scratch, "text", "", changes), word(&scratch, runs, &[])] {
+        assert_eq!(document(&path)["body"], expected);
+    }
+}
+
+#[test]
+fn a_date_is_the_same_day_in_either_system() {
+    let scratch = Scratch::new();
+    for (settings, serial) in [("", 45_823), ("<workbookPr date1904='1'/>", 44_361)] {
+        let workbook = format!("<workbook>{settings}<sheets><sheet name='S' r:id='sheet'/></sheets></workbook>");
+        let sheet = format!("<worksheet><sheetData><row><c s='1'><v>{serial}</v></c></row></sheetData></worksheet>");
+        let styles = "<styleSheet><cellXfs><xf/><xf numFmtId='14'/></cellXfs></styleSheet>";
+        let package = ooxml(&scratch, &workbook, &[("sheet", "worksheet", &sheet), ("look", "styles", styles)]);
+        let cell = &document(&package)["sheets"][0]["cells"]["A1"];
+        assert_eq!([&cell["value"], &cell["serial"]], [&json!("2025-06-15"), &json!(45_823)]);
+    }
+}
+
+#[test]
+fn a_part_is_found_whatever_the_case_and_the_slashes_of_its_name() {
+    let top =
+        "<Relationships><Relationship Id='1' Type='types/officeDocument' Target='word/document.xml'/></Relationships>";
+    let main = "<document><body><p><r><t>one two</t></r></p></body></document>";
+    let scratch = Scratch::new();
+    let package = zip(&scratch, &[("_rels\\.rels", top), ("Word\\Document.xml", main)]);
+    assert_eq!(document(&package)["body"][0]["text"], "one two");
+}
+
+#[test]
+fn an_inserted_a_deleted_and_a_sorted_row_are_one_change_each() {
+    let changes = |case: &str| {
+        let [seed, end] =
+            ["seed", "end"].map(|state| project("fixtures/corpus").join(case).join(state).join("Documents"));
+        let change = deskcap(&[&"diff", &seed, &end]).ok()["files"][0].take();
+        ["added", "removed", "moved", "changed"].map(|sort| each(&change[sort], "key"))
+    };
+    let of_rows = [
+        json!(["Equipment › row 6"]),
+        json!(["Equipment › row 9"]),
+        json!([]),
+        json!(["Equipment › E2:E15 › validation"]),
+    ];
+    assert_eq!(changes("calc-validation-rows"), of_rows);
+    assert_eq!(
+        changes("calc-sort-format"),
+        [json!([]), json!([]), json!(["Trials › rows"]), json!(["Trials › E2:E15 › number format"])]
+    );
 }

@@ -1,5 +1,6 @@
 //! Office documents, with LibreOffice as the judge of what a file shows.
 
+mod slow_families;
 mod slow_mutations;
 mod slow_resaves;
 
@@ -16,7 +17,10 @@ const EXTENSIONS: [&str; 6] = ["ods", "xlsx", "odt", "docx", "odp", "pptx"];
 fn fixtures(extension: &str) -> Vec<PathBuf> {
     let listed = |folder: PathBuf| folder.read_dir().into_iter().flatten().map(|entry| entry.unwrap().path());
     let ends = listed(project("fixtures/corpus")).flat_map(|case| listed(case.join("end/Documents")));
-    let mut all: Vec<_> = listed(project("fixtures/office")).chain(ends).filter(|path| path.extension().is_some_and(|own| own == extension)).collect();
+    let mut all: Vec<_> = listed(project("fixtures/office"))
+        .chain(ends)
+        .filter(|path| path.extension().is_some_and(|own| own == extension))
+        .collect();
     all.sort();
     assert!(all.len() >= 2, "{extension}: {all:?}");
     all
@@ -40,6 +44,11 @@ fn convert(files: &[PathBuf], extension: &str, folder: &Path) {
     let profile = format!("-env:UserInstallation=file://{}", folder.join("profile").display());
     // It takes no more than about 250 files at a time.
     for some in files.chunks(200) {
-        tool(Command::new("soffice").args([&profile, "--headless", "--convert-to", extension, "--outdir"]).arg(folder).args(some));
+        tool(
+            Command::new("soffice")
+                .args([&profile, "--headless", "--convert-to", extension, "--outdir"])
+                .arg(folder)
+                .args(some),
+        );
     }
 }

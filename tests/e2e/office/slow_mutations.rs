@@ -39,7 +39,12 @@ fn packed(parts: &Parts, mutation: &Mutation) -> Vec<u8> {
         if at == mutation.part {
             bytes.splice(mutation.bytes.clone(), mutation.replacement.bytes());
         }
-        writer.start_file(name.as_str(), zip::write::SimpleFileOptions::default().compression_method(zip::CompressionMethod::Stored)).unwrap();
+        writer
+            .start_file(
+                name.as_str(),
+                zip::write::SimpleFileOptions::default().compression_method(zip::CompressionMethod::Stored),
+            )
+            .unwrap();
         writer.write_all(&bytes).unwrap();
     }
     writer.finish().unwrap().into_inner()
@@ -53,7 +58,10 @@ fn other(value: &str) -> String {
         ("1", _) => "0".into(),
         ("false", _) => "true".into(),
         ("0", _) => "1".into(),
-        _ if value.len() >= 6 && value.bytes().skip(1).all(|own| own.is_ascii_hexdigit()) && value.contains(|c: char| !c.is_ascii_digit()) => {
+        _ if value.len() >= 6
+            && value.bytes().skip(1).all(|own| own.is_ascii_hexdigit())
+            && value.contains(|c: char| !c.is_ascii_digit()) =>
+        {
             format!("{}3a7f55", &value[..value.len() - 6])
         }
         (_, Ok(number)) if digits == value.len() && number.abs() > 10_000.0 => format!("{}", number + 300_000.0),
@@ -81,8 +89,12 @@ fn mutations(file: usize, part: usize, name: &str, text: &str, offer: &mut impl 
                 let spelled = format!(" {key}=\"{value}\"");
                 let Some(at) = text[start..end].find(&spelled) else { continue };
                 for replacement in [String::new(), format!(" {key}=\"{}\"", other(value))] {
-                    let (bytes, is_bookkeeping) = (start + at..start + at + spelled.len(), is_kept || is_bookkeeping(&own, Some(local(key))));
-                    offer(format!("{kind} {own}@{}", local(key)), Mutation { file, part, bytes, replacement, is_bookkeeping });
+                    let (bytes, is_bookkeeping) =
+                        (start + at..start + at + spelled.len(), is_kept || is_bookkeeping(&own, Some(local(key))));
+                    offer(
+                        format!("{kind} {own}@{}", local(key)),
+                        Mutation { file, part, bytes, replacement, is_bookkeeping },
+                    );
                 }
             }
             open.push((own, start, is_kept));
@@ -93,7 +105,13 @@ fn mutations(file: usize, part: usize, name: &str, text: &str, offer: &mut impl 
             _ => {}
         }
         if let (Event::End(_) | Event::Empty(_), [.., outer, (own, start, is_bookkeeping)]) = (&event, &open[..]) {
-            let mutation = Mutation { file, part, bytes: *start..end, replacement: String::new(), is_bookkeeping: *is_bookkeeping };
+            let mutation = Mutation {
+                file,
+                part,
+                bytes: *start..end,
+                replacement: String::new(),
+                is_bookkeeping: *is_bookkeeping,
+            };
             offer(format!("{kind} {}/{own}", outer.0), mutation);
         }
         if let Event::End(_) | Event::Empty(_) = event {
@@ -115,13 +133,18 @@ fn assert_nothing_is_unseen(extension: &str) {
     let seed = std::env::var("DESKCAP_TEST_SEED").unwrap_or_default();
     let mut chosen: BTreeMap<String, (String, Mutation)> = BTreeMap::new();
     let mut offer = |kind: String, mutation: Mutation| {
-        let lot = sha256(format!("{seed} {} {} {:?} {}", mutation.file, mutation.part, mutation.bytes, mutation.replacement).as_bytes());
+        let lot = sha256(
+            format!("{seed} {} {} {:?} {}", mutation.file, mutation.part, mutation.bytes, mutation.replacement)
+                .as_bytes(),
+        );
         if chosen.get(&kind).is_none_or(|(best, _)| lot < *best) {
             chosen.insert(kind, (lot, mutation));
         }
     };
     for (file, parts) in files.iter().enumerate() {
-        for (part, (name, bytes)) in parts.iter().enumerate().filter(|(_, own)| own.0.ends_with(".xml") || own.0.ends_with(".rels")) {
+        for (part, (name, bytes)) in
+            parts.iter().enumerate().filter(|(_, own)| own.0.ends_with(".xml") || own.0.ends_with(".rels"))
+        {
             mutations(file, part, name, str::from_utf8(bytes).unwrap(), &mut offer);
         }
     }
@@ -147,13 +170,25 @@ fn assert_nothing_is_unseen(extension: &str) {
     convert(&to_draw, "pdf", scratch.path());
     let mut unseen = Vec::new();
     for (at, (kind, mutation)) in survivors.iter().enumerate() {
-        let [original, changed] = [format!("original-{}", mutation.file), format!("changed-{at}")].map(|name| drawn(&scratch.path().join(name + ".pdf")));
+        let [original, changed] = [format!("original-{}", mutation.file), format!("changed-{at}")]
+            .map(|name| drawn(&scratch.path().join(name + ".pdf")));
         assert!(original.as_ref().is_some_and(|own| !own.is_empty()));
-        let was: String = str::from_utf8(&files[mutation.file][mutation.part].1[mutation.bytes.clone()]).unwrap().chars().take(100).collect();
-        let words = format!("{kind} in {}: {was} → {}", paths[mutation.file].file_name().unwrap().display(), mutation.replacement);
+        let was: String = str::from_utf8(&files[mutation.file][mutation.part].1[mutation.bytes.clone()])
+            .unwrap()
+            .chars()
+            .take(100)
+            .collect();
+        let words = format!(
+            "{kind} in {}: {was} → {}",
+            paths[mutation.file].file_name().unwrap().display(),
+            mutation.replacement
+        );
         if original == changed { println!("same: {words}") } else { unseen.push(words) }
     }
-    println!("{extension}: {guarded} fail the guard, {bookkeeping} are bookkeeping, {} show the same", survivors.len() - unseen.len());
+    println!(
+        "{extension}: {guarded} fail the guard, {bookkeeping} are bookkeeping, {} show the same",
+        survivors.len() - unseen.len()
+    );
     assert!(unseen.is_empty() && guarded > 50, "{guarded} guarded, and unseen: {unseen:#?}");
 }
 

@@ -16,7 +16,8 @@ fn a_second_save_by_libreoffice_harms_no_fixture() {
         let copies: Vec<PathBuf> = originals.iter().enumerate().map(copy).collect();
         convert(&copies, extension, &saved);
         for (original, copy) in originals.iter().zip(&copies) {
-            let [before, after] = [copy.clone(), saved.join(copy.file_name().unwrap())].map(|path| std::fs::read(path).unwrap());
+            let [before, after] =
+                [copy.clone(), saved.join(copy.file_name().unwrap())].map(|path| std::fs::read(path).unwrap());
             let name = original.file_name().unwrap().display();
             harmed.extend(harm(&document(&before).unwrap(), &after).map(|words| format!("{name}: {words}")));
         }

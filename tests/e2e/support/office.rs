@@ -27,7 +27,8 @@ fn styled(text: &str) -> (&str, String) {
 
 fn cell(text: &str) -> String {
     let (text, style) = styled(text.trim());
-    let (formula, value) = text.split_once('→').map_or((String::new(), text), |(own, value)| (format!(" formula=\"of:{own}\""), value));
+    let (formula, value) =
+        text.split_once('→').map_or((String::new(), text), |(own, value)| (format!(" formula=\"of:{own}\""), value));
     match value.parse::<f64>() {
         Ok(_) => format!("<table-cell{style}{formula} value-type='float' value='{value}'/>"),
         Err(_) => format!("<table-cell{style}{formula}><p>{value}</p></table-cell>"),
@@ -36,7 +37,8 @@ fn cell(text: &str) -> String {
 
 /// `extension` is `ods` or `odt`.
 pub fn made(extension: &str, text: &str) -> Vec<u8> {
-    let (kind, mut body, mut is_in_sheet) = (if extension == "ods" { "spreadsheet" } else { "text" }, String::new(), false);
+    let (kind, mut body, mut is_in_sheet) =
+        (if extension == "ods" { "spreadsheet" } else { "text" }, String::new(), false);
     for line in text.lines() {
         let (own, style) = styled(line);
         if is_in_sheet && (line.starts_with('#') || line.starts_with("<database")) {
@@ -50,14 +52,26 @@ pub fn made(extension: &str, text: &str) -> Vec<u8> {
             None => format!("<table-row>{}</table-row>", line.split('|').map(cell).collect::<String>()),
         });
     }
-    let of_family = |family| STYLES.map(|(name, rest)| format!("<style name='{name}' family='{family}'{rest}</style>")).concat();
-    let percent = |(name, places)| format!("<percentage-style name='{name}'><number decimal-places='{places}' min-integer-digits='1'/><text>%</text></percentage-style>");
-    let styles = ["table-cell", "table-column", "paragraph", "text"].map(of_family).concat() + &[("percent", 0), ("fine-percent", 2)].map(percent).concat();
+    let of_family =
+        |family| STYLES.map(|(name, rest)| format!("<style name='{name}' family='{family}'{rest}</style>")).concat();
+    let percent = |(name, places)| {
+        format!(
+            "<percentage-style name='{name}'><number decimal-places='{places}' min-integer-digits='1'/><text>%</text></percentage-style>"
+        )
+    };
+    let styles = ["table-cell", "table-column", "paragraph", "text"].map(of_family).concat()
+        + &[("percent", 0), ("fine-percent", 2)].map(percent).concat();
     let end = if is_in_sheet { "</table>" } else { "" };
-    let content = format!("<document-content><automatic-styles>{styles}</automatic-styles><body><{kind}>{body}{end}</{kind}></body></document-content>");
+    let content = format!(
+        "<document-content><automatic-styles>{styles}</automatic-styles><body><{kind}>{body}{end}</{kind}></body></document-content>"
+    );
     let named = "<document-styles><styles><style name='Quotation' family='paragraph'><text-properties font-weight='bold'/></style></styles></document-styles>";
     let mut writer = zip::ZipWriter::new(Cursor::new(Vec::new()));
-    for (name, text) in [("mimetype", &*format!("application/vnd.oasis.opendocument.{kind}")), ("content.xml", &content), ("styles.xml", named)] {
+    for (name, text) in [
+        ("mimetype", &*format!("application/vnd.oasis.opendocument.{kind}")),
+        ("content.xml", &content),
+        ("styles.xml", named),
+    ] {
         writer.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();
         writer.write_all(text.as_bytes()).unwrap();
     }

@@ -3,13 +3,8 @@
 use super::*;
 
 /// Pictures, sound and PDF have no view of their meaning, so only their drafts are watched.
-const WITHOUT_A_VIEW: [&str; 5] = [
-    "audacity-trim-export",
-    "gimp-layer-xcf",
-    "gimp-scale-export",
-    "pdfarranger-pages",
-    "writer-replace-and-pdf",
-];
+const WITHOUT_A_VIEW: [&str; 5] =
+    ["audacity-trim-export", "gimp-layer-xcf", "gimp-scale-export", "pdfarranger-pages", "writer-replace-and-pdf"];
 
 /// The demonstration put a file in the Trash, and this attempt deleted it for good. That is the choice `trash`.
 const REFUSED_BY_A_DEFAULT: [&str; 1] = ["pcmanfm-tidy-fr/redo should \"pass\""];

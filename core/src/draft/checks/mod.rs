@@ -119,7 +119,11 @@ pub fn write(evidence: &Evidence<'_>, meaning: &Meaning, plan: &Plan, wrongs: &[
         match content.filter(|own| own.versions.format != BINARY) {
             Some(content) => {
                 (count, room) = (count + 1, room.saturating_sub(file.change.size));
-                ContentWriter { evidence, content: &content, target }.write_guards(&[], &Default::default(), &mut written);
+                ContentWriter { evidence, content: &content, target }.write_guards(
+                    &[],
+                    &Default::default(),
+                    &mut written,
+                );
             }
             None if file.change.digest.is_some() => by_bytes.keep(file),
             None => unguarded.push(file.change.path.clone()),

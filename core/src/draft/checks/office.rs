@@ -5,7 +5,9 @@ use crate::draft::meaning::OfficeEdit;
 use crate::draft::rules::WITH_A_LIST;
 use crate::office::address::Area;
 use crate::office::words::aspect_name;
-use crate::office::{Change, Edit, Happening, Holds, Nature, ORDER, PRESENCE, RESIDUE, base_of, is_geometry, nature_of};
+use crate::office::{
+    Change, Edit, Happening, Holds, Nature, ORDER, PRESENCE, RESIDUE, base_of, is_geometry, nature_of,
+};
 use crate::paths::file_name;
 use crate::stored::Filled;
 use crate::task::kinds::{DocumentChanged, DocumentKept, Kind};
@@ -43,7 +45,10 @@ impl<'a> Grouping<'a> {
             if !change.aspect.starts_with(RESIDUE) && nature_of(&change.aspect) != Nature::Recipe && !change.follows {
                 all.leads.entry(&site.key).or_insert(change);
             }
-            all.new_sheets.extend((site.kind == "sheet" && site.happening == Happening::Added && change.aspect == PRESENCE).then_some(&*site.key));
+            all.new_sheets.extend(
+                (site.kind == "sheet" && site.happening == Happening::Added && change.aspect == PRESENCE)
+                    .then_some(&*site.key),
+            );
             all.by_rule.extend((change.aspect == "by rule" && site.happening == Happening::Kept).then_some(&*site.key));
         }
         all
@@ -56,29 +61,48 @@ impl<'a> Grouping<'a> {
     /// The same for the changes of one part.
     fn key(&self, change: &Change) -> String {
         let (site, aspect) = (&change.site, base_of(&change.aspect));
-        let sheet = self.new_sheets.iter().find(|key| site.key.strip_prefix(**key).is_some_and(|rest| rest.is_empty() || rest.starts_with('/')));
+        let sheet = self
+            .new_sheets
+            .iter()
+            .find(|key| site.key.strip_prefix(**key).is_some_and(|rest| rest.is_empty() || rest.starts_with('/')));
         if let Some(sheet) = sheet.filter(|_| site.kind != "chart") {
             return (*sheet).to_owned();
         }
-        let is_structural = |own: &Change| !own.follows && (own.aspect == ORDER || own.aspect == PRESENCE && own.site.area.is_some() || own.aspect == "name");
+        let is_structural = |own: &Change| {
+            !own.follows
+                && (own.aspect == ORDER || own.aspect == PRESENCE && own.site.area.is_some() || own.aspect == "name")
+        };
         let joined = match &*site.kind {
             _ if change.follows && aspect != "validation" => self.first(is_structural),
             "empty cells" => self.first(|own| own.aspect == aspect && own.site.kind != "empty cells"),
             _ => None,
         };
         let lead = self.leads.get(&*site.key).filter(|lead| lead.id != change.id);
-        let is_bulk = self.kinds.get(&(&*site.kind, site.happening as u8)).is_some_and(|own| own.len() > MOST_OF_A_KIND);
+        let is_bulk =
+            self.kinds.get(&(&*site.kind, site.happening as u8)).is_some_and(|own| own.len() > MOST_OF_A_KIND);
         match (joined, change.area.as_ref()) {
             (Some(key), _) => key,
             _ if matches!(aspect, "by rule" | "threshold") => "rule".to_owned(),
-            _ if is_bulk && (site.happening != Happening::Kept || is_of_content(change)) => format!("{} {:?}", site.kind, site.happening),
+            _ if is_bulk && (site.happening != Happening::Kept || is_of_content(change)) => {
+                format!("{} {:?}", site.kind, site.happening)
+            }
             _ if site.happening != Happening::Kept || is_of_content(change) || aspect == ORDER => self.of_site(change),
-            _ if site.kind == "page setup" || is_geometry(aspect) || aspect == "name" || aspect == "notes" => format!("{} {}", site.key, is_geometry(aspect)),
+            _ if site.kind == "page setup" || is_geometry(aspect) || aspect == "name" || aspect == "notes" => {
+                format!("{} {}", site.key, is_geometry(aspect))
+            }
             _ if self.by_rule.contains(&*site.key) => "rule".to_owned(),
-            _ if aspect.starts_with(RESIDUE) || nature_of(aspect) == Nature::Recipe => lead.map_or(aspect.split('@').next().unwrap_or_default().to_owned(), |own| self.key(own)),
+            _ if aspect.starts_with(RESIDUE) || nature_of(aspect) == Nature::Recipe => {
+                lead.map_or(aspect.split('@').next().unwrap_or_default().to_owned(), |own| self.key(own))
+            }
             // The stretches of a paragraph's formats change with its text.
             _ if aspect != change.aspect && lead.is_some_and(|own| own.aspect == "text") => self.of_site(change),
-            _ if aspect.starts_with("list") || aspect == "numbering" || WITH_A_LIST.contains(&aspect) && self.first(|own| own.aspect == "list" && own.site.key == site.key).is_some() => "list".to_owned(),
+            _ if aspect.starts_with("list")
+                || aspect == "numbering"
+                || WITH_A_LIST.contains(&aspect)
+                    && self.first(|own| own.aspect == "list" && own.site.key == site.key).is_some() =>
+            {
+                "list".to_owned()
+            }
             _ if aspect.starts_with("border_") || aspect.starts_with("frozen_") => aspect[..6].to_owned(),
             _ => format!("{aspect} {}", if aspect == "hidden" { site.kind.clone() } else { change.after.to_string() }),
         }
@@ -87,7 +111,8 @@ impl<'a> Grouping<'a> {
     /// Single cells of one row are one record.
     fn of_site(&self, change: &Change) -> String {
         let is_of_cells = matches!(&*change.site.kind, "cells" | "new cells");
-        let mut of_values = self.changes.iter().filter(|own| is_of_cells && own.site.key == change.site.key && own.aspect == "value");
+        let mut of_values =
+            self.changes.iter().filter(|own| is_of_cells && own.site.key == change.site.key && own.aspect == "value");
         match of_values.find(|own| own.count == 1).and_then(|own| own.area.as_ref()) {
             Some(area) => format!("{} row {}", change.site.pointer, area.rows.start),
             None => change.site.key.clone(),
@@ -104,26 +129,44 @@ fn described(changes: &[&Change]) -> String {
         _ => 3,
     };
     let Some(first) = changes.iter().min_by_key(|own| rank(own)) else { return String::new() };
-    let alike: Vec<&&Change> = changes.iter().filter(|own| own.aspect == first.aspect && own.site.kind == first.site.kind).collect();
+    let alike: Vec<&&Change> =
+        changes.iter().filter(|own| own.aspect == first.aspect && own.site.kind == first.site.kind).collect();
     let areas = || alike.iter().filter_map(|own| own.area.clone());
     let around = areas().reduce(Area::with);
     match alike.len() {
         1 => first.sentence(),
-        2 | 3 if rank(first) <= 2 && first.aspect != "list" => alike.iter().map(|own| own.sentence()).collect::<Vec<_>>().join(", and "),
+        2 | 3 if rank(first) <= 2 && first.aspect != "list" => {
+            alike.iter().map(|own| own.sentence()).collect::<Vec<_>>().join(", and ")
+        }
         _ if around.is_some() && rank(first) == 3 => Change { area: around, ..(*first).clone() }.sentence(),
         _ if is_geometry(&first.aspect) => first.sentence(),
-        count if rank(first) == 3 || first.aspect == "list" => format!("{}, and likewise in {}", first.sentence(), counted(count - 1, "more place")),
+        count if rank(first) == 3 || first.aspect == "list" => {
+            format!("{}, and likewise in {}", first.sentence(), counted(count - 1, "more place"))
+        }
         count if first.aspect == PRESENCE => format!("{}, and {} more", first.sentence(), count - 1),
-        count => format!("{}, and the {} in {}", first.sentence(), aspect_name(&first.aspect), counted(count - 1, "more place")),
+        count => format!(
+            "{}, and the {} in {}",
+            first.sentence(),
+            aspect_name(&first.aspect),
+            counted(count - 1, "more place")
+        ),
     }
 }
 
 /// `check` makes a check on the file at `path`. `whole` is the one part of a document that is new.
-pub fn write(edit: &OfficeEdit, holds: &Holds, path: &str, whole: &Thing, check: impl Fn(Kind) -> Check, written: &mut Written) {
+pub fn write(
+    edit: &OfficeEdit,
+    holds: &Holds,
+    path: &str,
+    whole: &Thing,
+    check: impl Fn(Kind) -> Check,
+    written: &mut Written,
+) {
     let name = file_name(path);
     let asked: Vec<&Change> = edit.changes.iter().map(|own| &own.0).filter(|own| holds[&own.id].is_asked()).collect();
     let asset = Filled(written.asset(name, Asset::Document(Edit::new(&edit.before, &edit.after, holds.clone()))));
-    let (grouping, mut parts, mut places) = (Grouping::new(&asked), Vec::<(String, Vec<&Change>)>::new(), HashMap::default());
+    let (grouping, mut parts, mut places) =
+        (Grouping::new(&asked), Vec::<(String, Vec<&Change>)>::new(), HashMap::default());
     for change in &asked {
         let key = if edit.before.is_null() { String::new() } else { grouping.key(change) };
         let at = *places.entry(key.clone()).or_insert(parts.len());
@@ -133,7 +176,8 @@ pub fn write(edit: &OfficeEdit, holds: &Holds, path: &str, whole: &Thing, check:
     for (key, changes) in parts {
         let way = if key == "rule" { " by a conditional format" } else { "" };
         let own = Thing { key: format!("{path} {key}"), description: described(&changes) + way };
-        let goal = DocumentChanged { asset: asset.clone(), changes: changes.iter().map(|own| own.id.clone()).collect() };
+        let goal =
+            DocumentChanged { asset: asset.clone(), changes: changes.iter().map(|own| own.id.clone()).collect() };
         let thing = if edit.before.is_null() { whole } else { &own };
         written.goal(thing, &thing.description, check(Kind::DocumentChanged(goal)));
     }

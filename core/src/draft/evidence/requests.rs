@@ -17,7 +17,10 @@ const WORDS: [(&str, &str); 34] = [
     ("border", "border borders rahmen bordure bordures borde bordes"),
     ("align", "align aligned alignment center centre centered centred justify zentriert centré centrado"),
     ("wrap", "wrap wrapped"),
-    ("number_format", "format formatted accounting currency percentage percent decimal decimals währung prozent pourcentage moneda"),
+    (
+        "number_format",
+        "format formatted accounting currency percentage percent decimal decimals währung prozent pourcentage moneda",
+    ),
     ("validation", "validation validity dropdown drop"),
     ("width", "width widths wide wider widen narrower autofit breite largeur ancho"),
     ("height", "height tall taller höhe hauteur altura"),
@@ -54,7 +57,8 @@ const HUES: [(&str, &str); 9] = [
 ];
 /// Beside the name of a colour, these pick one shade of it.
 const SHADES: &str = "dark light pale bright pure exact exactly standard rgb hex hell dunkel clair foncé claro oscuro";
-const NEIGHBOURING: &str = "after before between next beside right left following nach vor zwischen neben après avant entre después antes";
+const NEIGHBOURING: &str =
+    "after before between next beside right left following nach vor zwischen neben après avant entre después antes";
 const ENDS: &str = "first last end beginning front second third position erste letzte premier dernier";
 const UNITS: &str = "cm mm inch inches px centimetres centimeters";
 
@@ -62,7 +66,9 @@ impl Prompt {
     /// Whether one of `words` stands within `reach` words of one of `others`.
     fn has_near(&self, words: &str, others: impl Fn(&str) -> bool, reach: usize) -> bool {
         let own = self.instruction();
-        let is_near = |at: usize| own[at.saturating_sub(reach)..(at + reach + 1).min(own.len())].iter().any(|other| others(other));
+        let is_near = |at: usize| {
+            own[at.saturating_sub(reach)..(at + reach + 1).min(own.len())].iter().any(|other| others(other))
+        };
         (0..own.len()).any(|at| is_among(words, &own[at]) && is_near(at))
     }
 
@@ -72,15 +78,24 @@ impl Prompt {
 
     pub fn speaks_of_aspect(&self, aspect: &str) -> bool {
         let base = base_of(aspect);
-        let is_its = |name: &str| base == name || base.strip_prefix(name).is_some_and(|rest| rest.starts_with('_')) || base.ends_with(&format!("_{name}"));
+        let is_its = |name: &str| {
+            base == name
+                || base.strip_prefix(name).is_some_and(|rest| rest.starts_with('_'))
+                || base.ends_with(&format!("_{name}"))
+        };
         !base.starts_with(RESIDUE) && WORDS.iter().any(|(name, words)| is_its(name) && self.has_any(words))
     }
 
     /// Whether it asks for a colour by its everyday name alone.
     pub fn names_hue(&self, hue: &str) -> bool {
         let is_shade = |word: &str| is_among(SHADES, word);
-        let has_code = self.original().split('#').skip(1).any(|own| own.bytes().take_while(u8::is_ascii_hexdigit).count() >= 6);
-        let is_numbered = |words: &str| self.instruction().windows(2).any(|pair| is_among(words, &pair[0]) && pair[1].len() == 1 && pair[1].parse::<u8>().is_ok());
+        let has_code =
+            self.original().split('#').skip(1).any(|own| own.bytes().take_while(u8::is_ascii_hexdigit).count() >= 6);
+        let is_numbered = |words: &str| {
+            self.instruction()
+                .windows(2)
+                .any(|pair| is_among(words, &pair[0]) && pair[1].len() == 1 && pair[1].parse::<u8>().is_ok())
+        };
         let is_plain = |words: &str| self.has_any(words) && !self.has_near(words, is_shade, 1) && !is_numbered(words);
         !has_code && !self.has_any("rgb hex") && HUES.iter().any(|(name, words)| *name == hue && is_plain(words))
     }
@@ -93,21 +108,30 @@ impl Prompt {
             _ => return false,
         };
         let has_code = ["0.0", "#,#", "0%"].iter().any(|code| self.original().contains(code));
-        self.has_any(words) && !has_code && !self.has_any("decimal decimals digit digits places whole cents nachkommastellen décimales decimales")
+        self.has_any(words)
+            && !has_code
+            && !self.has_any("decimal decimals digit digits places whole cents nachkommastellen décimales decimales")
     }
 
     /// The cells and ranges whose addresses it gives.
     pub fn addresses(&self) -> impl Iterator<Item = Area> {
-        let words = self.original().split(|c: char| !c.is_ascii_alphanumeric() && !":$".contains(c)).map(|own| own.trim_matches(':'));
+        let words = self
+            .original()
+            .split(|c: char| !c.is_ascii_alphanumeric() && !":$".contains(c))
+            .map(|own| own.trim_matches(':'));
         words.flat_map(tokens).filter_map(|own| if let Token::Reference(own) = own.0 { Some(own.area()) } else { None })
     }
 
     /// Whether it says where a new column goes, by its letter or by a neighbour.
     pub fn places_column(&self, column: usize) -> bool {
         let letters = column_letters(column);
-        let words: Vec<&str> = self.original().split(|c: char| !c.is_alphanumeric()).filter(|own| !own.is_empty()).collect();
+        let words: Vec<&str> =
+            self.original().split(|c: char| !c.is_alphanumeric()).filter(|own| !own.is_empty()).collect();
         // A capital at the start may be a word.
-        words.iter().skip(1).any(|word| *word == letters && (letters != "I" || self.has_near("i", |own| own == "column", 1)))
+        words
+            .iter()
+            .skip(1)
+            .any(|word| *word == letters && (letters != "I" || self.has_near("i", |own| own == "column", 1)))
             || self.addresses().any(|area| area.columns.start == column)
             || self.has_near(NEIGHBOURING, |word| is_among("column columns spalte colonne columna", word), 5)
             || self.has_near(ENDS, |word| is_among("column spalte colonne columna", word), 1)

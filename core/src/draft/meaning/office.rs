@@ -4,8 +4,8 @@ use super::context::Context;
 use crate::draft::evidence::{Prompt, Vocabulary};
 use crate::draft::rules::{self, Decided, OfficeFacts, WITH_A_LIST};
 use crate::office::address::{Area, place};
-use crate::pointer::Pointer;
 use crate::office::{self, Change, Happening, Hold, Holds, PLACE, base_of, document_of, is_geometry};
+use crate::pointer::Pointer;
 use crate::value::Value;
 use foldhash::HashSet;
 
@@ -28,18 +28,26 @@ fn at<'a>(document: &'a Value, change: &Change) -> Option<&'a Value> {
 fn is_asked(prompt: &Prompt, change: &Change) -> bool {
     let (site, value) = (&change.site, change.after.spelling().unwrap_or_default());
     let subject = change.aspect.split_once(" of ").map_or("", |own| own.1.trim_matches('"'));
-    let is_addressed = || Area::parse(value).is_some_and(|own| prompt.addresses().any(|given| given.first() == own.first()));
+    let is_addressed =
+        || Area::parse(value).is_some_and(|own| prompt.addresses().any(|given| given.first() == own.first()));
     match (base_of(&change.aspect), &*site.kind) {
         (PLACE, "column") => site.area.as_ref().is_some_and(|area| prompt.places_column(area.columns.start)),
         (PLACE, "sheet") => prompt.places_sheet(),
         // Any cell of the table may be named, so only a range that goes beyond it says that empty cells are meant.
-        (_, "empty cells") => site.area.as_ref().is_some_and(|used| prompt.addresses().any(|own| own.within(used) != own && own.size() > 1)),
+        (_, "empty cells") => site
+            .area
+            .as_ref()
+            .is_some_and(|used| prompt.addresses().any(|own| own.within(used) != own && own.size() > 1)),
         ("location" | "anchor", _) if Area::parse(value).is_some() => is_addressed(),
-        ("x" | "y" | "width" | "height", _) if site.happening == Happening::Added => prompt.gives_length() && site.kind != "slide" && gives_measure(prompt, value),
+        ("x" | "y" | "width" | "height", _) if site.happening == Happening::Added => {
+            prompt.gives_length() && site.kind != "slide" && gives_measure(prompt, value)
+        }
         ("x" | "y" | "width" | "height", _) => prompt.speaks_of(Vocabulary::Shaping),
         ("uses", _) => prompt.spells_exactly(subject),
         ("threshold", _) => prompt.gives(subject),
-        ("styles", _) => prompt.speaks_of_aspect("style") && prompt.spells(subject) && change.before.is_null() && subject.len() > 3,
+        ("styles", _) => {
+            prompt.speaks_of_aspect("style") && prompt.spells(subject) && change.before.is_null() && subject.len() > 3
+        }
         ("formula spelling", _) => prompt.speaks_of_aspect("formula spelling"),
         ("style", _) => prompt.speaks_of_aspect("style") && prompt.spells(value),
         ("legend_position", _) => prompt.spells(value) && prompt.speaks_of_aspect("legend"),
@@ -47,7 +55,11 @@ fn is_asked(prompt: &Prompt, change: &Change) -> bool {
         ("theme_font", _) => false,
         ("name" | "font" | "table_style", _) => prompt.spells(value),
         ("size", _) => prompt.speaks_of_aspect("size") && prompt.gives(value),
-        ("series_name" | "name_range" | "values_range" | "categories_range" | "source" | "language", _) if site.happening == Happening::Added => false,
+        ("series_name" | "name_range" | "values_range" | "categories_range" | "source" | "language", _)
+            if site.happening == Happening::Added =>
+        {
+            false
+        }
         // The words for a fill or a colour are often said of other things in the same task.
         ("background" | "color", _) if site.happening == Happening::Added => {
             prompt.spells(value) || office::hue_of(&change.after).is_some_and(|hue| prompt.names_hue(hue))
@@ -58,7 +70,10 @@ fn is_asked(prompt: &Prompt, change: &Change) -> bool {
 
 /// Whether the prompt gives a measure in points, in any unit.
 fn gives_measure(prompt: &Prompt, points: &str) -> bool {
-    let given = prompt.numbers.iter().filter_map(|own| own.trim_end_matches(char::is_alphabetic).replace(',', ".").parse::<f64>().ok());
+    let given = prompt
+        .numbers
+        .iter()
+        .filter_map(|own| own.trim_end_matches(char::is_alphabetic).replace(',', ".").parse::<f64>().ok());
     let mut lengths = given.flat_map(|own| UNITS.map(|unit| own * unit));
     points.parse::<f64>().is_ok_and(|points| lengths.any(|own| (own - points).abs() <= 0.5 + points / 200.0))
 }
@@ -88,20 +103,34 @@ fn is_size(aspect: &str) -> bool {
 
 impl<'a> Causes<'a> {
     fn new(changes: &'a [Change], after: &Value) -> Self {
-        let keys = |holds: fn(&Change) -> bool| changes.iter().filter(move |own| holds(own)).map(|own| own.site.key.as_str());
+        let keys =
+            |holds: fn(&Change) -> bool| changes.iter().filter(move |own| holds(own)).map(|own| own.site.key.as_str());
         let around = |key: &'a str| key.match_indices('/').map(|(at, _)| &key[..at]).chain([key]);
         let is_all_frozen = |change: &&Change| {
             let sheet = at(after, change);
-            let frozen = sheet.and_then(|own| own.field("format").field("frozen_columns").spelling()?.parse::<usize>().ok());
-            sheet.zip(frozen).is_some_and(|(own, frozen)| own.field("cells").members().filter_map(|own| place(own.0)).all(|own| own.1 < frozen))
+            let frozen =
+                sheet.and_then(|own| own.field("format").field("frozen_columns").spelling()?.parse::<usize>().ok());
+            sheet.zip(frozen).is_some_and(|(own, frozen)| {
+                own.field("cells").members().filter_map(|own| place(own.0)).all(|own| own.1 < frozen)
+            })
         };
         Self {
-            all_frozen: changes.iter().filter(|own| own.aspect == "frozen_rows").filter(is_all_frozen).map(|own| &*own.site.key).collect(),
-            edited: keys(|own| !is_size(&own.aspect) && office::nature_of(&own.aspect) != office::Nature::Recipe).flat_map(around).collect(),
-            has_new_margins: keys(|own| own.aspect == office::PRESENCE).any(|key| key.contains("/headers ") || key.contains("/footers ")),
+            all_frozen: changes
+                .iter()
+                .filter(|own| own.aspect == "frozen_rows")
+                .filter(is_all_frozen)
+                .map(|own| &*own.site.key)
+                .collect(),
+            edited: keys(|own| !is_size(&own.aspect) && office::nature_of(&own.aspect) != office::Nature::Recipe)
+                .flat_map(around)
+                .collect(),
+            has_new_margins: keys(|own| own.aspect == office::PRESENCE)
+                .any(|key| key.contains("/headers ") || key.contains("/footers ")),
             lists: keys(|own| own.aspect == "list").collect(),
             hides_rows: keys(|own| own.aspect == "hidden" && own.site.kind == "row sizes").next().is_some(),
-            resized: keys(|own| own.site.key.starts_with("document/sheets") && !is_geometry(&own.aspect)).map(sheet_of).collect(),
+            resized: keys(|own| own.site.key.starts_with("document/sheets") && !is_geometry(&own.aspect))
+                .map(sheet_of)
+                .collect(),
         }
     }
 
@@ -109,17 +138,26 @@ impl<'a> Causes<'a> {
         let (key, aspect) = (change.site.key.as_str(), base_of(&change.aspect));
         let is_in_edited_sheet = self.resized.contains(sheet_of(key));
         let is_slight = || {
-            let [before, after] = [&change.before, &change.after].map(|own| own.spelling().and_then(|own| own.parse::<f64>().ok()));
+            let [before, after] =
+                [&change.before, &change.after].map(|own| own.spelling().and_then(|own| own.parse::<f64>().ok()));
             before.zip(after).is_some_and(|(before, after)| (after / before - 1.0).abs() < 0.15)
         };
         match aspect {
             _ if change.site.kind == "empty cells" => change.is_inherited,
-            "column_width" => self.edited.contains(key) || is_slight() || change.site.kind == "empty columns" && self.edited.contains(sheet_of(key)),
+            "column_width" => {
+                self.edited.contains(key)
+                    || is_slight()
+                    || change.site.kind == "empty columns" && self.edited.contains(sheet_of(key))
+            }
             "filter" | "filter_buttons" => self.hides_rows,
-            _ if change.site.kind == "page setup" => self.has_new_margins && ["top", "bottom", "header", "footer"].iter().any(|side| aspect.contains(side)),
+            _ if change.site.kind == "page setup" => {
+                self.has_new_margins && ["top", "bottom", "header", "footer"].iter().any(|side| aspect.contains(side))
+            }
             "paper" => change.before.is_null(),
             "frozen_columns" => self.all_frozen.contains(key),
-            _ if is_geometry(aspect) => change.site.happening == Happening::Kept && (self.edited.contains(key) || is_in_edited_sheet),
+            _ if is_geometry(aspect) => {
+                change.site.happening == Happening::Kept && (self.edited.contains(key) || is_in_edited_sheet)
+            }
             _ => self.lists.contains(key) && (WITH_A_LIST.contains(&aspect) || aspect.starts_with(office::RESIDUE)),
         }
     }
@@ -138,8 +176,11 @@ impl OfficeEdit {
         let after = document_of(versions.end.as_ref()?)?.clone();
         let before = versions.seed.as_ref().map_or(Some(&Value::Null), document_of)?.clone();
         let changes = if before == after { Vec::new() } else { office::changes(&before, &after) };
-        let misses = |other: &crate::reading::Reading| Some(office::compare(&before, &after, document_of(other)?, &Holds::new()).misses);
-        let [resaves, wrongs] = [&versions.resaves, &versions.wrongs].map(|all| all.iter().filter_map(misses).collect::<Vec<_>>());
+        let misses = |other: &crate::reading::Reading| {
+            Some(office::compare(&before, &after, document_of(other)?, &Holds::new()).misses)
+        };
+        let [resaves, wrongs] =
+            [&versions.resaves, &versions.wrongs].map(|all| all.iter().filter_map(misses).collect::<Vec<_>>());
         let of_seed = versions.seed.as_ref().filter(|_| !resaves.is_empty()).and_then(misses).unwrap_or_default();
         let has_seed_missed = |id: &String| of_seed.contains_key(id);
         let (causes, mut formats) = (Causes::new(&changes, &after), HashSet::default());
@@ -154,7 +195,10 @@ impl OfficeEdit {
                 is_named_hue: office::hue_of(&change.after).is_some_and(|hue| prompt.names_hue(hue)),
                 is_named_kind: code.is_some_and(|kind| prompt.names_only_kind_of_format(&kind)),
                 has_cause: causes.has_one_for(change),
-                is_in_seed: change.after.spelling().is_some_and(|value| formats.contains(&(base_of(&change.aspect), value))),
+                is_in_seed: change
+                    .after
+                    .spelling()
+                    .is_some_and(|value| formats.contains(&(base_of(&change.aspect), value))),
                 is_all_there_is,
             })
         };
@@ -173,12 +217,18 @@ impl OfficeEdit {
     pub fn texts(&self) -> impl Iterator<Item = String> {
         self.changes.iter().take(2_000).flat_map(|(change, _)| {
             let cells = change.cells.iter().flat_map(|(_, before, after)| [before, after]);
-            let values = cells.chain([&change.before, &change.after]).filter_map(|own| own.spelling().map(str::to_owned));
+            let values =
+                cells.chain([&change.before, &change.after]).filter_map(|own| own.spelling().map(str::to_owned));
             let is_new = change.aspect == office::PRESENCE && change.site.happening == Happening::Added;
             let inside = is_new.then(|| at(&self.after, change).map(office::text_in)).flatten();
-            let points = change.after.spelling().and_then(|own| own.parse::<f64>().ok()).filter(|_| is_size(&change.aspect));
+            let points =
+                change.after.spelling().and_then(|own| own.parse::<f64>().ok()).filter(|_| is_size(&change.aspect));
             let lengths = points.into_iter().flat_map(|points| UNITS.map(|unit| format!("{:.2}", points / unit)));
-            values.chain(inside).chain(lengths).chain([change.place(), change.site.summary.clone(), change.aspect.clone()])
+            values.chain(inside).chain(lengths).chain([
+                change.place(),
+                change.site.summary.clone(),
+                change.aspect.clone(),
+            ])
         })
     }
 }

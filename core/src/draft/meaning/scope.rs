@@ -233,8 +233,10 @@ pub fn scopes(evidence: &Evidence<'_>, inventory: &Inventory) -> Vec<Scope> {
         {
             earlier.is_found = true;
             earlier.placed.extend(placed(evidence, file, scope));
-            earlier.is_opaque |=
-                file.content.as_deref().is_some_and(|own| own.versions.format == BINARY || !own.tables.is_empty() || own.office.is_some());
+            earlier.is_opaque |= file
+                .content
+                .as_deref()
+                .is_some_and(|own| own.versions.format == BINARY || !own.tables.is_empty() || own.office.is_some());
         }
     }
     if let (Some(first), false) =

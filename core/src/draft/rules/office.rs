@@ -4,9 +4,11 @@
 use crate::office::{Change, Happening, Nature, ORDER, PLACE, PRESENCE, RESIDUE, base_of, is_geometry, nature_of};
 
 /// The aspects that a chart has only if someone gave them to it. The others come with the application's defaults.
-const CHOSEN_FOR_A_CHART: [&str; 8] = ["title", "data_labels", "trend_", "logarithmic", "minimum", "maximum", "reversed", "three_"];
+const CHOSEN_FOR_A_CHART: [&str; 8] =
+    ["title", "data_labels", "trend_", "logarithmic", "minimum", "maximum", "reversed", "three_"];
 /// What comes with a list, and differs with the button or the style that made it.
-pub const WITH_A_LIST: [&str; 7] = ["list_marker", "list_look", "indent", "first_line_indent", "tab_stops", "space_before", "space_after"];
+pub const WITH_A_LIST: [&str; 7] =
+    ["list_marker", "list_look", "indent", "first_line_indent", "tab_stops", "space_before", "space_after"];
 
 pub struct OfficeFacts<'a> {
     pub change: &'a Change,
@@ -47,12 +49,23 @@ pub fn shown_content(facts: &OfficeFacts<'_>) -> bool {
 }
 
 pub fn recipe(facts: &OfficeFacts<'_>) -> bool {
-    let is_source = facts.is_new() && matches!(facts.aspect(), "source" | "name_range" | "values_range" | "categories_range");
+    let is_source =
+        facts.is_new() && matches!(facts.aspect(), "source" | "name_range" | "values_range" | "categories_range");
     nature_of(facts.aspect()) == Nature::Recipe || is_source
 }
 
 pub fn new_placement(facts: &OfficeFacts<'_>) -> bool {
-    let is_in_flow = facts.is_in(&["paragraph", "table", "table of contents", "section", "slide", "row", "cell", "rows", "page setup"]);
+    let is_in_flow = facts.is_in(&[
+        "paragraph",
+        "table",
+        "table of contents",
+        "section",
+        "slide",
+        "row",
+        "cell",
+        "rows",
+        "page setup",
+    ]);
     match facts.aspect() {
         PLACE => !is_in_flow && facts.change.site.has_label,
         aspect => facts.is_new() && (is_geometry(aspect) || matches!(aspect, "location" | "column_width")),
@@ -64,8 +77,13 @@ pub fn usual_look(facts: &OfficeFacts<'_>) -> bool {
     let is_usual = match &*change.site.kind {
         _ if aspect == PLACE => false,
         "chart" => !CHOSEN_FOR_A_CHART.iter().any(|own| aspect.contains(own)),
-        "sheet" if aspect == "name" => change.after.as_str().is_some_and(|name| name.ends_with(|c: char| c.is_ascii_digit())),
-        "sheet" => !matches!(aspect, "frozen_rows" | "frozen_columns" | "tab_color" | "filter_buttons" | "filter" | "print_range"),
+        "sheet" if aspect == "name" => {
+            change.after.as_str().is_some_and(|name| name.ends_with(|c: char| c.is_ascii_digit()))
+        }
+        "sheet" => !matches!(
+            aspect,
+            "frozen_rows" | "frozen_columns" | "tab_color" | "filter_buttons" | "filter" | "print_range"
+        ),
         "pivot table" | "table" | "empty cells" => true,
         "table of contents" => true,
         "slide" | "document" => aspect.starts_with(RESIDUE) || matches!(aspect, "name" | "layout"),

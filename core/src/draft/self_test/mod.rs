@@ -59,7 +59,9 @@ fn of_content<'a>(content: &'a Content, plan: &FilePlan) -> Vec<Wrong<'a>> {
     }
     if let Some(edit) = content.office.as_ref().filter(|_| plan.is_goal) {
         let retyped = [false, true].into_iter().filter_map(|is_last| views::retyped(&edit.after, is_last));
-        found.extend(retyped.map(|own| ("a text changed".to_owned(), viewed(Some(versions.view(true).with(DOCUMENT, own))))));
+        found.extend(
+            retyped.map(|own| ("a text changed".to_owned(), viewed(Some(versions.view(true).with(DOCUMENT, own))))),
+        );
     }
     if plan.is_goal && versions.format == CSV {
         found.extend(

@@ -172,12 +172,14 @@ pub fn retyped(thing: &Value, is_last: bool) -> Option<Value> {
     let is_paragraph = thing.field("type").as_str() == Some("paragraph");
     let own = if is_paragraph { "text" } else { "value" };
     if let Some(text) = thing.field(own).as_str().filter(|text| !text.trim().is_empty()) {
-        return Some(thing.with(own, format!("x{text}"))).filter(|_| thing.get("formula").or(thing.get("serial")).is_none());
+        return Some(thing.with(own, format!("x{text}")))
+            .filter(|_| thing.get("formula").or(thing.get("serial")).is_none());
     }
     // A pivot table answers for its own cells.
     let is_own = |key: &str| key != "format" && (key != "cells" || thing.get("pivot_tables").is_none());
     let keyed = thing.members().filter(|(key, _)| is_own(key)).map(|(key, own)| (Step::Key(key), own));
-    let mut inner: Vec<_> = keyed.chain(thing.items().iter().enumerate().map(|(at, own)| (Step::Index(at), own))).collect();
+    let mut inner: Vec<_> =
+        keyed.chain(thing.items().iter().enumerate().map(|(at, own)| (Step::Index(at), own))).collect();
     if is_last {
         inner.reverse();
     }

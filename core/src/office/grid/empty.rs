@@ -36,7 +36,8 @@ struct Weights {
 
 impl Weights {
     fn new(layout: &Layout<'_>, axis: usize) -> Self {
-        let numbers: BTreeSet<usize> = layout.grids.iter().flat_map(|grid| [&grid.rows, &grid.columns][axis]).copied().collect();
+        let numbers: BTreeSet<usize> =
+            layout.grids.iter().flat_map(|grid| [&grid.rows, &grid.columns][axis]).copied().collect();
         let mut weights = Self { axis, used: Vec::new(), total: 0 };
         for number in numbers {
             weights.used.push((number, weights.total));
@@ -50,7 +51,8 @@ impl Weights {
     }
 
     fn of_used(&self, span: &Range<usize>) -> u64 {
-        let before = |end: usize| self.used.get(self.used.partition_point(|own| own.0 < end)).map_or(self.total, |own| own.1);
+        let before =
+            |end: usize| self.used.get(self.used.partition_point(|own| own.0 < end)).map_or(self.total, |own| own.1);
         before(span.end).wrapping_sub(before(span.start))
     }
 }
@@ -67,7 +69,9 @@ type Sums = BTreeMap<(String, bool), Sum>;
 
 fn add(sums: &mut Sums, aspect: &str, area: &Area, value: &Value, weight: u64) {
     if weight != 0 {
-        let sum = sums.entry((aspect.to_owned(), area.rows.end == MOST_ROWS || area.columns.end == MOST_COLUMNS)).or_default();
+        let sum = sums
+            .entry((aspect.to_owned(), area.rows.end == MOST_ROWS || area.columns.end == MOST_COLUMNS))
+            .or_default();
         sum.digest = sum.digest.wrapping_add(weight.wrapping_mul(fingerprint(value) as u64 | 1));
         sum.words.extend((sum.words.len() < 9).then(|| format!("{} in {area}", value.spelling().unwrap_or_default())));
     }
@@ -92,7 +96,10 @@ impl Layout<'_> {
         }
         for (area, own) in &grid.lines[ROWS] {
             let weight = rows.of_all(&area.rows).wrapping_sub(rows.of_used(&area.rows));
-            ["hidden", "height"].iter().filter_map(|key| Some((key, own.get(key)?))).for_each(|(key, value)| add(&mut sums, &format!("row_{key}"), area, value, weight));
+            ["hidden", "height"]
+                .iter()
+                .filter_map(|key| Some((key, own.get(key)?)))
+                .for_each(|(key, value)| add(&mut sums, &format!("row_{key}"), area, value, weight));
         }
         sums
     }
@@ -101,7 +108,8 @@ impl Layout<'_> {
     pub(super) fn judge_empty_cells(&self, ledger: &mut Ledger<'_>, sheet: &Site, changed: &HashSet<String>) {
         let weights = [ROWS, COLUMNS].map(|axis| Weights::new(self, axis));
         let all = SIDES.map(|side| self.sums(side, &weights));
-        let ends = [&self.grids[AFTER].rows, &self.grids[AFTER].columns].map(|own| own.last().map_or(0, |last| last + 1));
+        let ends =
+            [&self.grids[AFTER].rows, &self.grids[AFTER].columns].map(|own| own.last().map_or(0, |last| last + 1));
         let site = Rc::new(Site {
             key: format!("{}/empty cells", sheet.key),
             kind: "empty cells".into(),
@@ -120,8 +128,18 @@ impl Layout<'_> {
             }
             // It was set for a whole row or column, where the demonstration chose only the cells that hold something.
             let is_spilled = changed.contains(aspect) && (*is_endless || !is_drawn(aspect));
-            let said = |side: usize| all[side].get(key).map(|sum| format!("{} ({:04x})", list_some(&sum.words), sum.digest as u16));
-            let mut values = SIDES.map(|side| Value::from(said(if digests[side] == digests[AFTER] { AFTER } else if digests[side] == digests[BEFORE] { BEFORE } else { side })));
+            let said = |side: usize| {
+                all[side].get(key).map(|sum| format!("{} ({:04x})", list_some(&sum.words), sum.digest as u16))
+            };
+            let mut values = SIDES.map(|side| {
+                Value::from(said(if digests[side] == digests[AFTER] {
+                    AFTER
+                } else if digests[side] == digests[BEFORE] {
+                    BEFORE
+                } else {
+                    side
+                }))
+            });
             let name = format!("{aspect}{}", if *is_endless { " of whole lines" } else { "" });
             if digests[BEFORE] == digests[AFTER] && (is_spilled || digests[FOUND] == digests[AFTER]) {
                 continue;
@@ -131,7 +149,13 @@ impl Layout<'_> {
                 values[BEFORE] = values[AFTER].clone();
                 values[FOUND] = if digests[FOUND] == 0 { Value::Null } else { values[AFTER].clone() };
             }
-            ledger.judge(&site, Seen { is_inherited: changed.contains(aspect) || !shows_when_empty(aspect) && !aspect.starts_with("row_"), ..Seen::new(&name, values.each_ref()) });
+            ledger.judge(
+                &site,
+                Seen {
+                    is_inherited: changed.contains(aspect) || !shows_when_empty(aspect) && !aspect.starts_with("row_"),
+                    ..Seen::new(&name, values.each_ref())
+                },
+            );
         }
     }
 }

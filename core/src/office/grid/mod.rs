@@ -51,7 +51,9 @@ impl Member for Column {
 impl Column {
     /// Whether most values of each are in the other too.
     fn resembles(&self, other: &Self) -> bool {
-        let is_mostly_in = |one: &Self, other: &Self| 2 * one.digests.iter().filter(|own| other.digests.binary_search(own).is_ok()).count() >= one.digests.len();
+        let is_mostly_in = |one: &Self, other: &Self| {
+            2 * one.digests.iter().filter(|own| other.digests.binary_search(own).is_ok()).count() >= one.digests.len()
+        };
         self.content == other.content || is_mostly_in(self, other) && is_mostly_in(other, self)
     }
 }
@@ -119,10 +121,14 @@ impl<'a> Layout<'a> {
             is_like(before).unwrap_or(all[BEFORE].is_empty()) && is_like(found) != Some(false)
         };
         let chosen: Vec<(usize, &Line)> = columns.iter().enumerate().filter(|(_, line)| is_telling(line)).collect();
-        let telling = SIDES.map(|side| chosen.iter().filter_map(|(at, line)| Some((grids[side].columns[line.0[side]?] as u32, *at))).collect());
+        let telling = SIDES.map(|side| {
+            chosen.iter().filter_map(|(at, line)| Some((grids[side].columns[line.0[side]?] as u32, *at))).collect()
+        });
         let rows = SIDES.map(|side| {
             let rows = grids[side].cells.iter().map(|cells| Row { cells, telling: &telling[side], workbook });
-            rows.map(|row| (row.marks().map(u128::from).sum(), row)).map(|(content, row)| Hashed(row, content)).collect::<Vec<_>>()
+            rows.map(|row| (row.marks().map(u128::from).sum(), row))
+                .map(|(content, row)| Hashed(row, content))
+                .collect::<Vec<_>>()
         });
         let rows = line_up(rows.each_ref().map(Vec::as_slice));
         Self { grids, lines: [rows, columns] }
@@ -141,7 +147,9 @@ impl<'a> Layout<'a> {
             Some(_) => self.number(axis, *line, BEFORE) != self.number(axis, *line, AFTER),
             None => false,
         };
-        [ROWS, COLUMNS].into_iter().any(|axis| self.lines[axis].iter().any(|line| is_moved(axis, line)) || !is_in_order(&self.lines[axis], [BEFORE, AFTER]))
+        [ROWS, COLUMNS].into_iter().any(|axis| {
+            self.lines[axis].iter().any(|line| is_moved(axis, line)) || !is_in_order(&self.lines[axis], [BEFORE, AFTER])
+        })
     }
 
     pub fn judge(&self, ledger: &mut Ledger<'_>, workbook: &Workbook, sheet: &Rc<Site>) {
@@ -149,7 +157,8 @@ impl<'a> Layout<'a> {
         let sites = self.judge_lines(ledger, sheet);
         let edited = cells::judge(self, ledger, workbook, &sites);
         self.judge_sizes(ledger, &sites, &edited);
-        let changed: HashSet<String> = ledger.changes()[first..].iter().filter(|own| own.area.is_some()).map(|own| own.aspect.clone()).collect();
+        let changed: HashSet<String> =
+            ledger.changes()[first..].iter().filter(|own| own.area.is_some()).map(|own| own.aspect.clone()).collect();
         self.judge_empty_cells(ledger, sheet, &changed);
     }
 }

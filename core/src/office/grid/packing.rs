@@ -25,7 +25,8 @@ fn packed_sheet(sheet: &Value) -> Value {
     }
     let (mut plain, mut columns) = (Vec::new(), BTreeMap::<usize, Column>::new());
     for (address, cell) in cells.members() {
-        let Some((row, column)) = place(address).filter(|own| own.0 >= PLAIN_ROWS && cell.get("value").is_some()) else {
+        let Some((row, column)) = place(address).filter(|own| own.0 >= PLAIN_ROWS && cell.get("value").is_some())
+        else {
             plain.push((address, cell.clone()));
             continue;
         };
@@ -38,13 +39,18 @@ fn packed_sheet(sheet: &Value) -> Value {
     }
     let column = |(at, column): (usize, Column)| {
         let runs = column.runs.into_iter().map(|(first, count, rest)| Value::array([first.into(), count.into(), rest]));
-        (column_letters(at), Value::object([("digests", BASE64_STANDARD.encode(column.digests).into()), ("runs", Value::array(runs))]))
+        (
+            column_letters(at),
+            Value::object([("digests", BASE64_STANDARD.encode(column.digests).into()), ("runs", Value::array(runs))]),
+        )
     };
     sheet.with("cells", Value::object(plain)).with("packed", Value::object(columns.into_iter().map(column)))
 }
 
 pub fn packed(document: &Value) -> Value {
-    document.get("sheets").map_or(document.clone(), |own| document.with("sheets", Value::array(own.items().iter().map(packed_sheet))))
+    document
+        .get("sheets")
+        .map_or(document.clone(), |own| document.with("sheets", Value::array(own.items().iter().map(packed_sheet))))
 }
 
 /// Adds each packed cell with its row. `numbered` gives the number of a rest.
@@ -55,9 +61,12 @@ pub fn unpack(packed: &Value, mut numbered: impl FnMut(&Value) -> usize, cells: 
         let mut digests = bytes.chunks_exact(3).map(|own| u32::from_be_bytes([0, own[0], own[1], own[2]]));
         for run in own.field("runs").items() {
             let [first, count, rest] = run.items() else { continue };
-            let ([first, count], rest) = ([first, count].map(|own| number(own).unwrap_or(0.0) as usize), numbered(rest) as u32);
+            let ([first, count], rest) =
+                ([first, count].map(|own| number(own).unwrap_or(0.0) as usize), numbered(rest) as u32);
             let rows = (first..MOST_ROWS).take(count).zip(&mut digests);
-            cells.extend(rows.map(|(row, digest)| (row, Cell { column: column as u32, digest, rest, source: &Value::Null })));
+            cells.extend(
+                rows.map(|(row, digest)| (row, Cell { column: column as u32, digest, rest, source: &Value::Null })),
+            );
         }
     }
 }

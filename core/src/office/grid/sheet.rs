@@ -24,10 +24,14 @@ pub fn digest(cell: &Value) -> u32 {
 
 /// `formula` with each relative row as its distance from `row`, so that it reads the same wherever its row moves.
 pub fn relative(formula: &str, row: usize) -> String {
-    let of_row = |own: Coordinate| if own.is_fixed { format!("${}", own.index + 1) } else { format!("{}", own.index as i64 - row as i64) };
+    let of_row = |own: Coordinate| {
+        if own.is_fixed { format!("${}", own.index + 1) } else { format!("{}", own.index as i64 - row as i64) }
+    };
     let of_column = |own: Coordinate| format!("{}{}", if own.is_fixed { "$" } else { "" }, column_letters(own.index));
     respelled(formula, |reference| {
-        let spelled = reference.spelled(|own| format!("{} {}", own.column.map(of_column).unwrap_or_default(), own.row.map(of_row).unwrap_or_default()));
+        let spelled = reference.spelled(|own| {
+            format!("{} {}", own.column.map(of_column).unwrap_or_default(), own.row.map(of_row).unwrap_or_default())
+        });
         format!("[@{spelled}]")
     })
 }
@@ -85,7 +89,8 @@ impl Workbook {
             self.rests.push(Rest { formula, look: look_of(rest) });
         }
         if is_of_seed {
-            self.known_looks.extend(self.rests[number].look.iter().map(|(aspect, value)| (aspect.clone(), fingerprint(value))));
+            self.known_looks
+                .extend(self.rests[number].look.iter().map(|(aspect, value)| (aspect.clone(), fingerprint(value))));
         }
         number
     }
@@ -93,12 +98,14 @@ impl Workbook {
 
 /// The look that a cell has by hand, with that of its rules laid over it.
 fn look_of(rest: &Value) -> Facts {
-    let (by_rule, extras) = (rest.field("conditional_format"), rest.members().filter(|(key, own)| *key != RELATIVE && !own.is_container()));
+    let (by_rule, extras) =
+        (rest.field("conditional_format"), rest.members().filter(|(key, own)| *key != RELATIVE && !own.is_container()));
     let all = rest.field("format").members().chain(by_rule.members()).chain(extras);
     let mut look: Facts = all.map(|(key, value)| (key.to_owned(), value.clone())).collect();
     look.retain(|_, value| *value != Value::Bool(false));
     let text = |key: &str, usual: &'static str| look.get(key).and_then(Value::as_str).unwrap_or(usual);
-    let is_invisible = look.contains_key("color") && text("color", "") == text("background", "#ffffff") || text("number_format", "0").starts_with(";;");
+    let is_invisible = look.contains_key("color") && text("color", "") == text("background", "#ffffff")
+        || text("number_format", "0").starts_with(";;");
     look.extend(is_invisible.then(|| ("invisible".to_owned(), true.into())));
     look.extend((!by_rule.is_null()).then(|| ("by rule".to_owned(), true.into())));
     look
@@ -150,14 +157,23 @@ impl<'a> Grid<'a> {
         for (address, cell) in sheet.field("cells").members() {
             let Some((row, column)) = place(address) else { continue };
             let rest = rest_of(cell, row);
-            let number = above.get(&column).filter(|own| own.0 == rest).map(|own| own.1).unwrap_or_else(|| workbook.number(&rest, is_of_seed));
+            let number = above
+                .get(&column)
+                .filter(|own| own.0 == rest)
+                .map(|own| own.1)
+                .unwrap_or_else(|| workbook.number(&rest, is_of_seed));
             above.insert(column, (rest, number));
             let digest = if cell.get("value").or(cell.get("formula")).is_some() { digest(cell) } else { 0 };
             all.push((row, Cell { column: column as u32, digest, rest: number as u32, source: cell }));
         }
         packing::unpack(sheet.field("packed"), |rest| workbook.number(rest, is_of_seed), &mut all);
         // What a pivot table shows is held by the table, in any language and place.
-        let pivots: Vec<Area> = sheet.field("pivot_tables").items().iter().filter_map(|own| Area::parse(own.field("location").as_str()?)).collect();
+        let pivots: Vec<Area> = sheet
+            .field("pivot_tables")
+            .items()
+            .iter()
+            .filter_map(|own| Area::parse(own.field("location").as_str()?))
+            .collect();
         let is_in_pivot = |place: Place| pivots.iter().any(|area| area.contains(place));
         all.retain(|(row, cell)| !is_in_pivot((*row, cell.column as usize)));
         all.sort_by_key(|(row, cell)| (*row, cell.column));
@@ -166,12 +182,25 @@ impl<'a> Grid<'a> {
             grid.rows.push(row[0].0);
             grid.cells.push(row.iter().map(|own| own.1).collect());
         }
-        grid.columns = all.iter().map(|own| own.1.column as usize).collect::<std::collections::BTreeSet<_>>().into_iter().collect();
+        grid.columns = all
+            .iter()
+            .map(|own| own.1.column as usize)
+            .collect::<std::collections::BTreeSet<_>>()
+            .into_iter()
+            .collect();
         grid.empty_cells = ranged(sheet, "empty_cells");
         grid.empty_cells.retain(|(area, _)| !pivots.iter().any(|pivot| area.within(pivot) == *area));
-        (grid.validations, grid.lines) = (ranged(sheet, "validations"), [ranged(sheet, "rows"), ranged(sheet, "columns")]);
-        let merged = sheet.field("merged").items().iter().filter_map(|own| Area::parse(own.as_str()?)).filter(|area| !is_in_pivot(area.first()));
-        grid.merged = merged.map(|area| (area.first(), format!("{} by {}", area.columns.len(), area.rows.len()).into())).collect();
+        (grid.validations, grid.lines) =
+            (ranged(sheet, "validations"), [ranged(sheet, "rows"), ranged(sheet, "columns")]);
+        let merged = sheet
+            .field("merged")
+            .items()
+            .iter()
+            .filter_map(|own| Area::parse(own.as_str()?))
+            .filter(|area| !is_in_pivot(area.first()));
+        grid.merged = merged
+            .map(|area| (area.first(), format!("{} by {}", area.columns.len(), area.rows.len()).into()))
+            .collect();
         grid
     }
 

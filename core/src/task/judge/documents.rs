@@ -23,7 +23,8 @@ impl Subject {
             return Ok(Judgement::unless(outcome.harm.clone(), Found::NoOtherChange));
         }
         let known: foldhash::HashSet<&String> = outcome.changes.iter().map(|change| &change.id).collect();
-        let unknown = changes.iter().find(|id| !known.contains(id)).map(|id| format!("no change {id:?} in the asset {asset}"));
+        let unknown =
+            changes.iter().find(|id| !known.contains(id)).map(|id| format!("no change {id:?} in the asset {asset}"));
         let miss = changes.iter().find_map(|id| outcome.misses.get(id).cloned());
         Ok(Judgement::unless(miss.or(unknown), Found::AsExpected))
     }

@@ -193,7 +193,9 @@ impl Kind {
             Self::RowsChanged(own) if own.present.0.is_empty() && own.absent.0.is_empty() => {
                 refuse("present", "or \"absent\" must be given, or any table would pass")
             }
-            Self::DocumentChanged(own) if own.changes.is_empty() => refuse("changes", "must be a list of one id or more"),
+            Self::DocumentChanged(own) if own.changes.is_empty() => {
+                refuse("changes", "must be a list of one id or more")
+            }
             Self::AnyOf(own) if own.checks.is_empty() => refuse("checks", "must be a list of one check or more"),
             _ => Ok(()),
         }

@@ -52,7 +52,9 @@ deskcap_core::register_reader!(OpenDocument);
 
 impl Reader for OpenDocument {
     fn descriptor(&self) -> Descriptor {
-        Descriptor::new(OPENDOCUMENT, "Cells, paragraphs and slides of .ods, .odt, .odp and .odg").version(2).refines("zip")
+        Descriptor::new(OPENDOCUMENT, "Cells, paragraphs and slides of .ods, .odt, .odp and .odg")
+            .version(2)
+            .refines("zip")
     }
 
     fn detect(&self, source: &Source<'_>) -> Claim {

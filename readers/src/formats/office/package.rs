@@ -39,7 +39,8 @@ impl<'a> Package<'a> {
         let entries = view.into_iter().flat_map(|view| view.field("entries").items());
         let sizes = entries.clone().filter(|entry| !entry.field("view").is_null()).map(size);
         let allowance = Cell::new(1e6 + 8.0 * sizes.sum::<f64>());
-        let named = |entry: &'a Value| Some((key(entry.field("name").as_str()?, is_tolerant), (entry, Cell::new(false))));
+        let named =
+            |entry: &'a Value| Some((key(entry.field("name").as_str()?, is_tolerant), (entry, Cell::new(false))));
         Self { entries: entries.filter_map(named).collect(), is_tolerant, allowance }
     }
 
@@ -115,14 +116,21 @@ impl<'a> Package<'a> {
             let root = entry.field("view").field("root").as_element();
             if name.ends_with(".rels") {
                 let is_outside = |link: &Element<'_>| {
-                    link.get("TargetMode") == Some("External") && link.get("Type").is_some_and(|own| !own.ends_with("hyperlink"))
+                    link.get("TargetMode") == Some("External")
+                        && link.get("Type").is_some_and(|own| !own.ends_with("hyperlink"))
                 };
                 let outside = root.into_iter().flat_map(Element::elements).filter(is_outside);
-                unread.entry("links".into()).or_default().extend(outside.filter_map(|link| link.get("Target")).map(str::to_owned));
+                unread
+                    .entry("links".into())
+                    .or_default()
+                    .extend(outside.filter_map(|link| link.get("Target")).map(str::to_owned));
             } else if !is_read.get() && !residue::is_bookkeeping_part(name) {
                 let bytes = || ["sha256", "crc32"].iter().find_map(|key| entry.field(key).as_str()).map(str::to_owned);
                 let content = root.map_or_else(bytes, |root| residue::spelled(root, &[]));
-                unread.entry(name.replace(|c: char| c.is_ascii_digit(), "")).or_default().extend(content.map(residue::brief));
+                unread
+                    .entry(name.replace(|c: char| c.is_ascii_digit(), ""))
+                    .or_default()
+                    .extend(content.map(residue::brief));
             }
         }
         for (name, mut contents) in unread.into_iter().filter(|(_, contents)| !contents.is_empty()) {

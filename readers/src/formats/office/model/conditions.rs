@@ -48,7 +48,8 @@ impl Test {
     /// A test of a cell against all of `areas`. `formula` is given the cell and the range.
     pub fn among(base: Place, areas: &[Area], name: &str, formula: impl Fn(&str, &str) -> String) -> Self {
         let [area] = areas else { return Self::Other(name.to_owned()) };
-        let fixed = |place: Place| format!("${}${}", deskcap_core::office::address::column_letters(place.1), place.0 + 1);
+        let fixed =
+            |place: Place| format!("${}${}", deskcap_core::office::address::column_letters(place.1), place.0 + 1);
         let last = (area.rows.end.saturating_sub(1), area.columns.end.saturating_sub(1));
         Self::Formula(formula(&address(base), &format!("{}:{}", fixed(area.first()), fixed(last))))
     }
@@ -148,7 +149,8 @@ impl Engine<'_> {
         for (token, _) in tokens(&formula) {
             match token {
                 Token::Reference(reference) => work += reference.area().within(&self.used).size(),
-                Token::Function(name) if FUNCTIONS.split_whitespace().any(|known| name.eq_ignore_ascii_case(known)) => {}
+                Token::Function(name) if FUNCTIONS.split_whitespace().any(|known| name.eq_ignore_ascii_case(known)) => {
+                }
                 Token::Word(word) if word.parse::<f64>().is_ok() || ["TRUE", "FALSE"].contains(&word) => {}
                 Token::Other(piece) if !piece.starts_with(['[', '{', ':']) => {}
                 _ => return None,
@@ -166,9 +168,11 @@ impl Engine<'_> {
                 self.free_column
             });
             (column > self.used.columns.end).then_some(())?;
-            let own = respelled(&copied(&formula, rule.base, *place), |reference| match reference.area().within(&self.used) {
-                area if reference.last.is_some() && area.size() > 0 => area.to_string(),
-                _ => address(reference.area().first()),
+            let own = respelled(&copied(&formula, rule.base, *place), |reference| {
+                match reference.area().within(&self.used) {
+                    area if reference.last.is_some() && area.size() > 0 => area.to_string(),
+                    _ => address(reference.area().first()),
+                }
             });
             let own = own.replace("COLUMN()", &(place.1 + 1).to_string());
             let cell = (place.0 as i32 + 1, column as i32 + 1);
@@ -180,10 +184,19 @@ impl Engine<'_> {
 
     /// `None` if the engine did not understand the formula.
     fn answers(&self, sheet: u32, asked: &[(i32, i32)]) -> Option<Vec<bool>> {
-        let answer = |(row, column): &(i32, i32)| match self.model.as_ref()?.get_cell_value_by_index(sheet, *row, *column).ok()? {
+        let answer = |(row, column): &(i32, i32)| match self
+            .model
+            .as_ref()?
+            .get_cell_value_by_index(sheet, *row, *column)
+            .ok()?
+        {
             CellValue::Boolean(truth) => Some(truth),
             CellValue::Number(number) => Some(number != 0.0),
-            CellValue::String(error) if ["#NAME?", "#ERROR!", "#N/IMPL!", "#N/IMPL", "#SPILL!", "#CIRC!"].contains(&&*error) => None,
+            CellValue::String(error)
+                if ["#NAME?", "#ERROR!", "#N/IMPL!", "#N/IMPL", "#SPILL!", "#CIRC!"].contains(&&*error) =>
+            {
+                None
+            }
             _ => Some(false),
         };
         asked.iter().map(answer).collect()
@@ -213,10 +226,15 @@ pub fn evaluate(sheets: &mut [Sheet], driver: &mut dyn Driver) -> Result<(), Vie
         }
     }
     engine.model.iter_mut().for_each(Model::evaluate);
-    let answered = |(at, number, places, plain, asked): (usize, usize, Vec<Place>, Option<Vec<bool>>, Option<Vec<_>>)| {
-        let answers = plain.or_else(|| engine.answers(at as u32, &asked?))?;
-        Some((at, number, places.into_iter().zip(answers).filter_map(|(place, holds)| holds.then_some(place)).collect()))
-    };
+    let answered =
+        |(at, number, places, plain, asked): (usize, usize, Vec<Place>, Option<Vec<bool>>, Option<Vec<_>>)| {
+            let answers = plain.or_else(|| engine.answers(at as u32, &asked?))?;
+            Some((
+                at,
+                number,
+                places.into_iter().zip(answers).filter_map(|(place, holds)| holds.then_some(place)).collect(),
+            ))
+        };
     let hits: Vec<(usize, usize, Vec<Place>)> = pending.into_iter().filter_map(answered).collect();
     let mut looks: BTreeMap<(usize, Place), (Format, bool)> = BTreeMap::new();
     for (at, number, places) in hits {

@@ -89,7 +89,8 @@ impl Format {
     pub fn keep_rest(&mut self, element: Element<'_>, known: &[&str]) {
         self.keep_attributes(element, known);
         let mut unknown: BTreeMap<&str, Option<String>> = BTreeMap::new();
-        let is_unknown = |child: &Element<'_>| !known.contains(&child.tag()) && !residue::is_bookkeeping(child.tag(), None);
+        let is_unknown =
+            |child: &Element<'_>| !known.contains(&child.tag()) && !residue::is_bookkeeping(child.tag(), None);
         for child in element.elements().filter(is_unknown) {
             let all = unknown.entry(child.tag()).or_default();
             residue::spelled(child, &[]).into_iter().for_each(|own| all.get_or_insert_default().push_str(&own));
@@ -110,15 +111,21 @@ impl Format {
 
     /// What this format has and `usual` has not.
     pub fn beyond(&self, usual: &Self) -> Self {
-        let own = self.on().filter(|(key, value)| usual.get(key) != Some(value)).map(|(key, value)| (key, Some(value.clone())));
+        let own = self
+            .on()
+            .filter(|(key, value)| usual.get(key) != Some(value))
+            .map(|(key, value)| (key, Some(value.clone())));
         let off = usual.on().filter(|(key, _)| self.get(key).is_none()).map(|(key, _)| (key, Some(false.into())));
         Self(own.chain(off).map(|(key, value)| (key.into(), value)).collect())
     }
 
     /// Drops the variants of properties for Asian and complex scripts, unless `text` has such letters.
     pub fn fit_to(&mut self, text: &str) {
-        let has = |letters: &[std::ops::RangeInclusive<char>]| text.chars().any(|c| letters.iter().any(|own| own.contains(&c)));
-        let asian = has(&['\u{1100}'..='\u{11ff}', '\u{2e80}'..='\u{d7ff}', '\u{f900}'..='\u{faff}', '\u{ff00}'..='\u{ffef}']);
+        let has = |letters: &[std::ops::RangeInclusive<char>]| {
+            text.chars().any(|c| letters.iter().any(|own| own.contains(&c)))
+        };
+        let asian =
+            has(&['\u{1100}'..='\u{11ff}', '\u{2e80}'..='\u{d7ff}', '\u{f900}'..='\u{faff}', '\u{ff00}'..='\u{ffef}']);
         let complex = has(&['\u{590}'..='\u{109f}', '\u{1780}'..='\u{17ff}', '\u{fb1d}'..='\u{fdff}']);
         self.retain(|key| (asian || !key.ends_with("asian")) && (complex || !key.ends_with("complex")));
     }

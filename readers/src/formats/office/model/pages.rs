@@ -23,7 +23,9 @@ impl Margins {
         }
         let placed = blocks.into_iter().map(|block| {
             let own = [("section", (section > 0).then(|| (section + 1).into())), ("pages", which.map(Value::from))];
-            own.into_iter().fold(block, |block, (key, value): (_, Option<Value>)| value.map_or(block.clone(), |own| block.with(key, own)))
+            own.into_iter().fold(block, |block, (key, value): (_, Option<Value>)| {
+                value.map_or(block.clone(), |own| block.with(key, own))
+            })
         });
         if is_header { &mut self.headers } else { &mut self.footers }.extend(placed);
     }

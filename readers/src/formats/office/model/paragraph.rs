@@ -114,15 +114,31 @@ pub fn note(kind: &str, blocks: Vec<Value>) -> Value {
 /// A table of contents. Its page numbers are left out, as they are those of the moment when it was last updated.
 pub fn contents(entries: &[Value], mut format: Format) -> Value {
     let text = text_of(entries);
-    let of_runs = |entry: &Value| entry.field("runs").items().iter().map(|run| run.field("format").with("link", Value::Null).to_string()).collect::<Vec<_>>();
-    let looks: std::collections::BTreeSet<String> = entries.iter().flat_map(|own| of_runs(own).into_iter().chain([own.field("format").with("link", Value::Null).to_string()])).collect();
+    let of_runs = |entry: &Value| {
+        entry
+            .field("runs")
+            .items()
+            .iter()
+            .map(|run| run.field("format").with("link", Value::Null).to_string())
+            .collect::<Vec<_>>()
+    };
+    let looks: std::collections::BTreeSet<String> = entries
+        .iter()
+        .flat_map(|own| of_runs(own).into_iter().chain([own.field("format").with("link", Value::Null).to_string()]))
+        .collect();
     format.set("entry_look", Some(super::residue::brief(looks.into_iter().collect())));
     let unnumbered = |line: &'_ str| match line.rsplit_once('\t') {
-        Some((entry, page)) if page.chars().all(|c| c.is_ascii_digit() || "ivxlc".contains(c)) => entry.trim().to_owned(),
+        Some((entry, page)) if page.chars().all(|c| c.is_ascii_digit() || "ivxlc".contains(c)) => {
+            entry.trim().to_owned()
+        }
         _ => line.trim().to_owned(),
     };
     let lines: Vec<String> = text.lines().map(unnumbered).filter(|line| !line.is_empty()).collect();
-    record([("type", Some("table of contents".into())), ("text", Some(lines.join("\n").into())), ("format", format.to_value())])
+    record([
+        ("type", Some("table of contents".into())),
+        ("text", Some(lines.join("\n").into())),
+        ("format", format.to_value()),
+    ])
 }
 
 /// About the memory that `value` would take if none of it were shared, as it is not once printed.

@@ -99,8 +99,12 @@ impl Cell {
         let day = self.number().filter(|_| self.is_date).and_then(dates::spelled);
         let (value, serial) = day.map_or((self.value.clone(), Value::Null), |day| (day.into(), self.value));
         let own = [("value", value), ("serial", serial), ("formula", self.formula.into()), ("format", self.format)];
-        let fields: Vec<(Text, Value)> =
-            own.into_iter().chain(self.extras).filter(|own| !own.1.is_null()).map(|(key, own)| (key.into(), own)).collect();
+        let fields: Vec<(Text, Value)> = own
+            .into_iter()
+            .chain(self.extras)
+            .filter(|own| !own.1.is_null())
+            .map(|(key, own)| (key.into(), own))
+            .collect();
         Object::from_distinct(fields.into_iter()).into()
     }
 }
@@ -185,9 +189,16 @@ impl Sheet {
     fn pivot(&self, pivot: &Pivot) -> Value {
         let mut results: Vec<f64> = self.cells_in(&pivot.area).filter_map(|(_, cell)| cell.number()).collect();
         results.sort_by(f64::total_cmp);
-        let results = results.into_iter().map(|own| deskcap_core::office::comparable(&Number::from_f64(own).into()).into_owned());
-        let filled = self.cells_in(&pivot.area).map(|(_, cell)| format!("{} {}", cell.value.as_str().unwrap_or_default(), cell.format));
-        let empty = self.blanks.iter().filter(|(area, _)| area.within(&pivot.area) == *area).map(|(_, format)| format.to_string());
+        let results =
+            results.into_iter().map(|own| deskcap_core::office::comparable(&Number::from_f64(own).into()).into_owned());
+        let filled = self
+            .cells_in(&pivot.area)
+            .map(|(_, cell)| format!("{} {}", cell.value.as_str().unwrap_or_default(), cell.format));
+        let empty = self
+            .blanks
+            .iter()
+            .filter(|(area, _)| area.within(&pivot.area) == *area)
+            .map(|(_, format)| format.to_string());
         let mut format = pivot.format.clone();
         format.set("labels_and_look", Some(super::residue::brief(filled.chain(empty).collect())));
         let fields = |names: &[String]| text_unless_empty(names.join(", "));
@@ -208,7 +219,8 @@ impl Sheet {
         self.merged.sort();
         let pivots = self.pivots.iter().map(|pivot| self.pivot(pivot)).collect();
         let shapes = self.shapes.into_iter().map(|shape| shape.finish(driver)).collect::<Result<_, _>>()?;
-        let ranged = |area: &Area, key: &str, value: Value| Value::object([("range", area.to_string().into()), (key, value)]);
+        let ranged =
+            |area: &Area, key: &str, value: Value| Value::object([("range", area.to_string().into()), (key, value)]);
         let line = |area: Area, size: &str, line: &Line| {
             record([
                 ("range", Some(area.to_string().into())),
@@ -217,8 +229,14 @@ impl Sheet {
                 ("format", line.format.to_value()),
             ])
         };
-        let columns = self.columns.iter().map(|(own, about)| line(Area { rows: 0..MOST_ROWS, columns: own.clone() }, "width", about));
-        let rows = self.rows.iter().map(|(own, about)| line(Area { rows: own.clone(), columns: 0..MOST_COLUMNS }, "height", about));
+        let columns = self
+            .columns
+            .iter()
+            .map(|(own, about)| line(Area { rows: 0..MOST_ROWS, columns: own.clone() }, "width", about));
+        let rows = self
+            .rows
+            .iter()
+            .map(|(own, about)| line(Area { rows: own.clone(), columns: 0..MOST_COLUMNS }, "height", about));
         let validations = self.validations.iter().map(|(area, rule)| ranged(area, "validation", rule.as_str().into()));
         let cells = self.cells.into_iter().map(|(place, cell)| (address(place).into(), cell.finish()));
         Ok(record([
@@ -227,7 +245,10 @@ impl Sheet {
             ("format", self.format.to_value()),
             ("usual_format", Some(self.usual_format).filter(|own| !own.is_null())),
             ("cells", Some(Object::from_distinct(cells).into())),
-            ("empty_cells", unless_empty(self.blanks.into_iter().map(|(area, own)| ranged(&area, "format", own)).collect())),
+            (
+                "empty_cells",
+                unless_empty(self.blanks.into_iter().map(|(area, own)| ranged(&area, "format", own)).collect()),
+            ),
             ("columns", unless_empty(columns.collect())),
             ("rows", unless_empty(rows.collect())),
             ("merged", unless_empty(self.merged.into_iter().map(Value::from).collect())),

@@ -9,7 +9,8 @@ use deskcap_core::value::{Element, Value};
 use foldhash::HashMap;
 
 /// The parts that count only through the slides that use them.
-const TEMPLATES: [&str; 5] = ["ppt/slideLayouts/", "ppt/slideMasters/", "ppt/notesMasters/", "ppt/handoutMasters/", "ppt/theme/"];
+const TEMPLATES: [&str; 5] =
+    ["ppt/slideLayouts/", "ppt/slideMasters/", "ppt/notesMasters/", "ppt/handoutMasters/", "ppt/theme/"];
 
 /// What a layout and its master give to a slide.
 #[derive(Default)]
@@ -53,13 +54,21 @@ fn layout<'a>(name: &str, links: &Links<'a, '_>, driver: &mut dyn Driver) -> Res
 }
 
 fn notes<'a>(links: &Links<'a, '_>, driver: &mut dyn Driver) -> Result<String, ViewError> {
-    let Some(tree) = links.part("notesSlide").and_then(|root| root.find("cSld/spTree")) else { return Ok(String::new()) };
+    let Some(tree) = links.part("notesSlide").and_then(|root| root.find("cSld/spTree")) else {
+        return Ok(String::new());
+    };
     let mut shapes = Canvas::new(links, Theme::default()).shapes(tree, driver)?;
-    shapes.retain(|shape| !matches!(shape.field("type").as_str(), Some("page-number" | "date-time" | "footer" | "hdr")));
+    shapes
+        .retain(|shape| !matches!(shape.field("type").as_str(), Some("page-number" | "date-time" | "footer" | "hdr")));
     Ok(text_of(&shapes))
 }
 
-fn slide<'a>(root: Element<'a>, canvas: &Canvas<'a, '_>, mut format: Format, driver: &mut dyn Driver) -> Result<Value, ViewError> {
+fn slide<'a>(
+    root: Element<'a>,
+    canvas: &Canvas<'a, '_>,
+    mut format: Format,
+    driver: &mut dyn Driver,
+) -> Result<Value, ViewError> {
     background(root, canvas, &mut format);
     format.keep_attributes(root, &["show"]);
     for child in chosen(root) {
@@ -91,7 +100,8 @@ pub fn read<'a>(show: Element<'a>, links: &Links<'a, '_>, driver: &mut dyn Drive
             layouts.insert(name.to_owned(), layout(name, links, driver)?);
         }
         let Layout { templates, theme, format } = &layouts[name];
-        let canvas = Canvas { links: &own, theme: *theme, templates: *templates, usual_text: show.find("defaultTextStyle") };
+        let canvas =
+            Canvas { links: &own, theme: *theme, templates: *templates, usual_text: show.find("defaultTextStyle") };
         slides.push(slide(root, &canvas, format.clone(), driver)?);
     }
     TEMPLATES.iter().for_each(|start| links.package.pass_over(start));
@@ -99,6 +109,9 @@ pub fn read<'a>(show: Element<'a>, links: &Links<'a, '_>, driver: &mut dyn Drive
     for (name, key) in [("cx", "page_width"), ("cy", "page_height")] {
         format.measure(key, show.find("sldSz").and_then(|size| size.float(name)).map(|own| own / EMU));
     }
-    format.keep_rest(show, &["sldIdLst", "sldMasterIdLst", "notesMasterIdLst", "handoutMasterIdLst", "sldSz", "defaultTextStyle"]);
+    format.keep_rest(
+        show,
+        &["sldIdLst", "sldMasterIdLst", "notesMasterIdLst", "handoutMasterIdLst", "sldSz", "defaultTextStyle"],
+    );
     Ok(Document { fields: vec![("type", "presentation".into()), ("slides", Value::array(slides))], format })
 }

@@ -32,7 +32,10 @@ impl<'a> Source<'a> {
 
     fn data(&self, stored: Option<&str>) -> Data {
         let Some(stored) = stored else { return Data::default() };
-        let value = |cell: Element<'_>| cell.get("value").map_or_else(|| cell.all("p").map(Element::text).collect::<String>().into(), number_or_text);
+        let value = |cell: Element<'_>| {
+            cell.get("value")
+                .map_or_else(|| cell.all("p").map(Element::text).collect::<String>().into(), number_or_text)
+        };
         let own = areas(stored).filter(|(sheet, _)| sheet == "local-table").flat_map(|(_, area)| {
             let rows = self.rows.iter().take(area.rows.end).skip(area.rows.start);
             rows.flat_map(move |row| row.elements().take(area.columns.end).skip(area.columns.start))
@@ -53,7 +56,10 @@ impl<'a> Source<'a> {
             format.set("marker", property("symbol-name").filter(|_| has_markers));
         }
         let number = property("data-label-number").filter(|own| *own != "none").map(|own| own.replace("-and-", ", "));
-        let shown: Vec<String> = number.into_iter().chain((property("data-label-text") == Some("true")).then(|| "category".into())).collect();
+        let shown: Vec<String> = number
+            .into_iter()
+            .chain((property("data-label-text") == Some("true")).then(|| "category".into()))
+            .collect();
         format.set_unless("data_labels", Some(&shown.join(", ")), &[""]);
         if let Some(trend) = element.find("regression-curve") {
             format.set("trend_line", self.property(trend, "regression-type").or(Some("linear")));
@@ -88,8 +94,16 @@ pub fn read(package: &Package<'_>, folder: &str, frame: [Option<f64>; 2]) -> Opt
     let element = root.find("body/chart/chart")?;
     let plot = element.find("plot-area")?;
     package.pass_over(&format!("{folder}/"));
-    let source = Source { styles: Styles::new(None, root), rows: element.all("table").flat_map(|own| own.search("table-row")).collect() };
-    let kind = |holder: Element<'_>| match holder.get("class").or(element.get("class")).unwrap_or_default().trim_start_matches("chart:") {
+    let source = Source {
+        styles: Styles::new(None, root),
+        rows: element.all("table").flat_map(|own| own.search("table-row")).collect(),
+    };
+    let kind = |holder: Element<'_>| match holder
+        .get("class")
+        .or(element.get("class"))
+        .unwrap_or_default()
+        .trim_start_matches("chart:")
+    {
         "bar" if !source.is(plot, "vertical") => "column".to_owned(),
         "circle" if element.get("class") == Some("chart:ring") => "doughnut".to_owned(),
         "ring" => "doughnut".to_owned(),
@@ -107,10 +121,13 @@ pub fn read(package: &Package<'_>, folder: &str, frame: [Option<f64>; 2]) -> Opt
     // It is stretched to fit its frame, if that has another size.
     for (name, outer) in ["width", "height"].into_iter().zip(frame) {
         let stretch = outer.zip(element.get(name).and_then(points)).map(|(outer, own)| outer / own);
-        format.keep_as(name, stretch.filter(|own| (own - 1.0).abs() > 0.05).map(|own| format!("stretched by {own:.1}")));
+        format
+            .keep_as(name, stretch.filter(|own| (own - 1.0).abs() > 0.05).map(|own| format!("stretched by {own:.1}")));
     }
     format.set("subtitle", title(element, "subtitle"));
-    let legend = element.find("legend").map(|own| own.get("legend-position").unwrap_or("end").replace("end", "right").replace("start", "left"));
+    let legend = element
+        .find("legend")
+        .map(|own| own.get("legend-position").unwrap_or("end").replace("end", "right").replace("start", "left"));
     format.set("legend", Some(legend.is_some()));
     format.set("legend_position", legend);
     format.keep_as("chart", residue::spelled(root, &READ.split_whitespace().collect::<Vec<_>>()));

@@ -52,16 +52,47 @@ fn mark(level: Element<'_>, list: List<'_>, format: &mut Format) {
     format.set("list", Some(if numbering.is_some() { "number" } else { "bullet" }));
     format.set("numbering", numbering);
     let around = |name| level.get(name).unwrap_or_default();
-    format.set("list_marker", Some(level.get("bullet-char").map_or_else(|| format!("{}%{}", around("num-prefix"), around("num-suffix")), str::to_owned)));
-    format.set("list_start", list.start.filter(|_| numbering.is_some()).map(|own| own.or(level.number("start-value")).unwrap_or(1)));
-    let read = ["level", "num-format", "bullet-char", "num-prefix", "num-suffix", "num-list-format", "start-value", "style-name", "font-name"];
+    format.set(
+        "list_marker",
+        Some(
+            level
+                .get("bullet-char")
+                .map_or_else(|| format!("{}%{}", around("num-prefix"), around("num-suffix")), str::to_owned),
+        ),
+    );
+    format.set(
+        "list_start",
+        list.start.filter(|_| numbering.is_some()).map(|own| own.or(level.number("start-value")).unwrap_or(1)),
+    );
+    let read = [
+        "level",
+        "num-format",
+        "bullet-char",
+        "num-prefix",
+        "num-suffix",
+        "num-list-format",
+        "start-value",
+        "style-name",
+        "font-name",
+    ];
     format.set("list_look", residue::spelled(level, &read).map(residue::brief));
 }
 
 impl<'a, 'd> Flow<'a, 'd> {
     pub fn new(package: &'d Package<'a>, styles: Styles<'a>, body: Element<'a>, driver: &'d mut dyn Driver) -> Self {
-        let changes = body.inside("tracked-changes").filter_map(|own| Some((own.get("id")?, own.elements().next()?))).collect();
-        Self { package, styles, driver, setting: None, changes, tracked: None, pages: Vec::new(), is_at_start: true, has_break: false }
+        let changes =
+            body.inside("tracked-changes").filter_map(|own| Some((own.get("id")?, own.elements().next()?))).collect();
+        Self {
+            package,
+            styles,
+            driver,
+            setting: None,
+            changes,
+            tracked: None,
+            pages: Vec::new(),
+            is_at_start: true,
+            has_break: false,
+        }
     }
 
     pub fn blocks(&mut self, holder: Element<'a>) -> Result<Vec<Value>, ViewError> {
@@ -90,19 +121,29 @@ impl<'a, 'd> Flow<'a, 'd> {
             "table-of-content" => {
                 let entries = element.find("index-body").map_or(Ok(Vec::new()), |body| self.blocks(body))?;
                 let mut format = Format::default();
-                format.keep_as("source", element.find("table-of-content-source").and_then(|own| residue::spelled(own, &["style-name"])));
+                format.keep_as(
+                    "source",
+                    element.find("table-of-content-source").and_then(|own| residue::spelled(own, &["style-name"])),
+                );
                 blocks.push(model::contents(&entries, format));
             }
             "section" => {
                 let mut format = self.styles.formats("section", element.get("style-name")).frame;
                 format.keep_attributes(element, &["style-name"]);
                 let body = Some(Value::array(self.blocks(element)?));
-                blocks.push(model::record([("type", Some("section".into())), ("format", format.to_value()), ("body", body)]));
+                blocks.push(model::record([
+                    ("type", Some("section".into())),
+                    ("format", format.to_value()),
+                    ("body", body),
+                ]));
             }
             // What a frame says of itself is read with its shape.
-            "tracked-changes" | "title" | "desc" | "enhanced-geometry" | "image" | "object" | "event-listeners" | "date" => {}
+            "tracked-changes" | "title" | "desc" | "enhanced-geometry" | "image" | "object" | "event-listeners"
+            | "date" => {}
             tag if residue::is_bookkeeping(tag, None) => {}
-            tag => blocks.extend(residue::spelled(element, &["style-name"]).map(|own| model::labelled(tag, residue::brief(own)))),
+            tag => blocks.extend(
+                residue::spelled(element, &["style-name"]).map(|own| model::labelled(tag, residue::brief(own))),
+            ),
         }
         Ok(())
     }
@@ -141,7 +182,8 @@ impl<'a, 'd> Flow<'a, 'd> {
             None => self.styles.formats("paragraph", Some("")),
         });
         if let Some(stem) = self.setting.as_ref().and_then(|own| own.outline).filter(|_| level > 1) {
-            let name = self.styles.find("presentation", Some(&format!("{stem}{level}"))).and_then(|own| own.get("name"));
+            let name =
+                self.styles.find("presentation", Some(&format!("{stem}{level}"))).and_then(|own| own.get("name"));
             formats.apply(&self.styles.formats("presentation", name));
         }
         let base = size_of(&formats.letters);
@@ -153,7 +195,8 @@ impl<'a, 'd> Flow<'a, 'd> {
     pub fn paragraph(&mut self, element: Element<'a>, list: List<'a>) -> Result<Paragraph, ViewError> {
         let style = element.get("style-name");
         let mut formats = self.formats(style, list.level);
-        let mut paragraph = Paragraph::new(self.styles.display_name("paragraph", style), std::mem::take(&mut formats.whole));
+        let mut paragraph =
+            Paragraph::new(self.styles.display_name("paragraph", style), std::mem::take(&mut formats.whole));
         self.describe(element, list, &mut formats.frame, &mut paragraph.format);
         self.inline(element, &formats.letters, &mut paragraph)?;
         Ok(paragraph)
@@ -169,19 +212,33 @@ impl<'a, 'd> Flow<'a, 'd> {
         }
         format.set("list_level", Some(list.level).filter(|level| *level > 0));
         let of_style = self.styles.find("list-style", self.styles.property("paragraph", style, "list-style-name"));
-        let named = self.styles.property("paragraph", style, "list-style-name").filter(|name| !name.is_empty() && *name != "Outline");
+        let named = self
+            .styles
+            .property("paragraph", style, "list-style-name")
+            .filter(|name| !name.is_empty() && *name != "Outline");
         format.keep_as("list-style-name", named.filter(|_| of_style.is_none()).map(|_| "unknown".into()));
-        format.keep_as("list", (list.level > 0 && list.style.is_none() && of_style.is_some()).then(|| "of its paragraph's style".into()));
+        format.keep_as(
+            "list",
+            (list.level > 0 && list.style.is_none() && of_style.is_some()).then(|| "of its paragraph's style".into()),
+        );
         list.style = list.style.or(of_style).or(self.setting.as_ref().and_then(|own| own.list));
         if element.tag() == "h" {
             let level = element.number("outline-level").unwrap_or(1);
             format.set("heading_level", Some(level));
             if list.level == 0 {
-                list = List { style: self.styles.find("outline-style", Some("Outline")), level, is_marked: true, start: None };
+                list = List {
+                    style: self.styles.find("outline-style", Some("Outline")),
+                    level,
+                    is_marked: true,
+                    start: None,
+                };
             }
         }
         let mut levels = list.style.into_iter().flat_map(Element::elements);
-        levels.find(|own| own.number("level") == Some(list.level)).into_iter().for_each(|level| mark(level, list, format));
+        levels
+            .find(|own| own.number("level") == Some(list.level))
+            .into_iter()
+            .for_each(|level| mark(level, list, format));
         format.keep_attributes(element, &["style-name", "outline-level"]);
     }
 
@@ -207,7 +264,9 @@ impl<'a, 'd> Flow<'a, 'd> {
 
     fn cell_format(&mut self, row: Element<'a>, cell: Element<'a>) -> Format {
         let mut format = self.styles.formats("table-row", row.get("style-name")).frame;
-        format.apply(&self.styles.formats("table-cell", cell.get("style-name").or(row.get("default-cell-style-name"))).frame);
+        format.apply(
+            &self.styles.formats("table-cell", cell.get("style-name").or(row.get("default-cell-style-name"))).frame,
+        );
         super::properties::paint(&mut format, "background");
         format.set("column_span", cell.number("number-columns-spanned").filter(|count| *count > 1));
         format.set("row_span", cell.number("number-rows-spanned").filter(|count| *count > 1));
@@ -217,11 +276,15 @@ impl<'a, 'd> Flow<'a, 'd> {
     }
 
     fn widths(&self, table: Element<'a>) -> Vec<f64> {
-        let columns = table.elements().filter(|own| own.tag().contains("column")).flat_map(|own| own.elements().chain([own]));
+        let columns =
+            table.elements().filter(|own| own.tag().contains("column")).flat_map(|own| own.elements().chain([own]));
         let widths = columns.filter_map(|column| {
             let property = |name| self.styles.property("table-column", column.get("style-name"), name);
             let share = property("rel-column-width").and_then(|own| own.trim_end_matches('*').parse().ok());
-            Some(std::iter::repeat_n(property("column-width").and_then(points).or(share)?, column.number("number-columns-repeated").unwrap_or(1)))
+            Some(std::iter::repeat_n(
+                property("column-width").and_then(points).or(share)?,
+                column.number("number-columns-repeated").unwrap_or(1),
+            ))
         });
         widths.flatten().take(1_024).collect()
     }

@@ -17,7 +17,11 @@ fn reference(stored: &str) -> String {
     for corner in split(stored, ':') {
         let (sheet, cell) = corner.rsplit_once('.').unwrap_or(("", corner));
         let sheet = sheet.trim_start_matches('$');
-        spelled.push(if sheet.is_empty() || sheet == first_sheet { cell.to_owned() } else { format!("{sheet}!{cell}") });
+        spelled.push(if sheet.is_empty() || sheet == first_sheet {
+            cell.to_owned()
+        } else {
+            format!("{sheet}!{cell}")
+        });
         first_sheet = sheet;
     }
     spelled.join(":")

@@ -29,7 +29,12 @@ impl<'a> Flow<'a, '_> {
         paragraph.push(text, &format);
     }
 
-    pub(super) fn inline(&mut self, holder: Element<'a>, format: &Format, paragraph: &mut Paragraph) -> Result<(), ViewError> {
+    pub(super) fn inline(
+        &mut self,
+        holder: Element<'a>,
+        format: &Format,
+        paragraph: &mut Paragraph,
+    ) -> Result<(), ViewError> {
         for child in holder.content {
             let Some(element) = child.as_element() else {
                 self.write(&child.as_str().unwrap_or_default().replace(['\n', '\t'], " "), format, paragraph);
@@ -51,6 +56,12 @@ impl<'a> Flow<'a, '_> {
     fn format_in(&mut self, element: Element<'a>, outer: &Format) -> Format {
         let mut format = outer.then(&self.styles.formats("text", element.get("style-name")).letters);
         settle_size(&mut format, size_of(outer));
+        if element
+            .get("style-name")
+            .is_some_and(|name| !name.is_empty() && self.styles.find("text", Some(name)).is_none())
+        {
+            format.keep_as("style-name", Some("unknown".into()));
+        }
         match element.tag() {
             "span" => {}
             "a" => format.set("link", element.get("href")),
@@ -78,13 +89,19 @@ impl<'a> Flow<'a, '_> {
             }
             "change-end" => self.tracked = None,
             // Those that start with an underscore are made for tables of contents.
-            "bookmark" | "bookmark-start" => paragraph.format.set_unless("bookmark", element.get("name").filter(|own| !own.starts_with('_')), &[]),
+            "bookmark" | "bookmark-start" => {
+                paragraph.format.set_unless("bookmark", element.get("name").filter(|own| !own.starts_with('_')), &[])
+            }
             "bookmark-end" | "annotation-end" => {}
-            tag if CHANGING.split_whitespace().any(|own| own == tag) && !element.is("fixed") => self.write(&format!("{{{tag}}}"), format, paragraph),
+            tag if CHANGING.split_whitespace().any(|own| own == tag) && !element.is("fixed") => {
+                self.write(&format!("{{{tag}}}"), format, paragraph)
+            }
             "span" | "a" => return Ok(false),
             tag if residue::is_bookkeeping(tag, None) => {}
             _ if !element.children.is_empty() => return Ok(false),
-            tag => paragraph.objects.extend(residue::spelled(element, &[]).map(|own| labelled(tag, residue::brief(own)))),
+            tag => {
+                paragraph.objects.extend(residue::spelled(element, &[]).map(|own| labelled(tag, residue::brief(own))))
+            }
         }
         Ok(true)
     }

@@ -34,7 +34,8 @@ fn describe(package: &Package<'_>, format: &mut Format) {
 fn undeclared_fonts(root: Element<'_>) -> impl Iterator<Item = &str> {
     let styles = ["styles", "automatic-styles"].into_iter().flat_map(move |tag| root.inside(tag));
     let used = styles.filter_map(|style| style.find("text-properties")?.get("font-name"));
-    let declared: foldhash::HashSet<&str> = root.inside("font-face-decls").filter_map(|face| face.get("name")).collect();
+    let declared: foldhash::HashSet<&str> =
+        root.inside("font-face-decls").filter_map(|face| face.get("name")).collect();
     used.filter(move |name| !declared.contains(name))
 }
 
@@ -49,7 +50,10 @@ pub(super) fn read(package: &Package<'_>, driver: &mut dyn Driver) -> Result<Doc
     let (mut flow, mut format) = (Flow::new(package, Styles::new(common, content), body, driver), Format::default());
     format.keep_rest(content, &["body", "automatic-styles", "font-face-decls"]);
     describe(package, &mut format);
-    format.keep_as("undeclared font", common.into_iter().chain([content]).flat_map(undeclared_fonts).min().map(str::to_owned));
+    format.keep_as(
+        "undeclared font",
+        common.into_iter().chain([content]).flat_map(undeclared_fonts).min().map(str::to_owned),
+    );
     let mut fields = match body.tag() {
         "spreadsheet" => sheets::read(body, &mut flow, &mut format),
         "presentation" | "drawing" => slides::read(body, &mut flow, &mut format),

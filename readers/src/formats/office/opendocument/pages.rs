@@ -25,14 +25,24 @@ pub fn setup<'a>(styles: &Styles<'a>, master: Element<'a>) -> Format {
     formats.frame
 }
 
-pub fn read<'a>(body: Element<'a>, flow: &mut Flow<'a, '_>, format: &mut Format) -> Result<Vec<(&'static str, Value)>, ViewError> {
+pub fn read<'a>(
+    body: Element<'a>,
+    flow: &mut Flow<'a, '_>,
+    format: &mut Format,
+) -> Result<Vec<(&'static str, Value)>, ViewError> {
     let mut fields = vec![("type", "text".into()), ("body", Value::array(flow.blocks(body)?))];
     format.switch("tracks_changes", body.find("tracked-changes").map(|own| own.flag("track-changes") != Some(false)));
     format.keep_attributes(body, &[]);
     let Some(common) = flow.styles.common else { return Ok(fields) };
     for own in common.inside("styles").filter(|own| own.tag().ends_with("-configuration")) {
         let name = format!("{}{}", own.get("note-class").unwrap_or_default(), own.tag());
-        format.keep_as(&name, residue::spelled(own, &["citation-style-name", "citation-body-style-name", "master-page-name", "default-style-name"]));
+        format.keep_as(
+            &name,
+            residue::spelled(
+                own,
+                &["citation-style-name", "citation-body-style-name", "master-page-name", "default-style-name"],
+            ),
+        );
     }
     flow.styles = Styles::new(Some(common), common);
     let (mut margins, mut pages, mut used) = (Margins::default(), Vec::new(), Vec::new());
@@ -44,7 +54,8 @@ pub fn read<'a>(body: Element<'a>, flow: &mut Flow<'a, '_>, format: &mut Format)
     for (number, master) in used.into_iter().enumerate().take(1_024) {
         pages.push(model::page_setup(setup(&flow.styles, master)));
         for part in master.elements().filter(|own| own.flag("display") != Some(false)) {
-            let (kind, which) = part.tag().split_once('-').map_or((part.tag(), None), |(kind, which)| (kind, Some(which)));
+            let (kind, which) =
+                part.tag().split_once('-').map_or((part.tag(), None), |(kind, which)| (kind, Some(which)));
             let which = which.map(|own| if own == "left" { "even" } else { own });
             margins.add(kind == "header", number, which, flow.blocks(part)?);
         }

@@ -9,7 +9,9 @@ use deskcap_core::value::Element;
 const SIDES: [&str; 4] = ["left", "right", "top", "bottom"];
 
 fn border_of(value: &str) -> Option<String> {
-    let [width, style, color] = value.split(' ').collect::<Vec<_>>()[..] else { return residue::attribute("", "", value) };
+    let [width, style, color] = value.split(' ').collect::<Vec<_>>()[..] else {
+        return residue::attribute("", "", value);
+    };
     Some(border(points(width)?, style, Some(color)))
 }
 
@@ -50,9 +52,14 @@ fn apply_to_frame(name: &str, value: &str, format: &mut Format) -> bool {
             format.set_unless("vertical_align", Some(&value.replace("middle", "center")), &["automatic", ""]);
         }
         ("rotation-angle", _) => format.measure("rotation", value.trim_end_matches("deg").parse().ok()),
-        ("cell-protect", _) if value != "formula-hidden" && !value.contains("hidden") => format.switch("unlocked", Some(value == "none")),
+        ("cell-protect", _) if value != "formula-hidden" && !value.contains("hidden") => {
+            format.switch("unlocked", Some(value == "none"))
+        }
         ("stroke-width", length) => format.measure("line_width", length),
-        ("page-width" | "page-height" | "margin-top" | "margin-bottom" | "margin-left" | "margin-right", length @ Some(_)) => {
+        (
+            "page-width" | "page-height" | "margin-top" | "margin-bottom" | "margin-left" | "margin-right",
+            length @ Some(_),
+        ) => {
             format.measure(&name.replace('-', "_"), length);
         }
         ("print-orientation", _) => format.set_unless("orientation", Some(value), &["portrait"]),
@@ -73,7 +80,8 @@ pub fn paint(format: &mut Format, fill_key: &str) {
             Some("none") => format.set(key, None::<bool>),
             None if fill_key != "fill" => {}
             None | Some("solid") => format.set(key, color),
-            Some(other) => format.set(key, Some(format!("{other} {}", color.as_ref().and_then(|own| own.as_str()).unwrap_or_default()))),
+            Some(other) => format
+                .set(key, Some(format!("{other} {}", color.as_ref().and_then(|own| own.as_str()).unwrap_or_default()))),
         }
     }
 }
@@ -103,7 +111,9 @@ impl<'a> Styles<'a> {
             (style, _) => Some(style.to_owned()),
         };
         match plain {
-            "font-weight" => format.switch(&key("bold"), Some(value == "bold" || value.parse::<u32>().is_ok_and(|own| own >= 600))),
+            "font-weight" => {
+                format.switch(&key("bold"), Some(value == "bold" || value.parse::<u32>().is_ok_and(|own| own >= 600)))
+            }
             "font-style" => format.switch(&key("italic"), Some(value != "normal")),
             "font-name" => format.set(&key("font"), Some(self.fonts.get(value).unwrap_or(&value).trim_matches('\''))),
             "font-family" if group.get(&name.replace("family", "name")).is_some() => {}
@@ -157,7 +167,9 @@ impl<'a> Styles<'a> {
             let (name, value) = (local(name), value.as_str().unwrap_or_default());
             let is_known = match (tag, name) {
                 ("text-properties", _) => self.apply_to_letters(group, name, value, format),
-                ("paragraph-properties", _) => apply_to_paragraph(name, value, format) || apply_shared(name, value, format),
+                ("paragraph-properties", _) => {
+                    apply_to_paragraph(name, value, format) || apply_shared(name, value, format)
+                }
                 ("table-cell-properties", "wrap-option") => {
                     format.switch("wrap", Some(value == "wrap"));
                     true
@@ -166,7 +178,8 @@ impl<'a> Styles<'a> {
             };
             // Gradients, hatches, dashes and arrows go by generated names.
             let kinds = ["gradient", "hatch", "fill-image", "stroke-dash", "marker", "opacity"];
-            let named = || kinds.iter().filter(|kind| name.contains(**kind)).find_map(|kind| self.find(kind, Some(value)));
+            let named =
+                || kinds.iter().filter(|kind| name.contains(**kind)).find_map(|kind| self.find(kind, Some(value)));
             match (is_known, named()) {
                 (true, _) => {}
                 (_, Some(own)) => format.keep_as(name, residue::spelled(own, &["name", "display-name"])),

@@ -7,11 +7,28 @@ use crate::formats::office::model::{Format, Shape, points, residue};
 use deskcap_core::reader::ViewError;
 use deskcap_core::value::{Element, Value};
 
-const SHAPES: &str = "frame custom-shape rect ellipse circle line polyline polygon path connector measure caption regular-polygon g";
+const SHAPES: &str =
+    "frame custom-shape rect ellipse circle line polyline polygon path connector measure caption regular-polygon g";
 /// The attributes that the view gives in its own words. Where a shape ends in a sheet follows from its size.
 const READ: [&str; 18] = [
-    "x", "y", "x1", "y1", "x2", "y2", "width", "height", "transform", "style-name", "text-style-name", "class", "placeholder",
-    "anchor-type", "end-cell-address", "end-x", "end-y", "name",
+    "x",
+    "y",
+    "x1",
+    "y1",
+    "x2",
+    "y2",
+    "width",
+    "height",
+    "transform",
+    "style-name",
+    "text-style-name",
+    "class",
+    "placeholder",
+    "anchor-type",
+    "end-cell-address",
+    "end-x",
+    "end-y",
+    "name",
 ];
 
 pub fn is_shape(element: Element<'_>) -> bool {
@@ -24,9 +41,13 @@ fn place(element: Element<'_>, shape: &mut Shape) {
     if let ("x1", [Some(x1), Some(y1), Some(x2), Some(y2)]) = (corners[0], shape.bounds) {
         shape.bounds = [x1, y1, x2 - x1, y2 - y1].map(Some);
     }
-    for (step, arguments) in element.get("transform").unwrap_or_default().split(')').filter_map(|own| own.split_once('(')) {
+    for (step, arguments) in
+        element.get("transform").unwrap_or_default().split(')').filter_map(|own| own.split_once('('))
+    {
         match (step.trim(), arguments.split_once(' ')) {
-            ("rotate", _) => shape.format.measure("rotation", arguments.parse::<f64>().ok().map(|own| (-own.to_degrees()).rem_euclid(360.0))),
+            ("rotate", _) => shape
+                .format
+                .measure("rotation", arguments.parse::<f64>().ok().map(|own| (-own.to_degrees()).rem_euclid(360.0))),
             ("translate", Some((x, y))) => [shape.bounds[0], shape.bounds[1]] = [points(x), points(y)],
             (other, _) => shape.format.keep_as(other, Some(arguments.to_owned())),
         }
@@ -104,9 +125,14 @@ impl<'a> Flow<'a, '_> {
                 ("image", Some(name)) if at == 0 => shape.image = self.package.digest(name).or(Some(name.into())),
                 // Beside an object, a table or another picture, it is only a preview.
                 ("image", Some(name)) => self.package.pass_over(name),
-                ("object", Some(name)) => shape.chart = super::chart::read(self.package, name, [shape.bounds[2], shape.bounds[3]]),
-                ("title" | "desc", _) => format.set(if child.tag() == "desc" { "description" } else { "alternative_text" }, Some(child.text())),
-                ("enhanced-geometry" | "event-listeners", _) => format.keep_as(child.tag(), residue::spelled(child, &[])),
+                ("object", Some(name)) => {
+                    shape.chart = super::chart::read(self.package, name, [shape.bounds[2], shape.bounds[3]])
+                }
+                ("title" | "desc", _) => format
+                    .set(if child.tag() == "desc" { "description" } else { "alternative_text" }, Some(child.text())),
+                ("enhanced-geometry" | "event-listeners", _) => {
+                    format.keep_as(child.tag(), residue::spelled(child, &[]))
+                }
                 _ => {}
             }
         }

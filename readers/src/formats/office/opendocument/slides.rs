@@ -30,7 +30,8 @@ fn masters<'a>(body: Element<'a>, flow: &mut Flow<'a, '_>) -> Result<HashMap<&'a
 }
 
 fn slide<'a>(page: Element<'a>, master: Option<&Format>, flow: &mut Flow<'a, '_>) -> Result<Value, ViewError> {
-    let mut format = master.cloned().unwrap_or_default().then(&flow.styles.formats("drawing-page", page.get("style-name")).frame);
+    let mut format =
+        master.cloned().unwrap_or_default().then(&flow.styles.formats("drawing-page", page.get("style-name")).frame);
     paint(&mut format, "background");
     if format.text("background") == Some("#ffffff") {
         format.take("background");
@@ -44,11 +45,15 @@ fn slide<'a>(page: Element<'a>, master: Option<&Format>, flow: &mut Flow<'a, '_>
     let is_numbered = |name: &&str| name.strip_prefix("page").is_some_and(|rest| rest.parse::<usize>().is_ok());
     format.set("name", page.get("name").filter(|name| !is_numbered(name)));
     let layout = flow.styles.find("presentation-page-layout", page.get("presentation-page-layout-name"));
-    format.set("layout", layout.map(|own| own.elements().filter_map(|own| own.get("object")).collect::<Vec<_>>().join(", ")));
+    format.set(
+        "layout",
+        layout.map(|own| own.elements().filter_map(|own| own.get("object")).collect::<Vec<_>>().join(", ")),
+    );
     format.keep_attributes(page, &["name", "style-name", "master-page-name", "presentation-page-layout-name"]);
     for child in page.elements().filter(|own| !is_shape(*own) && !matches!(own.tag(), "a" | "notes")) {
         // The transition is given in the slide's style too, so only what moves a shape says more.
-        let is_transition = child.tag() == "par" && ["set", "animate", "animateMotion"].iter().all(|tag| child.search(tag).is_empty());
+        let is_transition =
+            child.tag() == "par" && ["set", "animate", "animateMotion"].iter().all(|tag| child.search(tag).is_empty());
         if !is_transition {
             format.keep_as(child.tag(), residue::spelled(child, &["date"]));
         }
@@ -59,7 +64,11 @@ fn slide<'a>(page: Element<'a>, master: Option<&Format>, flow: &mut Flow<'a, '_>
     Ok(model::slide(shapes, text_of(&notes), hidden, &format))
 }
 
-pub fn read<'a>(body: Element<'a>, flow: &mut Flow<'a, '_>, format: &mut Format) -> Result<Vec<(&'static str, Value)>, ViewError> {
+pub fn read<'a>(
+    body: Element<'a>,
+    flow: &mut Flow<'a, '_>,
+    format: &mut Format,
+) -> Result<Vec<(&'static str, Value)>, ViewError> {
     let masters = masters(body, flow)?;
     let master = |page: Element<'a>| page.get("master-page-name");
     let slides = body.all("page").map(|page| slide(page, master(page).and_then(|name| masters.get(name)), flow));

@@ -41,7 +41,9 @@ impl<'a> Styles<'a> {
     /// The common styles, and the automatic ones of the part `own`.
     pub fn new(common: Option<Element<'a>>, own: Element<'a>) -> Self {
         let mut all = HashMap::default();
-        for (holder, automatic) in [(common.and_then(|root| root.find("styles")), false), (own.find("automatic-styles"), true)] {
+        for (holder, automatic) in
+            [(common.and_then(|root| root.find("styles")), false), (own.find("automatic-styles"), true)]
+        {
             for style in holder.into_iter().flat_map(Element::elements) {
                 let family = match style.tag() {
                     "style" | "default-style" => style.get("family").unwrap_or_default(),
@@ -102,7 +104,9 @@ impl<'a> Styles<'a> {
 
     /// The size, margins and background of a master page.
     pub fn page_layout(&self, master: Element<'a>) -> Option<Element<'a>> {
-        self.common?.inside("automatic-styles").find(|own| own.tag() == "page-layout" && own.get("name") == master.get("page-layout-name"))
+        self.common?
+            .inside("automatic-styles")
+            .find(|own| own.tag() == "page-layout" && own.get("name") == master.get("page-layout-name"))
     }
 
     /// What each named style says, as a short text.

@@ -8,7 +8,6 @@ use crate::formats::office::{Links, Markup, Package};
 use deskcap_core::reader::{Driver, Source, ViewError};
 use deskcap_core::value::{Element, Value};
 
-
 /// English Metric Units in a point.
 const EMU: f64 = 12_700.0;
 
@@ -23,15 +22,15 @@ fn color(hex: &str) -> String {
 }
 
 pub fn read(source: &Source<'_>, driver: &mut dyn Driver) -> Result<Value, ViewError> {
-        let package = Package::new(source.base);
-        package.check_depth()?;
-        let top = Links::of(&package, "");
-        let name = top.targets("officeDocument").next().ok_or_else(|| ViewError::damaged("it has no main part"))?;
-        let (main, links) = (package.require(name)?, Links::of(&package, name));
-        let document = match main.tag() {
-            "workbook" => workbook::read(main, &links, driver),
-            "presentation" => slides::read(main, &links, driver),
-            _ => word::read(main, &links, driver),
-        };
-        package.check_allowance().and(document)
-    }
+    let package = Package::new(source.base);
+    package.check_depth()?;
+    let top = Links::of(&package, "");
+    let name = top.targets("officeDocument").next().ok_or_else(|| ViewError::damaged("it has no main part"))?;
+    let (main, links) = (package.require(name)?, Links::of(&package, name));
+    let document = match main.tag() {
+        "workbook" => workbook::read(main, &links, driver),
+        "presentation" => slides::read(main, &links, driver),
+        _ => word::read(main, &links, driver),
+    };
+    package.check_allowance().and(document)
+}

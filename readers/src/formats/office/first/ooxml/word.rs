@@ -2,7 +2,9 @@
 
 use super::{EMU, Links, color, is_on};
 use crate::formats::office::Markup;
-use crate::formats::office::first::model::{self, Format, Paragraph, STYLE_DEPTH, Shape, record, text_of, unless_empty};
+use crate::formats::office::first::model::{
+    self, Format, Paragraph, STYLE_DEPTH, Shape, record, text_of, unless_empty,
+};
 use deskcap_core::reader::{Driver, ViewError};
 use deskcap_core::value::{Element, Value};
 use foldhash::HashMap;

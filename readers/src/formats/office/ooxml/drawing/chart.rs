@@ -8,8 +8,22 @@ use crate::formats::office::ooxml::is_on;
 use deskcap_core::value::{Element, Value};
 
 /// What the view says in its own fields, and so is not repeated in the residue.
-const READ: [&str; 14] =
-    ["dLblPos", "sourceLinked", "cat", "xVal", "yVal", "numRef", "strRef", "t", "lang", "idx", "order", "pivotSource", "pivotFmts", "printSettings"];
+const READ: [&str; 14] = [
+    "dLblPos",
+    "sourceLinked",
+    "cat",
+    "xVal",
+    "yVal",
+    "numRef",
+    "strRef",
+    "t",
+    "lang",
+    "idx",
+    "order",
+    "pivotSource",
+    "pivotFmts",
+    "printSettings",
+];
 
 fn data(holder: Option<Element<'_>>) -> Data {
     let Some(holder) = holder else { return Data::default() };
@@ -21,7 +35,8 @@ fn data(holder: Option<Element<'_>>) -> Data {
 
 fn title(holder: Element<'_>) -> Option<String> {
     let text = holder.find("title/tx")?;
-    let lines: Vec<String> = text.search("p").iter().map(|line| line.search("t").into_iter().map(Element::text).collect()).collect();
+    let lines: Vec<String> =
+        text.search("p").iter().map(|line| line.search("t").into_iter().map(Element::text).collect()).collect();
     Some(if lines.is_empty() { text.search("v").into_iter().map(Element::text).collect() } else { lines.join("\n") })
 }
 
@@ -50,10 +65,14 @@ fn series<'a>(element: Element<'a>, plot: Element<'a>, canvas: &Canvas<'a, '_>) 
         format.set_unless("marker", element.val("marker/symbol"), &["none"]);
     }
     let labels = element.find("dLbls").or(plot.find("dLbls"));
-    let shown = [("showVal", "value"), ("showPercent", "percentage"), ("showCatName", "category"), ("showSerName", "series")];
+    let shown =
+        [("showVal", "value"), ("showPercent", "percentage"), ("showCatName", "category"), ("showSerName", "series")];
     let shown = shown.iter().filter(|(tag, _)| labels.and_then(|own| own.find(tag)).is_some_and(is_on));
     format.set_unless("data_labels", Some(&shown.map(|own| own.1).collect::<Vec<_>>().join(", ")), &[""]);
-    format.set("label_position", labels.and_then(|own| own.val("dLblPos")).filter(|_| format.get("data_labels").is_some()));
+    format.set(
+        "label_position",
+        labels.and_then(|own| own.val("dLblPos")).filter(|_| format.get("data_labels").is_some()),
+    );
     if let Some(trend) = element.find("trendline") {
         let kind = trend.val("trendlineType").map(|own| match own {
             "exp" => "exponential",

@@ -113,7 +113,34 @@ impl<'a, 'p> Canvas<'a, 'p> {
         for about in element.elements().filter(|own| own.tag().starts_with("nv")).flat_map(|own| own.all("cNvPr")) {
             self.describe(about, format);
         }
-        format.keep_rest(element, &["nvSpPr", "nvPicPr", "nvCxnSpPr", "nvGrpSpPr", "nvGraphicFramePr", "cNvSpPr", "cNvPr", "spPr", "grpSpPr", "xfrm", "style", "txBody", "txbx", "bodyPr", "blipFill", "graphic", "AlternateContent", "sp", "wsp", "pic", "cxnSp", "grpSp", "graphicFrame"]);
+        format.keep_rest(
+            element,
+            &[
+                "nvSpPr",
+                "nvPicPr",
+                "nvCxnSpPr",
+                "nvGrpSpPr",
+                "nvGraphicFramePr",
+                "cNvSpPr",
+                "cNvPr",
+                "spPr",
+                "grpSpPr",
+                "xfrm",
+                "style",
+                "txBody",
+                "txbx",
+                "bodyPr",
+                "blipFill",
+                "graphic",
+                "AlternateContent",
+                "sp",
+                "wsp",
+                "pic",
+                "cxnSp",
+                "grpSp",
+                "graphicFrame",
+            ],
+        );
         let is_text_box = element.elements().take(2).any(|own| own.find("cNvSpPr").unwrap_or(own).is("txBox"));
         shape.kind = match (element.tag(), placeholder(element), geometry.and_then(|own| own.get("prst"))) {
             ("pic", ..) => "image",
@@ -153,10 +180,15 @@ impl<'a, 'p> Canvas<'a, 'p> {
             let lists: Vec<Element<'a>> = self.usual_text.into_iter().chain(of_master).chain(inherited).collect();
             shape.body = self.paragraphs(body, &lists, driver)?;
         }
-        let is_chart = element.find("graphic/graphicData").and_then(|own| own.get("uri")).is_some_and(|own| own.ends_with("chart"));
+        let is_chart = element
+            .find("graphic/graphicData")
+            .and_then(|own| own.get("uri"))
+            .is_some_and(|own| own.ends_with("chart"));
         for content in element.inside("graphic/graphicData") {
             match (content.tag(), self.links.target(content, "id").and_then(|name| self.links.open(name))) {
-                ("chart", Some((root, links))) if is_chart => shape.chart = Some(chart::read(root, &Canvas::new(&links, self.theme))),
+                ("chart", Some((root, links))) if is_chart => {
+                    shape.chart = Some(chart::read(root, &Canvas::new(&links, self.theme)))
+                }
                 ("tbl", _) => (shape.kind, shape.body) = ("table".into(), vec![self.table(content, driver)?]),
                 _ => shape.format.keep(content),
             }

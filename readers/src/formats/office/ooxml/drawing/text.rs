@@ -12,25 +12,65 @@ impl<'a> Canvas<'a, '_> {
     fn apply_to_letters(&self, properties: Element<'a>, format: &mut Format) {
         format.switch("bold", properties.flag("b"));
         format.switch("italic", properties.flag("i"));
-        let single = |own: &'a str| if own.starts_with("sng") { "single" } else if own.starts_with("dbl") { "double" } else { own };
+        let single = |own: &'a str| {
+            if own.starts_with("sng") {
+                "single"
+            } else if own.starts_with("dbl") {
+                "double"
+            } else {
+                own
+            }
+        };
         format.set_unless("underline", properties.get("u").map(single), &["none"]);
         format.set_unless("strike", properties.get("strike").map(single), &["noStrike"]);
         format.set_unless("capitals", properties.get("cap"), &["none"]);
         format.set_unless("language", properties.get("lang").and_then(|own| own.split('-').next()), &[]);
         format.measure("size", properties.float("sz").map(|size| size / 100.0));
         format.measure("letter_spacing", properties.float("spc").map(|own| own / 100.0));
-        let raised = properties.float("baseline").map(|own| if own > 0.0 { "superscript" } else if own < 0.0 { "subscript" } else { "" });
+        let raised = properties.float("baseline").map(|own| {
+            if own > 0.0 {
+                "superscript"
+            } else if own < 0.0 {
+                "subscript"
+            } else {
+                ""
+            }
+        });
         format.set_unless("position", raised, &[""]);
         for (tag, key) in [("latin", "font"), ("ea", "font_asian"), ("cs", "font_complex")] {
-            format.set_unless(key, properties.find(tag).and_then(|own| own.get("typeface")).map(|own| self.theme.font(own)), &[""]);
+            format.set_unless(
+                key,
+                properties.find(tag).and_then(|own| own.get("typeface")).map(|own| self.theme.font(own)),
+                &[""],
+            );
         }
         self.theme.fill(properties, "color", self.links, format);
         if format.text("color") == Some(BLACK) {
             format.take("color");
         }
-        format.set_unless("highlight", properties.find("highlight").and_then(|own| self.theme.color(own)).as_deref(), &[]);
+        format.set_unless(
+            "highlight",
+            properties.find("highlight").and_then(|own| self.theme.color(own)).as_deref(),
+            &[],
+        );
         format.set_unless("link", properties.find("hlinkClick").and_then(|own| self.link(own)), &[]);
-        let known = ["b", "i", "u", "strike", "cap", "lang", "sz", "spc", "baseline", "latin", "ea", "cs", "highlight", "hlinkClick", "uFillTx"];
+        let known = [
+            "b",
+            "i",
+            "u",
+            "strike",
+            "cap",
+            "lang",
+            "sz",
+            "spc",
+            "baseline",
+            "latin",
+            "ea",
+            "cs",
+            "highlight",
+            "hlinkClick",
+            "uFillTx",
+        ];
         format.keep_rest(properties, &[&known[..], &FILLS].concat());
     }
 
@@ -48,7 +88,11 @@ impl<'a> Canvas<'a, '_> {
             let amount = || {
                 let own = child.elements().next()?;
                 let size = own.float("val")?;
-                Some(if own.tag() == "spcPct" { format!("{:.0}%", size / 1000.0) } else { format!("{:.1}pt", size / 100.0) })
+                Some(if own.tag() == "spcPct" {
+                    format!("{:.0}%", size / 1000.0)
+                } else {
+                    format!("{:.1}pt", size / 100.0)
+                })
             };
             match child.tag() {
                 "lnSpc" => format.set_unless("line_height", amount().as_deref(), &["100%"]),

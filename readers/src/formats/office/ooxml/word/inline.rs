@@ -60,14 +60,20 @@ impl<'a> Flow<'a, '_> {
         field.placeholder().into_iter().for_each(|own| self.write(own, format, paragraph));
     }
 
-    pub(super) fn inline(&mut self, holder: Element<'a>, format: &Format, paragraph: &mut Paragraph) -> Result<(), ViewError> {
+    pub(super) fn inline(
+        &mut self,
+        holder: Element<'a>,
+        format: &Format,
+        paragraph: &mut Paragraph,
+    ) -> Result<(), ViewError> {
         for child in chosen(holder) {
             match child.tag() {
                 "r" | "ins" | "moveTo" | "hyperlink" | "sdt" | "sdtContent" | "smartTag" | "customXml" => {
                     self.inline(child, &self.format_in(child, format), paragraph)?;
                 }
                 "fldSimple" => {
-                    self.fields.push(Field { instruction: child.get("instr").unwrap_or_default().into(), shows_result: true });
+                    self.fields
+                        .push(Field { instruction: child.get("instr").unwrap_or_default().into(), shows_result: true });
                     self.inline(child, format, paragraph)?;
                     let first = child.find("r").map(|run| self.format_in(run, format));
                     self.end_field(first.as_ref().unwrap_or(format), paragraph);
@@ -105,12 +111,18 @@ impl<'a> Flow<'a, '_> {
             ("noBreakHyphen", _) => self.write("\u{2011}", format, paragraph),
             ("softHyphen", _) => self.write("\u{ad}", format, paragraph),
             ("fldChar", Some("begin")) => self.fields.push(Field::default()),
-            ("fldChar", Some("separate")) => self.fields.iter_mut().rev().take(1).for_each(|own| own.shows_result = true),
+            ("fldChar", Some("separate")) => {
+                self.fields.iter_mut().rev().take(1).for_each(|own| own.shows_result = true)
+            }
             ("fldChar", _) => self.end_field(format, paragraph),
-            ("instrText", _) => self.fields.iter_mut().rev().take(1).for_each(|own| own.instruction.push_str(&child.text())),
+            ("instrText", _) => {
+                self.fields.iter_mut().rev().take(1).for_each(|own| own.instruction.push_str(&child.text()))
+            }
             ("del" | "moveFrom", _) => paragraph.objects.push(labelled("tracked deletion", child.text())),
             // Those that start with an underscore are made for tables of contents, and for the cursor.
-            ("bookmarkStart", _) => paragraph.format.set_unless("bookmark", child.get("name").filter(|own| !own.starts_with('_')), &[]),
+            ("bookmarkStart", _) => {
+                paragraph.format.set_unless("bookmark", child.get("name").filter(|own| !own.starts_with('_')), &[])
+            }
             ("pPr" | "rPr" | "bookmarkEnd" | "commentRangeStart" | "commentRangeEnd" | "sdtEndPr", _) => {}
             ("footnoteRef" | "endnoteRef" | "annotationRef", _) => {}
             _ => paragraph.objects.extend(
@@ -124,7 +136,9 @@ impl<'a> Flow<'a, '_> {
 
     fn note(&mut self, reference: Element<'a>, paragraph: &mut Paragraph) -> Result<(), ViewError> {
         let tag = reference.tag().trim_end_matches("Reference");
-        let Some(holder) = reference.get("id").and_then(|id| self.notes.get(&(tag, id)).copied()) else { return Ok(()) };
+        let Some(holder) = reference.get("id").and_then(|id| self.notes.get(&(tag, id)).copied()) else {
+            return Ok(());
+        };
         // Without them, a note cannot refer to another.
         let notes = std::mem::take(&mut self.notes);
         let blocks = self.apart(holder);

@@ -35,7 +35,19 @@ impl<'a, 'p> Flow<'a, 'p> {
     fn new(links: &'p Links<'a, 'p>, styles: &'p mut Styles<'a>, driver: &'p mut dyn Driver) -> Self {
         let (notes, counters) = Default::default();
         let (fields, entries, has_break, has_text_after_break) = (Vec::new(), Vec::new(), false, false);
-        Self { links, styles, driver, notes, fields, ended_contents: None, entries, has_break, has_text_after_break, table_style: None, counters }
+        Self {
+            links,
+            styles,
+            driver,
+            notes,
+            fields,
+            ended_contents: None,
+            entries,
+            has_break,
+            has_text_after_break,
+            table_style: None,
+            counters,
+        }
     }
 
     /// The blocks of a note, a cell or a text box, which the fields and breaks around it do not reach into.
@@ -54,7 +66,9 @@ impl<'a, 'p> Flow<'a, 'p> {
                 "tbl" => blocks.push(self.table(child)?),
                 "sdt" | "sdtContent" | "customXml" | "ins" => self.gather(child, blocks)?,
                 "sectPr" | "tcPr" | "sdtPr" | "sdtEndPr" | "bookmarkStart" | "bookmarkEnd" => {}
-                tag => blocks.extend(model::residue::spelled(child, &[]).map(|own| model::labelled(tag, model::residue::brief(own)))),
+                tag => blocks.extend(
+                    model::residue::spelled(child, &[]).map(|own| model::labelled(tag, model::residue::brief(own))),
+                ),
             }
         }
         Ok(())
@@ -75,7 +89,8 @@ impl<'a, 'p> Flow<'a, 'p> {
     fn paragraph(&mut self, element: Element<'a>, blocks: &mut Vec<Value>) -> Result<(), ViewError> {
         let properties = element.find("pPr");
         let formats = self.styles.of_paragraph(properties, self.table_style);
-        let mut paragraph = Paragraph::new(self.styles.name(properties.and_then(|own| own.val("pStyle"))), formats.whole);
+        let mut paragraph =
+            Paragraph::new(self.styles.name(properties.and_then(|own| own.val("pStyle"))), formats.whole);
         self.count(&mut paragraph.format);
         if std::mem::take(&mut self.has_break) {
             paragraph.format.switch("page_break", Some(true));
@@ -94,7 +109,10 @@ impl<'a, 'p> Flow<'a, 'p> {
             blocks.push(model::contents(&std::mem::take(&mut self.entries), format));
         } else if self.fields.iter().any(|field| field.contents().is_some()) {
             self.entries.push(paragraph.finish(self.driver)?);
-        } else if paragraph.is_empty() && !ends_section && element.search("br").iter().any(|own| own.get("type") == Some("page")) {
+        } else if paragraph.is_empty()
+            && !ends_section
+            && element.search("br").iter().any(|own| own.get("type") == Some("page"))
+        {
             // A break in a paragraph of its own is a break before the next.
             self.has_break = true;
         } else {
@@ -109,7 +127,8 @@ pub fn read<'a>(root: Element<'a>, links: &Links<'a, '_>, driver: &mut dyn Drive
     let mut styles = Styles::new(links);
     let mut flow = Flow::new(links, &mut styles, driver);
     let notes = ["footnotes", "endnotes", "comments"].into_iter().filter_map(|kind| links.part(kind));
-    flow.notes = notes.flat_map(Element::elements).filter_map(|note| Some(((note.tag(), note.get("id")?), note))).collect();
+    flow.notes =
+        notes.flat_map(Element::elements).filter_map(|note| Some(((note.tag(), note.get("id")?), note))).collect();
     let mut blocks = Vec::new();
     flow.gather(body, &mut blocks)?;
     // A table of contents that never ends must not hide the rest of the text.
@@ -119,7 +138,8 @@ pub fn read<'a>(root: Element<'a>, links: &Links<'a, '_>, driver: &mut dyn Drive
     format.keep_rest(root, &["body"]);
     let [starts, ends] = ["bookmarkStart", "bookmarkEnd"].map(|tag| body.search(tag).len());
     format.keep_as("open bookmarks", (starts != ends).then(|| starts.abs_diff(ends).to_string()));
-    let separators = links.part("footnotes").into_iter().flat_map(Element::elements).filter(|own| own.get("type").is_some());
+    let separators =
+        links.part("footnotes").into_iter().flat_map(Element::elements).filter(|own| own.get("type").is_some());
     let separators: String = separators.filter_map(|own| model::residue::spelled(own, &["pPr", "rPr"])).collect();
     format.keep_as("footnote separators", Some(separators).filter(|_| !body.search("footnoteReference").is_empty()));
     let settings = links.part("settings");

@@ -45,8 +45,10 @@ pub fn shading(element: Element<'_>) -> Option<String> {
 
 pub fn borders(sides: Element<'_>, format: &mut Format) {
     for side in sides.elements() {
-        let style = side.get("val").filter(|own| !matches!(*own, "nil" | "none")).map(|own| own.replace("single", "solid"));
-        let line = style.map(|own| border(side.float("sz").unwrap_or(4.0) / 8.0, &own, color(side.get("color")).as_deref()));
+        let style =
+            side.get("val").filter(|own| !matches!(*own, "nil" | "none")).map(|own| own.replace("single", "solid"));
+        let line =
+            style.map(|own| border(side.float("sz").unwrap_or(4.0) / 8.0, &own, color(side.get("color")).as_deref()));
         format.set(&format!("border_{}", side.tag().replace("start", "left").replace("end", "right")), line);
     }
 }
@@ -62,7 +64,9 @@ impl<'a> Styles<'a> {
             theme: Theme::of(links),
             root,
             all: styles().filter_map(|style| Some((style.get("styleId")?, style))).collect(),
-            usual: styles().find(|own| own.is("default") && own.get("type") == Some("paragraph")).and_then(|own| own.get("styleId")),
+            usual: styles()
+                .find(|own| own.is("default") && own.get("type") == Some("paragraph"))
+                .and_then(|own| own.get("styleId")),
             lists: of_lists("num").filter_map(list).collect(),
             resolved: HashMap::default(),
         }
@@ -70,7 +74,8 @@ impl<'a> Styles<'a> {
 
     /// What each named style says, as a short text.
     pub fn definitions(&self) -> Value {
-        let styles = self.root.into_iter().flat_map(|root| root.all("style")).filter(|own| own.get("type") != Some("table"));
+        let styles =
+            self.root.into_iter().flat_map(|root| root.all("style")).filter(|own| own.get("type") != Some("table"));
         let definition = |style: Element<'a>| {
             let own = ["basedOn", "pPr", "rPr"].iter().filter_map(|tag| residue::spelled(style.find(tag)?, &[]));
             Some((style.val("name")?, residue::brief(own.collect()).into()))
@@ -87,7 +92,8 @@ impl<'a> Styles<'a> {
     /// The style and its ancestors, the furthest first.
     pub fn lineage(&self, id: Option<&'a str>) -> Vec<Element<'a>> {
         let find = |id: Option<&'a str>| self.all.get(id?).copied();
-        let mut all: Vec<_> = std::iter::successors(find(id), |style| find(style.val("basedOn"))).take(STYLE_DEPTH).collect();
+        let mut all: Vec<_> =
+            std::iter::successors(find(id), |style| find(style.val("basedOn"))).take(STYLE_DEPTH).collect();
         all.reverse();
         all
     }
@@ -136,7 +142,11 @@ impl<'a> Styles<'a> {
         format.set("list_level", Some(level + 1));
         format.set("list_marker", own.val("lvlText"));
         format.set_unless("numbering", Some(numbering), &["bullet"]);
-        format.set_unless("list_start", changed.and_then(|own| own.val("startOverride")).or(own.val("start")).or(Some("0")), &["1"]);
+        format.set_unless(
+            "list_start",
+            changed.and_then(|own| own.val("startOverride")).or(own.val("start")).or(Some("0")),
+            &["1"],
+        );
         format.set("list_id", formats.list.0.filter(|_| numbering != "bullet"));
         own.inside("pPr").filter(|own| own.tag() == "ind").for_each(|own| indents(own, format));
     }
@@ -163,11 +173,16 @@ impl<'a> Styles<'a> {
                     });
                     format.set_unless("line_height", height.as_deref(), &["100%"]);
                     let is_half_given = own.get("line").is_some() != own.get("lineRule").is_some();
-                    format.keep_as("spacing", residue::spelled(own, &["before", "after"]).or(Some("line".into())).filter(|_| is_half_given));
+                    format.keep_as(
+                        "spacing",
+                        residue::spelled(own, &["before", "after"]).or(Some("line".into())).filter(|_| is_half_given),
+                    );
                     format.keep_attributes(own, &["before", "after", "line", "lineRule"]);
                 }
                 "ind" => indents(own, format),
-                "outlineLvl" => format.set("heading_level", own.number("val").filter(|level| *level < 9).map(|level| level + 1)),
+                "outlineLvl" => {
+                    format.set("heading_level", own.number("val").filter(|level| *level < 9).map(|level| level + 1))
+                }
                 "pageBreakBefore" => format.switch("page_break", Some(is_on(own))),
                 "keepNext" => format.switch("keep_with_next", Some(is_on(own))),
                 "shd" => format.set("background", shading(own)),

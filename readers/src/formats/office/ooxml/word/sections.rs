@@ -32,7 +32,8 @@ fn setup(section: Element<'_>) -> Format {
                 format.set_unless("page_numbering", own.get("fmt"), &["decimal"]);
                 format.set("first_page_number", own.number("start"));
             }
-            "footnotePr" | "endnotePr" => format.keep_as(own.tag(), residue::spelled(own, &[]).filter(|own| !own.ends_with("(numFmt(val=decimal))"))),
+            "footnotePr" | "endnotePr" => format
+                .keep_as(own.tag(), residue::spelled(own, &[]).filter(|own| !own.ends_with("(numFmt(val=decimal))"))),
             // A grid of no type is switched off.
             "docGrid" if own.get("type").is_none_or(|kind| kind == "default") => {}
             "textDirection" if own.get("val") == Some("lrTb") => {}

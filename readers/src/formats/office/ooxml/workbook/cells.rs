@@ -60,7 +60,9 @@ impl Shared<'_> {
             Some("s" | "inlineStr") => rich.as_ref().map(|own| own.text.clone()),
             Some("b") => stored.map(|truth| matches!(truth.as_str(), "1" | "true").into()),
             Some("str" | "e") => stored.map(|text| unescaped(&text).into()),
-            Some("d") => stored.map(|text| dates::serial(&text).and_then(Number::from_f64).map_or(text.into(), Value::from)),
+            Some("d") => {
+                stored.map(|text| dates::serial(&text).and_then(Number::from_f64).map_or(text.into(), Value::from))
+            }
             _ => stored.as_deref().map(number_or_text),
         };
         cell.value = value.filter(|value| value.as_str() != Some("")).into();
@@ -68,7 +70,8 @@ impl Shared<'_> {
         if let Some(style) = style {
             (cell.format, cell.is_date) = (style.format.clone(), style.is_date);
         }
-        if let Some(day) = cell.number().filter(|_| cell.is_date && self.is_from_1904 && element.get("t") != Some("d")) {
+        if let Some(day) = cell.number().filter(|_| cell.is_date && self.is_from_1904 && element.get("t") != Some("d"))
+        {
             cell.value = number_or_text(&(day + dates::FROM_1904).to_string());
         }
         cell
@@ -83,7 +86,8 @@ impl Shared<'_> {
             let bound = |name| column.number(name).unwrap_or(1).clamp(1, MOST_COLUMNS);
             let span = (bound("min") - 1).max(next)..bound("max").max(next);
             let size = Some(column.float("width").filter(|own| *own > 0.0).unwrap_or(usual) * DIGIT);
-            let mut line = Line { size, hidden: column.is("hidden") || column.float("width") == Some(0.0), ..Line::default() };
+            let mut line =
+                Line { size, hidden: column.is("hidden") || column.float("width") == Some(0.0), ..Line::default() };
             line.format = rest_of(column, &["min", "max", "width", "customWidth", "hidden", "style"]);
             sheet.add_columns(next..span.start, plain.clone());
             sheet.add_columns(span.clone(), line);
@@ -112,7 +116,12 @@ fn clipped(spans: &Spans, gap: Range<usize>) -> impl Iterator<Item = (Range<usiz
     inside.map(move |(own, format)| (own.start.max(gap.start)..own.end.min(gap.end), format.clone()))
 }
 
-pub fn read(root: Element<'_>, shared: &Shared<'_>, sheet: &mut Sheet, driver: &mut dyn Driver) -> Result<(), ViewError> {
+pub fn read(
+    root: Element<'_>,
+    shared: &Shared<'_>,
+    sheet: &mut Sheet,
+    driver: &mut dyn Driver,
+) -> Result<(), ViewError> {
     let of_columns = shared.columns(root, sheet);
     let mut formulas: foldhash::HashMap<&str, (Place, String)> = Default::default();
     let mut next_row = 0;
@@ -121,7 +130,10 @@ pub fn read(root: Element<'_>, shared: &Shared<'_>, sheet: &mut Sheet, driver: &
         sheet.add_blanks(next_row..top, of_columns.clone(), driver)?;
         next_row = top + 1;
         let format = rest_of(row, &["r", "spans", "s", "customFormat", "ht", "customHeight", "hidden"]);
-        sheet.add_rows(top..next_row, Line { size: row.float("ht").filter(|_| row.is("customHeight")), hidden: row.is("hidden"), format });
+        sheet.add_rows(
+            top..next_row,
+            Line { size: row.float("ht").filter(|_| row.is("customHeight")), hidden: row.is("hidden"), format },
+        );
         let of_row = row.is("customFormat").then(|| vec![(0..MOST_COLUMNS, shared.when_empty(row.number("s")))]);
         let (beneath, mut blanks, mut left) = (of_row.as_ref().unwrap_or(&of_columns), Spans::new(), 0);
         for element in row.all("c") {
@@ -131,7 +143,9 @@ pub fn read(root: Element<'_>, shared: &Shared<'_>, sheet: &mut Sheet, driver: &
             let mut cell = shared.cell(element);
             cell.formula = element.find("f").map(|formula| {
                 let text = match (plain_formula(&formula.text()), formula.get("si")) {
-                    (own, Some(group)) if own.is_empty() => formulas.get(group).map_or(own, |(from, text)| copied(text, *from, here)),
+                    (own, Some(group)) if own.is_empty() => {
+                        formulas.get(group).map_or(own, |(from, text)| copied(text, *from, here))
+                    }
                     (own, Some(group)) => formulas.entry(group).insert_entry((here, own)).get().1.clone(),
                     (own, None) => own,
                 };

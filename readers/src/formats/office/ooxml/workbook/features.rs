@@ -27,7 +27,9 @@ fn validation(rule: Element<'_>, sheet: &mut Sheet) {
         "none" => "any value".to_owned(),
         "list" => format!("one of {}", bound("formula1").trim_matches('"').replace('$', "")),
         "custom" => bound("formula1"),
-        _ if operator.ends_with("etween") => format!("{kind} {operator} {} and {}", bound("formula1"), bound("formula2")),
+        _ if operator.ends_with("etween") => {
+            format!("{kind} {operator} {} and {}", bound("formula1"), bound("formula2"))
+        }
         _ => format!("{kind} {operator} {}", bound("formula1")),
     };
     // In spite of its name, this hides the list.
@@ -62,8 +64,15 @@ pub fn read<'a>(root: Element<'a>, links: &Links<'a, '_>, styles: &Styles<'a>, s
                 format.keep_rest(child, &secret);
             }
             "autoFilter" => {
-                format.set("filter_buttons", child.get("ref").and_then(Area::parse).map(|area| Area { rows: area.rows.start..area.rows.start + 1, ..area }.to_string()));
-                let conditions: String = child.all("filterColumn").filter_map(|own| residue::spelled(own, &[])).collect();
+                format.set(
+                    "filter_buttons",
+                    child
+                        .get("ref")
+                        .and_then(Area::parse)
+                        .map(|area| Area { rows: area.rows.start..area.rows.start + 1, ..area }.to_string()),
+                );
+                let conditions: String =
+                    child.all("filterColumn").filter_map(|own| residue::spelled(own, &[])).collect();
                 format.set_unless("filter", Some(&residue::brief(conditions)), &[""]);
             }
             "pageSetup" => {
@@ -73,10 +82,15 @@ pub fn read<'a>(root: Element<'a>, links: &Links<'a, '_>, styles: &Styles<'a>, s
             }
             "pageMargins" => {
                 for (name, inches) in child.attributes() {
-                    format.measure(&format!("margin_{name}"), inches.as_str().and_then(|own| own.parse::<f64>().ok()).map(|own| 72.0 * own));
+                    format.measure(
+                        &format!("margin_{name}"),
+                        inches.as_str().and_then(|own| own.parse::<f64>().ok()).map(|own| 72.0 * own),
+                    );
                 }
             }
-            "mergeCells" => sheet.merged.extend(child.elements().filter_map(|range| range.get("ref").map(str::to_owned))),
+            "mergeCells" => {
+                sheet.merged.extend(child.elements().filter_map(|range| range.get("ref").map(str::to_owned)))
+            }
             "dataValidations" => child.elements().for_each(|own| validation(own, sheet)),
             "hyperlinks" => {
                 for link in child.elements() {
@@ -97,6 +111,9 @@ pub fn read<'a>(root: Element<'a>, links: &Links<'a, '_>, styles: &Styles<'a>, s
             }
         }
         // It holds the boxes in which they are shown.
-        root.find("legacyDrawing").and_then(|own| links.target(own, "id")).into_iter().for_each(|name| links.package.pass_over(name));
+        root.find("legacyDrawing")
+            .and_then(|own| links.target(own, "id"))
+            .into_iter()
+            .for_each(|name| links.package.pass_over(name));
     }
 }

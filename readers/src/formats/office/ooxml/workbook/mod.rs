@@ -27,11 +27,18 @@ fn plain_formula(stored: &str) -> String {
     if stored.contains("_xl") { stored.replace("_xlfn.", "").replace("_xlws.", "") } else { stored.to_owned() }
 }
 
-fn add_drawings<'a>(root: Element<'a>, links: &Links<'a, '_>, theme: Theme<'a>, sheet: &mut Sheet, driver: &mut dyn Driver) -> Result<(), ViewError> {
+fn add_drawings<'a>(
+    root: Element<'a>,
+    links: &Links<'a, '_>,
+    theme: Theme<'a>,
+    sheet: &mut Sheet,
+    driver: &mut dyn Driver,
+) -> Result<(), ViewError> {
     for (root, own) in root.all("drawing").filter_map(|own| links.open(links.target(own, "id")?)) {
         for anchor in chosen(root) {
             let corner = |tag| {
-                let index = |name| anchor.find(tag)?.find(name)?.text().parse::<usize>().ok().filter(|own| *own < 1 << 24);
+                let index =
+                    |name| anchor.find(tag)?.find(name)?.text().parse::<usize>().ok().filter(|own| *own < 1 << 24);
                 Some(address((index("row")?, index("col")?)))
             };
             for element in chosen(anchor).filter(is_shape) {
@@ -79,7 +86,9 @@ pub fn read<'a>(root: Element<'a>, links: &Links<'a, '_>, driver: &mut dyn Drive
             // The range of a filter, which its sheet gives too.
             ("_xlnm._FilterDatabase", _) => {}
             ("_xlnm.Print_Area", Some(sheet)) => sheet.format.set("print_range", Some(area())),
-            ("_xlnm.Print_Titles", Some(sheet)) => sheet.format.set("print_titles", Some(meaning.replace(&format!("{}!", sheet.name), ""))),
+            ("_xlnm.Print_Titles", Some(sheet)) => {
+                sheet.format.set("print_titles", Some(meaning.replace(&format!("{}!", sheet.name), "")))
+            }
             (own, _) => workbook.names.push((own.to_owned(), meaning.replace('$', ""))),
         }
     }
@@ -89,7 +98,9 @@ pub fn read<'a>(root: Element<'a>, links: &Links<'a, '_>, driver: &mut dyn Drive
         match child.tag() {
             "sheets" | "definedNames" | "pivotCaches" => {}
             "workbookPr" => format.keep_rest(child, &["date1904"]),
-            "workbookProtection" => format.switch("protected", Some(child.is("lockStructure") || child.is("lockWindows"))),
+            "workbookProtection" => {
+                format.switch("protected", Some(child.is("lockStructure") || child.is("lockWindows")))
+            }
             _ => format.keep(child),
         }
     }

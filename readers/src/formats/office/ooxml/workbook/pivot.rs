@@ -11,7 +11,8 @@ pub fn read<'a>((root, links): (Element<'a>, Links<'a, '_>)) -> Option<Pivot> {
     let name = |field: Element<'_>, attribute| names.get(field.number(attribute)?).map(|name| (*name).to_owned());
     let fields = |tag, attribute| root.inside(tag).filter_map(|field| name(field, attribute)).collect::<Vec<_>>();
     let value = |field: Element<'_>| {
-        let shown = field.get("showDataAs").filter(|own| *own != "normal").map(|own| format!(" as {own}")).unwrap_or_default();
+        let shown =
+            field.get("showDataAs").filter(|own| *own != "normal").map(|own| format!(" as {own}")).unwrap_or_default();
         Some(format!("{} of {}{shown}", field.get("subtotal").unwrap_or("sum"), name(field, "fld")?))
     };
     let source = cache.find("cacheSource/worksheetSource");

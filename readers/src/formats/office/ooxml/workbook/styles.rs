@@ -38,7 +38,13 @@ pub struct Styles<'a> {
 impl<'a> Styles<'a> {
     pub fn new(root: Option<Element<'a>>, theme: Theme<'a>, driver: &mut dyn Driver) -> Result<Self, ViewError> {
         let list = |path| root.into_iter().flat_map(|root| root.inside(path)).collect::<Vec<_>>();
-        let mut styles = Self { theme, of_cells: Vec::new(), usual: Value::Null, palette: list("colors/indexedColors"), of_rules: list("dxfs") };
+        let mut styles = Self {
+            theme,
+            of_cells: Vec::new(),
+            usual: Value::Null,
+            palette: list("colors/indexedColors"),
+            of_rules: list("dxfs"),
+        };
         let part = |own: Element<'a>| {
             let mut format = Format::default();
             styles.apply(own, false, &mut format);
@@ -46,15 +52,18 @@ impl<'a> Styles<'a> {
         };
         let parts = [("fontId", "fonts"), ("fillId", "fills"), ("borderId", "borders")]
             .map(|(name, path)| (name, list(path).into_iter().map(part).collect::<Vec<_>>()));
-        let codes: foldhash::HashMap<_, _> =
-            list("numFmts").iter().filter_map(|code| Some((code.number("numFmtId")?, code.get("formatCode")?))).collect();
+        let codes: foldhash::HashMap<_, _> = list("numFmts")
+            .iter()
+            .filter_map(|code| Some((code.number("numFmtId")?, code.get("formatCode")?)))
+            .collect();
         let (mut of_cells, mut usual) = (Vec::new(), None);
         for style in list("cellXfs") {
             let mut format = Format::default();
             parts.iter().filter_map(|(name, all)| all.get(style.number(name)?)).for_each(|own| format.apply(own));
             style.elements().for_each(|own| styles.apply(own, false, &mut format));
             let id = style.number("numFmtId").unwrap_or(0);
-            let code = numbers::normalized(&codes.get(&id).map_or_else(|| numbers::built_in(id), |own| (*own).to_owned()));
+            let code =
+                numbers::normalized(&codes.get(&id).map_or_else(|| numbers::built_in(id), |own| (*own).to_owned()));
             let is_date = code.as_deref().is_some_and(numbers::is_date);
             format.set("number_format", code);
             driver.charge(2 * PAIR_COST * (2 + format.on().count()))?;
@@ -67,7 +76,11 @@ impl<'a> Styles<'a> {
 
     pub fn of_rule(&self, number: usize) -> Format {
         let mut format = Format::default();
-        self.of_rules.get(number).into_iter().flat_map(|own| own.elements()).for_each(|own| self.apply(own, true, &mut format));
+        self.of_rules
+            .get(number)
+            .into_iter()
+            .flat_map(|own| own.elements())
+            .for_each(|own| self.apply(own, true, &mut format));
         format
     }
 
@@ -77,7 +90,11 @@ impl<'a> Styles<'a> {
             None => PALETTE.split_whitespace().nth(if at < 8 { at } else { at - 8 }),
         };
         let themed = || self.theme.named(THEMED.get(element.number("theme")?)?);
-        let color = element.get("rgb").or_else(|| numbered(element.number("indexed")?)).and_then(Color::parse).or_else(themed)?;
+        let color = element
+            .get("rgb")
+            .or_else(|| numbered(element.number("indexed")?))
+            .and_then(Color::parse)
+            .or_else(themed)?;
         Some(color.tinted(element.float("tint").unwrap_or(0.0)).to_string())
     }
 

@@ -18,7 +18,9 @@ fn lines<'a>(holder: Element<'a>, tag: &str, groups: &str, found: &mut Vec<(Elem
     for child in holder.elements() {
         match child.tag() {
             own if own == tag => found.push((child, groups.to_owned())),
-            own if own.starts_with("table-") && own.contains(&tag["table".len()..]) => lines(child, tag, &format!("{groups}{own} "), found),
+            own if own.starts_with("table-") && own.contains(&tag["table".len()..]) => {
+                lines(child, tag, &format!("{groups}{own} "), found)
+            }
             _ => {}
         }
     }
@@ -54,7 +56,8 @@ impl<'a> Reader<'a, '_, '_> {
     fn line(&mut self, element: Element<'a>, groups: &str, size: &str) -> Line {
         let (family, style) = (element.tag(), element.get("style-name"));
         let property = |name| self.flow.styles.property(family, style, name);
-        let mut line = Line { hidden: element.get("visibility").is_some_and(|own| own != "visible"), ..Line::default() };
+        let mut line =
+            Line { hidden: element.get("visibility").is_some_and(|own| own != "visible"), ..Line::default() };
         line.size = property(size).and_then(points).filter(|_| property("use-optimal-row-height") != Some("true"));
         if property("break-before") == Some("page") {
             line.format.switch("page_break", Some(true));
@@ -74,7 +77,9 @@ impl<'a> Reader<'a, '_, '_> {
             Some("boolean") => element.get("boolean-value").map(|truth| (truth == "true").into()),
             Some("date") => element.get("date-value").map(|own| dates::serial(own).map_or(own.into(), number)),
             Some("time") => element.get("time-value").map(|own| dates::duration(own).map_or(own.into(), number)),
-            _ if element.get("string-value").is_some_and(|text| !text.is_empty()) => element.get("string-value").map(Value::from),
+            _ if element.get("string-value").is_some_and(|text| !text.is_empty()) => {
+                element.get("string-value").map(Value::from)
+            }
             _ => Some(self.flow.plain_text(element)?).filter(|text| !text.is_empty()).map(Value::from),
         };
         (cell.value, cell.is_date) = (value.into(), kind == Some("date"));
@@ -84,7 +89,13 @@ impl<'a> Reader<'a, '_, '_> {
         }
         for paragraph in element.all("p").filter(|own| own.elements().next().is_some()).take(1) {
             cell.extras.extend(paragraph.search("a").first().map(|link| ("link", link.get("href").into())));
-            let span = |span: &Element<'a>| format!("{} {}", span.text(), Value::from(self.flow.styles.formats("text", span.get("style-name")).letters.to_value()));
+            let span = |span: &Element<'a>| {
+                format!(
+                    "{} {}",
+                    span.text(),
+                    Value::from(self.flow.styles.formats("text", span.get("style-name")).letters.to_value())
+                )
+            };
             let spans: String = paragraph.search("span").iter().map(span).collect();
             cell.extras.extend((!spans.is_empty()).then(|| ("rich_text", residue::brief(spans).into())));
         }
@@ -93,15 +104,23 @@ impl<'a> Reader<'a, '_, '_> {
 }
 
 fn add_validation(sheet: &mut Sheet, area: Area, words: &str) {
-    let goes_on = |(own, said): &&mut (Area, String)| own.columns == area.columns && own.rows.end == area.rows.start && said == words;
+    let goes_on = |(own, said): &&mut (Area, String)| {
+        own.columns == area.columns && own.rows.end == area.rows.start && said == words
+    };
     match sheet.validations.iter_mut().rev().take(16).find(goes_on) {
         Some((own, _)) => own.rows.end = area.rows.end,
         None => sheet.validations.push((area, words.to_owned())),
     }
 }
 
-pub fn read<'a>(table: Element<'a>, validations: &HashMap<&str, String>, flow: &mut Flow<'a, '_>, sheet: &mut Sheet) -> Result<(), ViewError> {
-    let mut reader = Reader { flow, usual: Format::default(), formats: HashMap::default(), has_rules: !sheet.rules.is_empty() };
+pub fn read<'a>(
+    table: Element<'a>,
+    validations: &HashMap<&str, String>,
+    flow: &mut Flow<'a, '_>,
+    sheet: &mut Sheet,
+) -> Result<(), ViewError> {
+    let mut reader =
+        Reader { flow, usual: Format::default(), formats: HashMap::default(), has_rules: !sheet.rules.is_empty() };
     reader.usual = reader.format(None);
     sheet.usual_format = reader.usual.to_value().into();
     let (mut columns, mut rows, mut of_columns) = (Vec::new(), Vec::new(), Vec::<(Range<usize>, _)>::new());
@@ -146,7 +165,8 @@ pub fn read<'a>(table: Element<'a>, validations: &HashMap<&str, String>, flow: &
                     cell = reader.cell(element)?;
                 }
             }
-            let (own, is_empty) = (element.and_then(|own| own.get("style-name")), cell.value.is_null() && cell.formula.is_none());
+            let (own, is_empty) =
+                (element.and_then(|own| own.get("style-name")), cell.value.is_null() && cell.formula.is_none());
             let first = of_columns.partition_point(|(span, _)| span.end <= columns.start);
             for (span, inherited) in of_columns[first..].iter().take_while(|(span, _)| span.start < columns.end) {
                 let span = span.start.max(columns.start)..span.end.min(columns.end);
@@ -162,7 +182,10 @@ pub fn read<'a>(table: Element<'a>, validations: &HashMap<&str, String>, flow: &
             }
         }
         // Refused at once, where spelling a bomb out would take until the budget ran out.
-        reader.flow.driver.charge(stated.len().saturating_sub(1).saturating_mul(filled.len()).saturating_mul(REPEAT_COST))?;
+        reader
+            .flow
+            .driver
+            .charge(stated.len().saturating_sub(1).saturating_mul(filled.len()).saturating_mul(REPEAT_COST))?;
         for at in rows.clone().take(if filled.is_empty() { 0 } else { usize::MAX }) {
             filled.iter().try_for_each(|(column, cell)| sheet.put((at, *column), cell.clone(), reader.flow.driver))?;
         }

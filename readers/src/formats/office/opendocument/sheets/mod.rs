@@ -42,28 +42,62 @@ fn add_names(holder: Element<'_>, names: &mut Vec<(String, String)>) {
 fn apply_view(view: Element<'_>, format: &mut Format) {
     for (way, key) in [("Vertical", "frozen_rows"), ("Horizontal", "frozen_columns")] {
         let count = setting(view, &format!("{way}SplitPosition")).and_then(|own| own.parse::<usize>().ok());
-        format.set(key, count.filter(|own| *own > 0 && setting(view, &format!("{way}SplitMode")).as_deref() == Some("2")));
+        format.set(
+            key,
+            count.filter(|own| *own > 0 && setting(view, &format!("{way}SplitMode")).as_deref() == Some("2")),
+        );
     }
     format.switch("no_grid_lines", setting(view, "ShowGrid").map(|own| own == "false"));
 }
 
-fn sheet<'a>(table: Element<'a>, validations: &HashMap<&str, String>, flow: &mut Flow<'a, '_>) -> Result<Sheet, ViewError> {
+fn sheet<'a>(
+    table: Element<'a>,
+    validations: &HashMap<&str, String>,
+    flow: &mut Flow<'a, '_>,
+) -> Result<Sheet, ViewError> {
     let style = table.get("style-name");
     let mut format = flow.styles.formats("table", style).frame;
     let hidden = format.take("residue:table-properties@display").is_some();
     let tab_color = format.take("residue:table-properties@tab-color");
     format.set("tab_color", tab_color);
-    if let Some(master) = flow.styles.property("table", style, "master-page-name").and_then(|name| flow.styles.master_page(name)) {
+    if let Some(master) =
+        flow.styles.property("table", style, "master-page-name").and_then(|name| flow.styles.master_page(name))
+    {
         format.apply(&pages::setup(&flow.styles, master));
         for part in master.elements().filter(|own| own.flag("display") != Some(false)) {
-            format.keep_as(part.tag(), residue::spelled(part, &["style-name", "date", "time", "title", "file-name"]).or(Some("empty".into())));
+            format.keep_as(
+                part.tag(),
+                residue::spelled(part, &["style-name", "date", "time", "title", "file-name"]).or(Some("empty".into())),
+            );
         }
     }
     format.switch("protected", table.flag("protected"));
     format.switch("password", Some(table.get("protection-key").is_some()));
-    format.set("print_range", table.get("print-ranges").map(|own| areas(own).map(|own| own.1.to_string()).collect::<Vec<_>>().join(",")));
-    let lines = ["table-column", "table-columns", "table-column-group", "table-header-columns", "table-row", "table-rows", "table-row-group", "table-header-rows"];
-    let read = ["name", "style-name", "protected", "protection-key", "protection-key-digest-algorithm", "print-ranges", "shapes", "conditional-formats", "named-expressions"];
+    format.set(
+        "print_range",
+        table.get("print-ranges").map(|own| areas(own).map(|own| own.1.to_string()).collect::<Vec<_>>().join(",")),
+    );
+    let lines = [
+        "table-column",
+        "table-columns",
+        "table-column-group",
+        "table-header-columns",
+        "table-row",
+        "table-rows",
+        "table-row-group",
+        "table-header-rows",
+    ];
+    let read = [
+        "name",
+        "style-name",
+        "protected",
+        "protection-key",
+        "protection-key-digest-algorithm",
+        "print-ranges",
+        "shapes",
+        "conditional-formats",
+        "named-expressions",
+    ];
     format.keep_rest(table, &[&lines[..], &read].concat());
     let mut sheet = Sheet::new(table.get("name").unwrap_or_default(), hidden);
     sheet.format = format;
@@ -83,7 +117,9 @@ fn add_filter(range: Element<'_>, workbook: &mut Workbook) {
     for (name, area) in areas(target) {
         let Some(sheet) = workbook.sheets.iter_mut().find(|sheet| sheet.name == name) else { continue };
         if range.is("display-filter-buttons") {
-            sheet.format.set("filter_buttons", Some(Area { rows: area.rows.start..area.rows.start + 1, ..area }.to_string()));
+            sheet
+                .format
+                .set("filter_buttons", Some(Area { rows: area.rows.start..area.rows.start + 1, ..area }.to_string()));
         }
         if let Some(filter) = range.find("filter") {
             sheet.format.set("filter", residue::spelled(filter, &[]).map(residue::brief));
@@ -91,8 +127,13 @@ fn add_filter(range: Element<'_>, workbook: &mut Workbook) {
     }
 }
 
-pub fn read<'a>(body: Element<'a>, flow: &mut Flow<'a, '_>, format: &mut Format) -> Result<Vec<(&'static str, Value)>, ViewError> {
-    let validations = body.inside("content-validations").filter_map(|own| Some((own.get("name")?, validation(own)))).collect();
+pub fn read<'a>(
+    body: Element<'a>,
+    flow: &mut Flow<'a, '_>,
+    format: &mut Format,
+) -> Result<Vec<(&'static str, Value)>, ViewError> {
+    let validations =
+        body.inside("content-validations").filter_map(|own| Some((own.get("name")?, validation(own)))).collect();
     let views = flow.package.root("settings.xml").map(|root| root.search("config-item-map-named")).unwrap_or_default();
     let views = views.into_iter().find(|own| own.get("name") == Some("Tables")).into_iter().flat_map(Element::elements);
     let views: HashMap<_, _> = views.map(|own| (own.get("name"), own)).collect();
@@ -112,6 +153,9 @@ pub fn read<'a>(body: Element<'a>, flow: &mut Flow<'a, '_>, format: &mut Format)
     }
     format.switch("protected", body.flag("structure-protected"));
     let read = ["table", "content-validations", "named-expressions", "database-ranges", "data-pilot-tables"];
-    format.keep_rest(body, &[&read[..], &["structure-protected", "protection-key", "protection-key-digest-algorithm"]].concat());
+    format.keep_rest(
+        body,
+        &[&read[..], &["structure-protected", "protection-key", "protection-key-digest-algorithm"]].concat(),
+    );
     workbook.finish(flow.driver)
 }

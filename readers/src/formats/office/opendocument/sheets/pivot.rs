@@ -16,7 +16,9 @@ pub fn read(table: Element<'_>) -> Option<(String, Pivot)> {
             Some("row") => pivot.rows.push(name),
             Some("column") => pivot.columns.push(name),
             Some("page") => pivot.filters.push(name),
-            Some("data") => pivot.values.push(format!("{} of {name}", field.get("function").unwrap_or("auto").replace("auto", "sum"))),
+            Some("data") => pivot
+                .values
+                .push(format!("{} of {name}", field.get("function").unwrap_or("auto").replace("auto", "sum"))),
             _ => {}
         }
     }

@@ -11,7 +11,9 @@ use deskcap_core::value::Element;
 fn test(stored: &str, base: Place, areas: &[Area]) -> Test {
     let (stored, cell) = (expression(stored), address(base));
     let operators = [(">=", ">="), ("<=", "<="), ("!=", "<>"), (">", ">"), ("<", "<"), ("=", "=")];
-    if let Some(test) = operators.iter().find_map(|(mark, own)| Some(Test::Compared(own, stored.strip_prefix(mark)?.to_owned()))) {
+    if let Some(test) =
+        operators.iter().find_map(|(mark, own)| Some(Test::Compared(own, stored.strip_prefix(mark)?.to_owned())))
+    {
         return test;
     }
     let (name, argument) = stored.strip_suffix(')').and_then(|own| own.split_once('(')).unwrap_or((&stored, ""));
@@ -39,7 +41,8 @@ fn test(stored: &str, base: Place, areas: &[Area]) -> Test {
 pub fn read<'a>(table: Element<'a>, styles: &mut Styles<'a>) -> Vec<Rule> {
     let (mut rules, usual) = (Vec::new(), styles.whole_formats("table-cell", Some("Default")).joined());
     for group in table.inside("conditional-formats") {
-        let targets: Vec<Area> = areas(group.get("target-range-address").unwrap_or_default()).map(|own| own.1).collect();
+        let targets: Vec<Area> =
+            areas(group.get("target-range-address").unwrap_or_default()).map(|own| own.1).collect();
         for condition in group.elements().take(64) {
             let base = condition.get("base-cell-address").and_then(|own| areas(own).next()).map(|own| own.1);
             let base = base.as_ref().or(targets.first()).map(Area::first).unwrap_or_default();
@@ -47,7 +50,8 @@ pub fn read<'a>(table: Element<'a>, styles: &mut Styles<'a>) -> Vec<Rule> {
                 Some(stored) => test(stored, base, &targets),
                 None => Test::Other(residue::spelled(condition, &[]).unwrap_or_default()),
             };
-            let style = condition.get("apply-style-name").or(condition.get("style")).map(|name| styles.stored_name(name));
+            let style =
+                condition.get("apply-style-name").or(condition.get("style")).map(|name| styles.stored_name(name));
             let mut format = styles.whole_formats("table-cell", style.or(Some("Default"))).joined().beyond(&usual);
             format.fit_to("");
             // Of several conditions that hold, only the first is shown.

@@ -1,0 +1,87 @@
+//! LibreOffice saves real documents in the other family, and the view must say the same of both.
+
+use super::*;
+use deskcap_core::pointer::Pointer;
+
+/// A case, the other family's extension, and what its end has at each pointer.
+const SAME: [(&str, &str, &[(&str, &str)]); 9] = [
+    (
+        "calc-chart",
+        "xlsx",
+        &[
+            ("/sheets/0/shapes/0/chart", "line"),
+            ("/sheets/0/shapes/0/title", "Visitors per month"),
+            ("/sheets/0/shapes/0/series/0/values_range", "Visits!B2:B13"),
+            ("/sheets/0/shapes/0/series/0/series_name", "Visitors"),
+            ("/sheets/0/shapes/0/format/legend_position", "right"),
+        ],
+    ),
+    (
+        "calc-conditional-format",
+        "xlsx",
+        &[
+            ("/sheets/0/conditional_formats/0/condition", "=E2>500"),
+            ("/sheets/0/cells/E3/conditional_format/background", "#ffcccc"),
+        ],
+    ),
+    (
+        "calc-pivot-sheet",
+        "xlsx",
+        &[
+            ("/sheets/[name=By category]/pivot_tables/0/value_fields", "sum of Amount"),
+            ("/sheets/[name=By category]/pivot_tables/0/row_fields", "Category"),
+        ],
+    ),
+    ("calc-validation-rows", "xlsx", &[("/sheets/0/validations/0/validation", "one of Good,Worn,Broken,Retired")]),
+    ("calc-sort-format", "ods", &[("/sheets/0/cells/E2/format/number_format", "0.0%")]),
+    (
+        "writer-contents-landscape",
+        "docx",
+        &[
+            ("/page_setups/0/format/orientation", "landscape"),
+            ("/body/[type=table of contents]/type", "table of contents"),
+        ],
+    ),
+    ("writer-spacing-footer", "odt", &[("/footers/0/text", "{page-number}"), ("/body/0/format/align", "center")]),
+    (
+        "impress-background-notes",
+        "odp",
+        &[
+            ("/slides/2/format/background", "#ddeecc"),
+            ("/slides/4/notes", "Ask for two more helpers to paint the shed."),
+        ],
+    ),
+    (
+        "impress-new-slide-transition",
+        "pptx",
+        &[("/slides/1/format/transition", "dissolve"), ("/slides/3/title", "Food Safety")],
+    ),
+];
+
+#[test]
+fn both_families_give_the_same_meaning() {
+    let (scratch, mut wrong) = (tempfile::tempdir().unwrap(), Vec::new());
+    for (case, extension, expected) in SAME {
+        let mut files = project("fixtures/corpus")
+            .join(case)
+            .join("end/Documents")
+            .read_dir()
+            .unwrap()
+            .map(|entry| entry.unwrap().path());
+        let original = files
+            .find(|path| EXTENSIONS.iter().any(|own| path.extension().is_some_and(|other| other == *own)))
+            .unwrap();
+        convert(std::slice::from_ref(&original), extension, scratch.path());
+        for path in [scratch.path().join(original.file_name().unwrap()).with_extension(extension), original] {
+            let view = document(&std::fs::read(&path).unwrap()).unwrap();
+            for (pointer, value) in expected {
+                let found = Pointer::parse(pointer).unwrap().resolve(&view).ok().flatten();
+                wrong.extend(
+                    (found != Some(&Value::from(*value)))
+                        .then(|| format!("{}: {pointer} is {found:?}", path.display())),
+                );
+            }
+        }
+    }
+    assert!(wrong.is_empty(), "{wrong:#?}");
+}
