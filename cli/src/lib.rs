@@ -15,12 +15,13 @@ mod signals;
 mod studio;
 mod web;
 
+pub use deskcap_core::likeness::Likeness;
 pub use deskcap_core::nature::{Nature, Natures};
 pub use deskcap_core::reader::{
     Claim, Companion, Descriptor, Driver, Edit, Reader, Rewritten, Shape, Source, ViewError,
 };
 pub use deskcap_core::value::{Element, Number, Object, Text, Value};
-pub use deskcap_core::{Reading, register_reader};
+pub use deskcap_core::{Reading, register_likeness, register_reader};
 
 use clap::Parser;
 use deskcap_core::error::{Code, Error};

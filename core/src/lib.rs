@@ -1,8 +1,9 @@
 //! The rules of deskcap, with no I/O: the capture record, views, pointers, diffs, roles, checks and drafting.
 //!
-//! [`reader`], [`nature`] and [`value`] are the stable interface, for format plugins. The hidden modules serve deskcap's other
+//! [`reader`], [`likeness`], [`nature`] and [`value`] are the stable interface, for format plugins. The hidden modules serve deskcap's other
 //! crates and may change in any release.
 
+pub mod likeness;
 pub mod nature;
 pub mod reader;
 pub mod value;

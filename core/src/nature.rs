@@ -21,11 +21,13 @@ pub struct Natures {
     records: &'static [&'static str],
     unordered: &'static [&'static str],
     is_settings: bool,
+    is_shown: bool,
 }
 
 impl Natures {
     /// A format that is known only as XML, JSON or rows.
-    pub const UNKNOWN: Self = Self { fields: &[], otherwise: None, records: &[], unordered: &[], is_settings: false };
+    pub const UNKNOWN: Self =
+        Self { fields: &[], otherwise: None, records: &[], unordered: &[], is_settings: false, is_shown: false };
     /// A format in which every field is content, unless [`Natures::fields`] says otherwise.
     pub const CONTENT: Self = Self { otherwise: Some(Nature::Content), ..Self::UNKNOWN };
 
@@ -47,6 +49,17 @@ impl Natures {
     /// A format that holds an application's settings, and of them only those that differ from their defaults.
     pub const fn settings(self) -> Self {
         Self { is_settings: true, ..self }
+    }
+
+    /// A format whose view says what its file shows, as a tree of objects that each have a `type`. Its fields are compared
+    /// one by one, and those that a [`Likeness`](crate::likeness::Likeness) knows by how near they are.
+    pub const fn shown(self) -> Self {
+        Self { is_shown: true, ..self }
+    }
+
+    #[doc(hidden)]
+    pub fn is_shown(&self) -> bool {
+        self.is_shown
     }
 
     pub(crate) fn is_settings(&self) -> bool {

@@ -233,6 +233,12 @@ pub trait Reader: Sync {
         Vec::new()
     }
 
+    /// The texts that the file holds packed or encoded and that its view does not show, such as a picture's compressed
+    /// comments. An export searches them for secrets.
+    fn packed_texts(&self, _source: &Source<'_>, _driver: &mut dyn Driver) -> Result<Vec<Vec<u8>>, ViewError> {
+        Ok(Vec::new())
+    }
+
     /// For separated values only: the character between two cells.
     #[doc(hidden)]
     fn separator(&self, _source: &Source<'_>) -> Option<char> {

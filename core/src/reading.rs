@@ -63,6 +63,11 @@ pub enum Views {
 }
 
 impl Views {
+    /// Whether a task knew of this reader.
+    pub fn names(&self, reader: &str) -> bool {
+        !matches!(self, Self::Named(versions) if !versions.contains_key(reader))
+    }
+
     pub fn version_of(&self, descriptor: &Descriptor) -> u32 {
         match self {
             Self::Latest => descriptor.version,
@@ -128,6 +133,7 @@ impl Reading {
         if let (Some(view), Some(document)) = (&mut view, self.document()) {
             *view = view.with(DOCUMENT, cut_document(document));
         }
+        let view = if self.natures().is_shown() { view.as_ref().map(without_signatures) } else { view };
         Self { view, ..self.clone() }
     }
 }
@@ -149,6 +155,21 @@ fn cut_view(shape: Option<Shape>, view: &Value) -> Value {
             view.with("root", room.take(view.field("root"))).with("truncated", room.ran_out)
         }
         _ => view.clone(),
+    }
+}
+
+/// A signature tells a person nothing.
+fn without_signatures(value: &Value) -> Value {
+    let member = |(key, own): (&str, &Value)| match own.as_str().filter(|_| crate::likeness::likeness_of(key).is_some())
+    {
+        Some(signature) => crate::text::shorten(signature, 24).as_ref().into(),
+        None if matches!(key, DOCUMENT | "layers" | "pages" | "streams") => without_signatures(own),
+        None => own.clone(),
+    };
+    match value {
+        Value::Array(items) => Value::array(items.iter().map(without_signatures)),
+        Value::Object(members) => Value::object(members.iter().map(|own| (own.0, member(own)))),
+        other => other.clone(),
     }
 }
 

@@ -69,7 +69,12 @@ fn guarded<T>(reader: &dyn Reader, work: impl FnOnce() -> Result<T, ViewError>) 
 }
 
 /// The readers that claim `source`, in the order they are tried: by claim, then by rank, then by name.
-fn claimants(source: &Source<'_>, formats: Formats<'_>, refines: Option<&str>) -> Vec<(Claim, &'static dyn Reader)> {
+fn claimants(
+    source: &Source<'_>,
+    formats: Formats<'_>,
+    views: &Views,
+    refines: Option<&str>,
+) -> Vec<(Claim, &'static dyn Reader)> {
     let claim = |reader: &'static dyn Reader| {
         let descriptor = reader.descriptor();
         let detected = || guarded(reader, || Ok(reader.detect(source))).unwrap_or(Claim::No);
@@ -87,6 +92,8 @@ fn claimants(source: &Source<'_>, formats: Formats<'_>, refines: Option<&str>) -
                     Claim::No
                 }
             }
+            // A task that was written before a compression had a reader keeps its verdicts.
+            Formats::Forced(_) if views.names(descriptor.name) => detected(),
             Formats::Base | Formats::Forced(_) if !Formats::BASE.contains(&descriptor.name) => Claim::No,
             _ => detected(),
         }
@@ -99,7 +106,7 @@ fn claimants(source: &Source<'_>, formats: Formats<'_>, refines: Option<&str>) -
 
 /// The name of the file inside a compressed one.
 fn inner_name(name: &str) -> &str {
-    name.strip_suffix(".gz").unwrap_or(name)
+    [".gz", ".xz", ".bz2", ".zst", "lz4"].iter().find_map(|suffix| name.strip_suffix(suffix)).unwrap_or(name)
 }
 
 impl Run<'_> {
@@ -175,8 +182,16 @@ impl Run<'_> {
 
     fn read_source(&mut self, source: &Source<'_>, formats: Formats<'_>) -> Reading {
         let mut damage: Option<Reading> = None;
-        for (claim, reader) in claimants(source, formats, None) {
+        for (claim, reader) in claimants(source, formats, self.views, None) {
             let descriptor = reader.descriptor();
+            let unsearched = self.visit_packed_texts(reader, source).err();
+            if let Some(error @ ViewError::TooLarge(_)) = unsearched {
+                return Reading::failed(None, error);
+            }
+            // Decoding every picture and sound in a container would cost far more than its digest tells.
+            if self.members_open > 0 && reader.natures().is_shown() && self.visit.is_none() {
+                continue;
+            }
             if descriptor.shape == Shape::Compression {
                 let inner = guarded(reader, || reader.decompress(source, self)).and_then(|bytes| {
                     self.nested(&bytes, |run| run.read(Input::alone(inner_name(source.name), &bytes), formats))
@@ -213,6 +228,15 @@ impl Run<'_> {
         })
     }
 
+    fn visit_packed_texts(&mut self, reader: &dyn Reader, source: &Source<'_>) -> Result<(), ViewError> {
+        let texts =
+            if self.visit.is_some() { guarded(reader, || reader.packed_texts(source, self))? } else { Vec::new() };
+        if let Some(visit) = &mut self.visit {
+            texts.iter().for_each(|text| visit(text, None, &Reading::default()));
+        }
+        Ok(())
+    }
+
     fn view(&mut self, reader: &dyn Reader, mut source: Source<'_>) -> Result<Value, ViewError> {
         source.version = self.views.version_of(&reader.descriptor());
         guarded(reader, || reader.read(&source, self))
@@ -222,7 +246,7 @@ impl Run<'_> {
     fn refine(&mut self, source: &Source<'_>, formats: Formats<'_>, reading: &mut Reading) {
         let mut source = *source;
         source.base = reading.view.as_ref();
-        let Some(&(_, reader)) = claimants(&source, formats, reading.format).first() else { return };
+        let Some(&(_, reader)) = claimants(&source, formats, self.views, reading.format).first() else { return };
         let memory = self.memory;
         match self.view(reader, source) {
             Ok(document) => {
@@ -235,7 +259,7 @@ impl Run<'_> {
 
     fn rewrite(&mut self, input: Input<'_>, edit: Edit<'_>) -> Result<Option<Vec<u8>>, ViewError> {
         self.with_source(input, |run, source, spelling| {
-            for (claim, reader) in claimants(source, Formats::All, None) {
+            for (claim, reader) in claimants(source, Formats::All, &Views::Latest, None) {
                 let memory = run.memory;
                 let rewritten = guarded(reader, || {
                     // The reader that rewrites text is the one that would read it.

@@ -20,6 +20,13 @@ pub const CONTAINERS: usize = 8;
 /// Members of all the containers in one file.
 pub const MEMBERS: usize = 100_000;
 
+/// The pixels of a picture or a layer, and of all the layers of one file.
+pub const PIXELS: u64 = 200_000_000;
+pub const ALL_PIXELS: u64 = 5 * PIXELS;
+pub const PAGES: usize = 5_000;
+/// The length of all the sound in one file.
+pub const SECONDS: f64 = 4.0 * 3_600.0;
+
 /// The size of a value in an array, and of a key and value in an object.
 pub const ITEM_COST: usize = 24;
 pub const PAIR_COST: usize = 40;

@@ -11,7 +11,7 @@ use crate::stored::{Filled, Stored};
 use crate::task::{self, Check, Task, TaskFile, TaskName};
 use crate::text::slug;
 use crate::value::Value;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// The fields that hold an outline, rules or digests.
 const BULK_FIELDS: [&str; 8] = ["expect", "rules", "rows", "anywhere", "present", "values", "sets", "assets"];
@@ -19,9 +19,11 @@ const ELIDED: &str = "(in the --task-out file)";
 const LONGEST_SHOWN_FIELD: usize = 600;
 
 /// Today's version of each view that `checks` rely on.
-fn views(checks: &[&Check]) -> BTreeMap<String, u64> {
+fn views(checks: &[&Check], compressions: &BTreeSet<&str>) -> BTreeMap<String, u64> {
     let formats = checks.iter().flat_map(|check| check.with_alternatives()).filter_map(|check| check.format.as_deref());
-    let mut found = BTreeMap::new();
+    let later = compressions.iter().filter(|name| !Formats::BASE.contains(name)).filter_map(|name| reader_named(name));
+    let mut found: BTreeMap<String, u64> =
+        later.map(|own| (own.descriptor().name.to_owned(), own.descriptor().version.into())).collect();
     for own in formats.filter_map(reader_named).map(|reader| reader.descriptor()) {
         let members = Formats::BASE.into_iter().filter(|_| own.shape == Shape::Archive);
         let all = [own.name].into_iter().chain(own.refines).chain(members).filter_map(reader_named);
@@ -42,7 +44,7 @@ fn default_name(application: &str, first: &Check) -> String {
 
 /// `None` if there is no goal.
 pub fn task(input: &Input<'_>, written: Written, choices: &[Choice]) -> Result<Option<Task>> {
-    let Written { checks, parts, mut assets, .. } = written;
+    let Written { checks, parts, mut assets, compressions, .. } = written;
     let Some(first) = checks.iter().find(|check| !check.is_guard()) else { return Ok(None) };
     let wording = &input.wording;
     let kept: Vec<&Check> = checks.iter().filter(|check| wording.guards || !check.is_guard()).collect();
@@ -63,7 +65,7 @@ pub fn task(input: &Input<'_>, written: Written, choices: &[Choice]) -> Result<O
         prompt: Filled(
             wording.prompt.filter(|prompt| !prompt.trim().is_empty()).unwrap_or(task::PLACEHOLDER_PROMPT).into(),
         ),
-        views: views(&kept),
+        views: views(&kept, &compressions),
         parts,
         // A default that frees something may quote a file that is not shipped.
         choices: choices.iter().filter(|own| own.pinned || own.pinned_by_default).map(settled).collect(),

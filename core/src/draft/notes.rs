@@ -51,9 +51,16 @@ pub fn on_files(meaning: &Meaning, plan: &Plan, notes: &mut Notes) {
             asked.filter_map(|own| own.aspect.strip_prefix(RESIDUE)).collect();
         notes.list(
             "residue_checked",
-            &format!("deskcap has no name for these changes in {path}, so they must be stored as in the demonstration"),
+            &format!("deskcap has no name for these changes in {path}, so they must be stored as in the demonstration. If the application made them, draft with --resave"),
             stored,
         );
+        let rooms = content
+            .into_iter()
+            .flat_map(|own| asked_of_office(own, plan).filter_map(|change| own.office.as_ref()?.rooms.get(&change.id)));
+        let lead = format!(
+            "Saving {path} again can change it as much as a wrong result would, so a right attempt may fail. The nearest wrong result is"
+        );
+        notes.list("no_room", &lead, rooms.filter_map(|room| room.too_near.as_deref()));
         if let Some(error) = &file.unread {
             notes
                 .add("unreadable_view", format!("{path} changed, but a version of it is {error}. No check covers it."));
@@ -143,7 +150,8 @@ fn on_values(evidence: &Evidence<'_>, content: &Content, plan: &FilePlan, notes:
     });
     values.extend(cells.take(17));
     for change in asked_of_office(content, plan).take(200) {
-        let is_text = matches!(&*change.aspect, "text" | "notes" | "name") || change.aspect.ends_with("title");
+        let is_text = matches!(&*change.aspect, "text" | "notes" | "name") && change.site.kind != "page"
+            || change.aspect.ends_with("title");
         let own = [(&change.before, &change.after)].into_iter().filter(|_| is_text);
         let cells =
             change.cells.iter().filter(|_| change.aspect == "value").take(2).map(|(_, before, after)| (before, after));

@@ -16,8 +16,10 @@ pub enum Nature {
 
 const CONTENT: &str = "type,text,value,presence,hidden,invisible,image,chart,values,categories,stacking,notes,comment,link,\
     row_fields,column_fields,filter_fields,value_fields,results,tracked,page_break,page_break_inside,list,heading_level,\
-    range,condition,column_span,row_span,covered,section,pages,trend_line,protected";
-const RECIPE: &str = "style,styles,language,by rule,uses,formula spelling,threshold,evaluated,theme_font,layout";
+    range,condition,column_span,row_span,covered,section,pages,trend_line,protected,anchor_word,shown_as,see_through,\
+    pixels,samples,seconds,encoding,pictures,marks";
+const RECIPE: &str = "style,styles,language,by rule,uses,formula spelling,threshold,evaluated,theme_font,layout,capitals_effect,\
+    codec,bits,rate";
 /// These say where something stands, and so follow when rows and columns come, go or move.
 const POSITIONAL: &str = "range,condition,location,source,name_range,values_range,categories_range,filter_buttons,print_range,\
     print_titles,anchor,anchor_end,validation";
@@ -71,6 +73,8 @@ pub(super) fn is_same(aspect: &str, one: &Value, other: &Value, slack: f64) -> b
     let Some((one, other)) = number(one).zip(number(other)) else { return false };
     let allowed = match aspect {
         "column_width" | "row_height" => 0.03 * one,
+        // An encoder pads a sound to whole frames.
+        "seconds" => 0.08,
         _ if is_geometry(aspect) => slack,
         _ if MEASURES.iter().any(|name| aspect.contains(name)) => 0.35,
         _ => 0.0,

@@ -9,8 +9,7 @@ use schemars::JsonSchema;
 use std::collections::BTreeMap;
 
 /// How closely an attempt must follow one change.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, JsonSchema)]
-#[schemars(rename_all = "snake_case")]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Hold {
     /// It has the value of the demonstration. A change that is not listed is held so.
     Exact,
@@ -18,6 +17,8 @@ pub enum Hold {
     Hue,
     /// It has a number format of the same kind, such as any percentage.
     Kind,
+    /// It has a picture or a sound that is no further than this from the demonstration's.
+    Within(f64),
     /// It has some value.
     Present,
     /// It has the value from before or from after, and anything else is harm.
@@ -45,21 +46,28 @@ impl Hold {
 impl Stored for Hold {
     fn read(value: &Value) -> Result<Self, Flaw> {
         let known = HOLDS.iter().find(|own| value.as_str() == Some(own.1));
-        known.map(|own| own.0).ok_or_else(|| Flaw::Not("exact, hue, kind, present, either or free".into()))
+        let limit = super::aspects::number(value).map(Self::Within);
+        known
+            .map(|own| own.0)
+            .or(limit)
+            .ok_or_else(|| Flaw::Not("exact, hue, kind, present, either, free or a number".into()))
     }
 
     fn write(&self) -> Value {
-        HOLDS.iter().find(|own| own.0 == *self).map(|own| own.1).into()
+        match self {
+            Self::Within(limit) => crate::value::Number::from_f64(*limit).into(),
+            _ => HOLDS.iter().find(|own| own.0 == *self).map(|own| own.1).into(),
+        }
     }
 }
 
 /// By the id of a change.
 pub type Holds = BTreeMap<String, Hold>;
 
-/// An office document before and after a demonstration.
+/// A document before and after a demonstration.
 #[derive(Clone, Debug, JsonSchema)]
 #[schemars(rename = "DocumentEdit", extend("properties" = {
-    "holds": {"type": "object", "additionalProperties": {"enum": ["exact", "hue", "kind", "present", "either", "free"]}},
+    "holds": {"type": "object", "additionalProperties": {"anyOf": [{"enum": ["exact", "hue", "kind", "present", "either", "free"]}, {"type": "number"}]}},
     "before": true, "after": true, "shared": {"type": "array"}
 }))]
 pub struct Edit {

@@ -79,10 +79,27 @@ pub fn facts(thing: &Value) -> Facts {
     if let Some(Value::String(text)) = facts.get_mut("text") {
         *text = text.trim_end().into();
     }
+    let is_faded = |(aspect, value): (&String, &Value)| {
+        aspect.ends_with("image-opacity") || value.as_str().is_some_and(|own| own.contains("alphaModFix"))
+    };
+    facts.extend(facts.iter().any(is_faded).then(|| ("see_through".to_owned(), true.into())));
     if thing.get("runs").is_some() {
         add_stretches(thing, &mut facts);
     }
     facts
+}
+
+/// Whether something new cannot be seen: it is white text, a speck, or mostly off a page of this size.
+pub fn is_out_of_sight(thing: &Value, page: [Option<f64>; 2]) -> bool {
+    let [x, y, width, height] = ["x", "y", "width", "height"].map(|key| super::aspects::number(thing.field(key)));
+    let is_speck =
+        thing.get("image").or(thing.get("chart")).is_some() && [width, height].iter().flatten().any(|own| *own < 6.0);
+    let is_off = |start: Option<f64>, size: Option<f64>, end: Option<f64>| {
+        start.zip(size).zip(end).is_some_and(|((start, size), end)| !(0.0..=end).contains(&(start + size / 2.0)))
+    };
+    let is_white = thing.field("type").as_str() == Some("paragraph")
+        && thing.field("format").field("color").as_str() == Some("#ffffff");
+    is_speck || is_white || is_off(x, width, page[0]) || is_off(y, height, page[1])
 }
 
 /// All the text in and below `thing`.
@@ -153,7 +170,8 @@ impl Member for Thing<'_> {
                 .collect();
         }
         // A picture or a chart is more what it shows than where it stands.
-        let telling = ["image", "chart", "title", "range", "condition", "value_fields", "values", "series_name"];
+        let telling =
+            ["name", "image", "chart", "title", "range", "condition", "value_fields", "values", "series_name"];
         let series = self.value.field("series").items().iter().map(|own| ("values", own.field("values")));
         let own: Vec<_> = self.value.members().filter(|(key, _)| telling.contains(key)).chain(series).collect();
         let all = if own.is_empty() { self.value.members().collect() } else { own };

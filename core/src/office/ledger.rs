@@ -5,6 +5,7 @@ use super::address::{Area, Place};
 use super::aspects::{self, Nature, hue_of, kind_of_number_format, nature_of};
 use super::edit::{Hold, Holds};
 use super::words;
+use crate::likeness::{Likeness, likeness_of};
 use crate::value::Value;
 use foldhash::HashMap;
 use std::rc::Rc;
@@ -76,6 +77,9 @@ pub struct Outcome {
     pub misses: HashMap<String, String>,
     /// The first difference that was not asked for.
     pub harm: Option<String>,
+    /// The aspect, and what was wanted and found, of a picture or a sound that is too far off. They go by the id of the
+    /// change, which is empty for harm.
+    pub unlike: HashMap<String, (String, [Value; 2])>,
 }
 
 pub fn id_of(site: &Site, aspect: &str) -> String {
@@ -108,6 +112,8 @@ pub struct Ledger<'a> {
     /// How far a shape may be off, in points.
     slack: f64,
     may_drift: bool,
+    /// The width and height of a slide.
+    pub slide: [Option<f64>; 2],
     pub is_spreadsheet: bool,
     /// Rows, columns or sheets came, went, moved or were renamed.
     pub is_restructured: bool,
@@ -115,13 +121,20 @@ pub struct Ledger<'a> {
 
 impl<'a> Ledger<'a> {
     pub fn new(holds: &'a Holds, after: &Value) -> Self {
-        let slack = aspects::number(after.field("format").field("page_width")).map_or(2.0, |width| width / 200.0);
+        let is_in_pixels = after.get("layers").or(after.get("pixels")).is_some();
+        let slack = if is_in_pixels {
+            0.0
+        } else {
+            aspects::number(after.field("format").field("page_width")).map_or(2.0, |width| width / 200.0)
+        };
         let (outcome, places, is_spreadsheet) = (Outcome::default(), HashMap::default(), after.get("sheets").is_some());
         let may_drift =
             after.field("sheets").items().iter().any(|own| own.field("usual_format").get("theme_font").is_some());
         Self {
             holds,
             may_drift,
+            slide: ["page_width", "page_height"]
+                .map(|key| after.get("slides").and(aspects::number(after.field("format").field(key)))),
             outcome,
             places,
             doubt: None,
@@ -224,6 +237,9 @@ impl<'a> Ledger<'a> {
     /// Holds one aspect against the demonstration. Gives the number of the change, if it is one.
     pub fn judge(&mut self, site: &Rc<Site>, seen: Seen<'_>) -> Option<usize> {
         let Seen { aspect, values: [before, after, found], .. } = seen;
+        if let Some(likeness) = likeness_of(aspect) {
+            return self.judge_likeness(site, seen, likeness);
+        }
         let words = || words::difference(site, seen.cell, aspect, after, found);
         if self.is_same(aspect, before, after) {
             let share = aspects::number(found).zip(aspects::number(after)).map(|(found, wanted)| found / wanted);
@@ -248,6 +264,30 @@ impl<'a> Ledger<'a> {
             self.miss(number, self.is_same(aspect, before, found), words);
         }
         Some(number)
+    }
+
+    /// A picture or a sound is held to be near enough. Any difference at all is a change, and the task says how near.
+    fn judge_likeness(&mut self, site: &Rc<Site>, seen: Seen<'_>, likeness: &dyn Likeness) -> Option<usize> {
+        let [before, after, found] = seen.values;
+        let limit =
+            if let Some(Hold::Within(limit)) = self.hold(site, seen.aspect) { limit } else { likeness.usual_limit() };
+        let distance = |one: &Value| match one.as_str().zip(found.as_str()) {
+            _ if one == found => 0.0,
+            Some((one, found)) => likeness.distance(one, found),
+            None => f64::INFINITY,
+        };
+        let number = (before != after).then(|| self.record(site, seen));
+        let own = distance(after);
+        if own > limit {
+            let words = || words::unlikeness(site, seen.aspect, own, limit);
+            match number {
+                Some(number) => self.miss(number, distance(before) <= limit, words),
+                None => self.stray(site, seen.aspect, words),
+            }
+            let id = number.map_or(String::new(), |number| self.outcome.changes[number].id.clone());
+            self.outcome.unlike.entry(id).or_insert_with(|| (seen.aspect.to_owned(), [after.clone(), found.clone()]));
+        }
+        number
     }
 
     /// Holds something that came or went against the demonstration.

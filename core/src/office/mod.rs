@@ -27,9 +27,9 @@ pub const OPENDOCUMENT: &str = "opendocument";
 /// What the name of a property starts with if its reader has no meaning for it.
 pub const RESIDUE: &str = "residue:";
 
-/// The view of an office document, if `reading` is of one.
+/// The view of a file whose format is compared by what it shows.
 pub fn document_of(reading: &Reading) -> Option<&Value> {
-    reading.document().filter(|_| matches!(reading.document_format, Some(OOXML | OPENDOCUMENT)))
+    reading.document().or(reading.view.as_ref()).filter(|_| reading.natures().is_shown())
 }
 
 /// What became of each change from `before` to `after` in `found`, and what else differs there. Null is no document.

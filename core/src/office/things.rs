@@ -1,7 +1,7 @@
 //! Walks the seed, the end and an attempt together, through their paragraphs, tables, slides, shapes and sheets.
 
 use super::address::{Token, tokens};
-use super::facts::{Facts, Thing, facts, is_blank, lists};
+use super::facts::{Facts, Thing, facts, is_blank, is_out_of_sight, lists};
 use super::grid::{Layout, Workbook};
 use super::ledger::{Happening, Ledger, PRESENCE, Seen, Site};
 use super::lists::{AFTER, BEFORE, FOUND, Line, judge_order, line_up, places};
@@ -61,6 +61,13 @@ fn compare_sheets(ledger: &mut Ledger<'_>, document: &Rc<Site>, versions: Versio
 
 fn compare_facts(ledger: &mut Ledger<'_>, site: &Rc<Site>, versions: Versions<'_>) {
     let mut all: [Facts; 3] = versions.map(facts);
+    if versions[BEFORE].is_null()
+        && !versions[AFTER].is_null()
+        && !is_out_of_sight(versions[AFTER], ledger.slide)
+        && is_out_of_sight(versions[FOUND], ledger.slide)
+    {
+        all[FOUND].insert("invisible".to_owned(), true.into());
+    }
     // The data of a series or a pivot table that was there is that of its cells, which are held where they stand.
     if ledger.is_spreadsheet && !versions[BEFORE].is_null() {
         let is_derived =
@@ -108,8 +115,8 @@ impl List<'_> {
         let (thing, number) = (versions[side], line.0[side].unwrap_or(0));
         let kind = thing.field("type").as_str().unwrap_or(self.name.trim_end_matches('s'));
         let step = match thing.field("name").as_str() {
-            Some(name) => escape(&format!("[name={name}]")).into(),
-            None => number.to_string(),
+            Some(name) if self.name == "sheets" => escape(&format!("[name={name}]")).into(),
+            _ => number.to_string(),
         };
         let list = if self.holder.kind == "row" { String::new() } else { format!("/{}", self.name) };
         Rc::new(Site {

@@ -4,6 +4,7 @@ use super::address::{Area, Place, Token, address, tokens};
 use super::facts::text_in;
 use super::ledger::{Change, Happening, ORDER, PLACE, PRESENCE, Site};
 use super::{RESIDUE, base_of};
+use crate::likeness::likeness_of;
 use crate::text::{collapse_whitespace, counted, list_some, shorten};
 use crate::value::Value;
 
@@ -30,8 +31,10 @@ pub(super) fn label(list: &str, kind: &str, number: usize, thing: &Value) -> Str
     let kind = kind_in(list, kind);
     match (kind, thing.field("name").as_str()) {
         ("sheet", Some(name)) => name.to_owned(),
+        ("layer", Some(name)) => format!("layer {}", quoted(name, 40)),
+        ("table", _) if thing.get("body").is_some() => String::new(),
         ("table of contents", _) => kind.to_owned(),
-        ("slide" | "row" | "cell" | "series", _) => format!("{kind} {}", number + 1),
+        ("slide" | "page" | "stream" | "row" | "cell" | "series", _) => format!("{kind} {}", number + 1),
         ("paragraph", _) if title.is_empty() => format!("empty paragraph {}", number + 1),
         ("title" | "subtitle" | "outline", _) => kind.to_owned(),
         _ if title.is_empty() => kind.to_owned(),
@@ -75,6 +78,7 @@ pub(super) fn summary(list: &str, kind: &str, thing: &Value) -> String {
         "conditional format" => format!("a conditional format on {}", text("range")),
         "name" => format!("the name {} for {}", text("text"), text("range")),
         "sheet" => format!("the sheet {}", text("name")),
+        "layer" => format!("the layer {}", quoted(text("name"), 40)),
         "slide" => format!("a slide{titled}"),
         "table" if thing.get("rows").is_some() => {
             format!("a table of {}", counted(thing.field("rows").items().len(), "row"))
@@ -112,7 +116,7 @@ pub(super) fn arithmetic(formula: &str, row: usize, header: impl Fn(usize) -> Op
 pub fn aspect_name(aspect: &str) -> String {
     let (base, rest) = aspect.split_at(base_of(aspect).len());
     match base.strip_prefix(RESIDUE) {
-        Some(stored) => format!("the stored {stored}{rest}"),
+        Some(stored) => format!("stored {stored}{rest}"),
         None => format!("{}{rest}", base.replace('_', " ")),
     }
 }
@@ -137,6 +141,15 @@ pub(super) fn cell_words(site: &Site, cell: Place) -> String {
 pub(super) fn difference(site: &Site, cell: Option<Place>, aspect: &str, wanted: &Value, found: &Value) -> String {
     let place = joined(&cell.map_or_else(|| site.words.clone(), |cell| cell_words(site, cell)), &aspect_name(aspect));
     format!("{place} is {}, not {}", shown(found), shown(wanted))
+}
+
+pub(super) fn unlikeness(site: &Site, aspect: &str, distance: f64, limit: f64) -> String {
+    let how = if distance.is_finite() {
+        format!("are {distance:.1} away from the demonstration's, and {limit:.1} is allowed")
+    } else {
+        "are missing or of another size".to_owned()
+    };
+    format!("{} {how}", joined(&site.words, &format!("the {aspect}")))
 }
 
 /// One line of a list of changes.
@@ -170,6 +183,10 @@ pub fn lines<'a>(changes: impl Iterator<Item = &'a Change>) -> Vec<Line> {
             None => joined.push((number, change.clone())),
         }
     }
+    // A save rewrites the definitions of styles, and what is made of them shows in the content.
+    if joined.iter().any(|own| base_of(&own.1.aspect) != "styles") {
+        joined.retain(|own| base_of(&own.1.aspect) != "styles");
+    }
     joined.iter().flat_map(|(number, change)| change.lines(*number)).collect()
 }
 
@@ -199,6 +216,9 @@ impl Change {
             }
             (PLACE, _) => format!("put {} where the demonstration did", self.site.words),
             (ORDER, _) => format!("put {} {}", self.site.words, self.after.as_str().unwrap_or_default()),
+            (aspect, _) if likeness_of(aspect).is_some() => {
+                format!("change {} as in the demonstration", joined(&self.site.words, &format!("the {aspect}")))
+            }
             ("x" | "y", _) => format!("move {}", self.site.words),
             ("width" | "height", _) => format!("resize {}", self.site.words),
             ("value", _) if self.count > 1 => format!("change {} in {}", counted(self.count, "cell"), self.place()),
@@ -235,6 +255,9 @@ impl Change {
                 given(&self.before).filter(|own| !own.is_null()),
                 given(&self.after).filter(|own| !own.is_null()),
             ),
+            aspect if likeness_of(aspect).is_some() => {
+                (joined(&self.place(), aspect), given(&"as they were".into()), given(&"others".into()))
+            }
             aspect => (joined(&self.place(), &aspect_name(aspect)), given(&self.before), given(&self.after)),
         };
         let is_field = matches!(&*self.aspect, "text" | "name" | "title" | "notes" | "x" | "y" | "width" | "height");

@@ -4,6 +4,7 @@ use crate::pointer::PointerError;
 use crate::reader::ViewError;
 use crate::text::{counted, list_some, shorten};
 use crate::value::Value;
+use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::Serialize;
 use std::fmt;
 
@@ -50,6 +51,23 @@ pub enum Found {
     Alternatives(Vec<Found>),
     /// What was found, and why the check may have looked in the wrong way.
     Hinted(Box<Found>, Hint),
+    Illustrated(Box<Found>, Box<Pictures>),
+}
+
+/// PNG pictures of a picture or a sound that is too far off, each as a `data:` address.
+#[derive(Clone, Debug, Serialize)]
+pub struct Pictures {
+    pub expected: String,
+    pub found: String,
+    pub difference: String,
+}
+
+impl Pictures {
+    pub(super) fn new(pictures: [Vec<u8>; 3]) -> Self {
+        let [expected, found, difference] =
+            pictures.map(|png| format!("data:image/png;base64,{}", BASE64_STANDARD.encode(png)));
+        Self { expected, found, difference }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -91,6 +109,7 @@ impl fmt::Display for Found {
             Self::NoTable(name) => write!(out, "no table {name}"),
             Self::NoColumn { table, column } => write!(out, "no column {column} in {table}"),
             Self::NoOtherChange => write!(out, "no other change"),
+            Self::Illustrated(found, _) => write!(out, "{found}"),
             Self::AsExpected => write!(out, "just that"),
             Self::Difference(words) => write!(out, "{words}"),
             Self::Alternatives(all) => {

@@ -4,7 +4,7 @@ use super::check::Check;
 use super::file::{Assets, Task};
 use super::found::{Found, Hint, Judgement, Verdict};
 use super::judge::{self, Subject};
-use super::kinds::Kind;
+use super::kinds::{DocumentKept, Kind};
 use super::score::{CheckResult, Grade};
 use crate::files::Files;
 use crate::reader::ViewError;
@@ -105,6 +105,11 @@ impl<'a> Grader<'a> {
         let path = match (&candidates[..], &check.kind) {
             ([], _) => return judged(&mut Subject::new(None, self.version)),
             ([only], Kind::SameAs(own)) => return judge::same_as(own, self.files.bytes(only)?, self.assets),
+            ([only], Kind::DocumentKept(DocumentKept { sha256: Some(digest), .. }))
+                if self.files.bytes(only)?.is_some_and(|bytes| crate::text::sha256(&bytes) == **digest) =>
+            {
+                return Ok(Judgement::of(true, Found::NoOtherChange));
+            }
             ([only], _) => only,
             _ => return Ok(Judgement::of(false, Found::SeveralFiles(candidates))),
         };

@@ -2,7 +2,7 @@
 
 use super::check::{Check, Role};
 use super::file::{DEFAULT_PART, Task};
-use super::found::{Found, Verdict};
+use super::found::{Found, Pictures, Verdict};
 use serde::Serialize;
 
 #[derive(Clone, Debug, Serialize)]
@@ -17,6 +17,8 @@ pub struct CheckResult {
     pub result: Verdict,
     pub expected: String,
     pub found: Found,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pictures: Option<Pictures>,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -45,7 +47,18 @@ impl CheckResult {
     pub(super) fn new(check: &Check, result: Verdict, found: Found) -> Self {
         let part = (!check.is_guard()).then(|| check.part.as_deref().unwrap_or(DEFAULT_PART).to_owned());
         let (id, file) = (check.id.clone(), check.target.spelling().to_owned());
-        Self { id, kind: check.kind.name(), role: check.role, part, file, result, expected: check.expectation(), found }
+        let pictures = if let Found::Illustrated(_, own) = &found { Some((**own).clone()) } else { None };
+        Self {
+            pictures,
+            id,
+            kind: check.kind.name(),
+            role: check.role,
+            part,
+            file,
+            result,
+            expected: check.expectation(),
+            found,
+        }
     }
 
     pub fn has_passed(&self) -> bool {

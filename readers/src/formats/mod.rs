@@ -1,6 +1,7 @@
 //! The built-in readers, one module each. Ranks: signatures 10, plugins 20, text formats 30 to 80, plain text last.
 
 mod archive;
+mod compressions;
 mod csv;
 pub mod dconf;
 mod dxf;
@@ -10,9 +11,11 @@ pub mod json;
 mod json_lines;
 mod keyfile;
 pub mod mail;
+mod media;
 mod mozilla_prefs;
 pub mod office;
 mod places;
+mod seven_zip;
 mod splice;
 mod sqlite;
 mod tar;

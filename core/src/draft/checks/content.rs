@@ -104,9 +104,13 @@ impl ContentWriter<'_> {
         }
     }
 
+    /// What any file needs that has a check, and for a document that is compared by what it shows, its checks.
     fn write_office(&self, holds: &Holds, whole: &Thing, written: &mut Written) {
+        written.compressions.extend(self.content.versions.latest().and_then(|own| own.compression));
         if let Some(edit) = &self.content.office {
-            super::office::write(edit, holds, &self.content.path, whole, |kind| self.check(kind), written);
+            let bytes = self.evidence.seed.bytes(&self.content.path).ok().flatten().filter(|_| edit.changes.is_empty());
+            let digest = bytes.map(|bytes| Filled(crate::text::sha256(&bytes)));
+            super::office::write(edit, holds, &self.content.path, whole, digest, |kind| self.check(kind), written);
         }
     }
 

@@ -87,8 +87,13 @@ impl<'a> Grouping<'a> {
                 format!("{} {:?}", site.kind, site.happening)
             }
             _ if site.happening != Happening::Kept || is_of_content(change) || aspect == ORDER => self.of_site(change),
-            _ if site.kind == "page setup" || is_geometry(aspect) || aspect == "name" || aspect == "notes" => {
-                format!("{} {}", site.key, is_geometry(aspect))
+            _ if site.kind == "page setup"
+                || matches!(aspect, "orientation" | "page_width" | "page_height")
+                || is_geometry(aspect)
+                || aspect == "name"
+                || aspect == "notes" =>
+            {
+                format!("{} {}", site.key, is_geometry(aspect) || aspect == "name")
             }
             _ if self.by_rule.contains(&*site.key) => "rule".to_owned(),
             _ if aspect.starts_with(RESIDUE) || nature_of(aspect) == Nature::Recipe => {
@@ -125,7 +130,7 @@ fn described(changes: &[&Change]) -> String {
         _ if own.follows || own.aspect.starts_with(RESIDUE) || nature_of(&own.aspect) == Nature::Recipe => 4,
         PRESENCE if own.site.kind == "pivot table" => 0,
         PRESENCE | ORDER | "orientation" | "list" => 1,
-        "value" | "text" => 2,
+        "value" | "text" | "pixels" | "samples" => 2,
         _ => 3,
     };
     let Some(first) = changes.iter().min_by_key(|own| rank(own)) else { return String::new() };
@@ -153,12 +158,14 @@ fn described(changes: &[&Change]) -> String {
     }
 }
 
-/// `check` makes a check on the file at `path`. `whole` is the one part of a document that is new.
+/// `check` makes a check on the file at `path`. `whole` is the one part of a document that is new. `sha256` is that of a
+/// file that the demonstration left alone.
 pub fn write(
     edit: &OfficeEdit,
     holds: &Holds,
     path: &str,
     whole: &Thing,
+    sha256: Option<Filled>,
     check: impl Fn(Kind) -> Check,
     written: &mut Written,
 ) {
@@ -167,19 +174,42 @@ pub fn write(
     let asset = Filled(written.asset(name, Asset::Document(Edit::new(&edit.before, &edit.after, holds.clone()))));
     let (grouping, mut parts, mut places) =
         (Grouping::new(&asked), Vec::<(String, Vec<&Change>)>::new(), HashMap::default());
+    // A save that rewrites the residue may rewrite more. What nothing speaks for is then no part of its own, or doing nothing would earn it.
+    let is_old = |own: &Change| own.site.happening == Happening::Kept;
+    let is_converted = asked.iter().any(|own| is_old(own) && own.aspect.starts_with(RESIDUE));
+    let unexplained: HashSet<&str> = edit
+        .changes
+        .iter()
+        .filter(|(own, decided)| is_converted && is_old(own) && decided.rule.is_last_resort())
+        .map(|own| &*own.0.id)
+        .collect();
+    let host = asked.iter().find(|own| !unexplained.contains(&*own.id)).map(|own| grouping.key(own));
     for change in &asked {
-        let key = if edit.before.is_null() { String::new() } else { grouping.key(change) };
+        let key = match &host {
+            _ if edit.before.is_null() || edit.after.get("pixels").is_some() => String::new(),
+            Some(key) if unexplained.contains(&*change.id) => key.clone(),
+            _ => grouping.key(change),
+        };
         let at = *places.entry(key.clone()).or_insert(parts.len());
         parts.extend((at == parts.len()).then(|| (key, Vec::new())));
         parts[at].1.push(change);
     }
     for (key, changes) in parts {
         let way = if key == "rule" { " by a conditional format" } else { "" };
-        let own = Thing { key: format!("{path} {key}"), description: described(&changes) + way };
+        let own = Thing {
+            key: format!("{path} {key}"),
+            description: described(
+                &changes
+                    .iter()
+                    .copied()
+                    .filter(|own| host.is_none() || !unexplained.contains(&*own.id))
+                    .collect::<Vec<_>>(),
+            ) + way,
+        };
         let goal =
             DocumentChanged { asset: asset.clone(), changes: changes.iter().map(|own| own.id.clone()).collect() };
         let thing = if edit.before.is_null() { whole } else { &own };
         written.goal(thing, &thing.description, check(Kind::DocumentChanged(goal)));
     }
-    written.guard(&format!("rest of {name}"), check(Kind::DocumentKept(DocumentKept { asset })));
+    written.guard(&format!("rest of {name}"), check(Kind::DocumentKept(DocumentKept { asset, sha256 })));
 }

@@ -33,6 +33,8 @@ pub struct Written {
     pub checks: Vec<Check>,
     pub parts: Vec<Part>,
     pub assets: Assets,
+    /// Those that the checked files are packed in.
+    pub compressions: std::collections::BTreeSet<&'static str>,
     part_ids: HashMap<String, String>,
     ids: [Ids; 3],
 }

@@ -85,7 +85,7 @@ impl FilePlan {
             plan.is_goal = asking.how(choice_id("bytes", name), question, plan.is_goal);
         }
         if let Some(edit) = &content.office {
-            plan.holds = super::office::holds(edit, plan.is_goal, asking);
+            plan.holds = super::office::holds(prompt, edit, plan.is_goal, asking);
             plan.is_goal &= edit.changes.iter().any(|(change, _)| plan.holds[&change.id].is_asked());
         }
         plan.edits = edits::plans(evidence, content, scope, asking);

@@ -1,7 +1,7 @@
 //! The questions about the changes in an office document.
 
 use super::asking::Asking;
-use crate::draft::evidence::choice_id;
+use crate::draft::evidence::{Prompt, choice_id};
 use crate::draft::meaning::{OfficeEdit, sheet_of};
 use crate::office::words::aspect_name;
 use crate::office::{
@@ -10,7 +10,7 @@ use crate::office::{
 };
 
 /// The new things that may have no look beyond that of the demonstration.
-const PLAIN_UNLESS_ASKED: [&str; 3] = ["paragraph", "text-box", "slide"];
+const PLAIN_UNLESS_ASKED: [&str; 4] = ["paragraph", "text-box", "slide", "row"];
 
 /// Of the aspects that something new has by default, those that an author is likely to care about.
 const WORTH_ASKING: [&str; 11] = [
@@ -36,6 +36,7 @@ fn hold(change: &Change, default: Hold, asking: &mut Asking<'_>) -> Hold {
     let (aspect, is_new) = (base_of(&change.aspect), change.site.happening == Happening::Added);
     let (id, question) = match aspect {
         PRESENCE | ORDER => return default,
+        _ if default == Hold::Either && nature_of(aspect) == Nature::Recipe => return Hold::Free,
         _ if default == Hold::Either || nature_of(aspect) == Nature::Content => return default,
         "formula" if change.after.is_null() => {
             ("constants".to_owned(), "Must the cells whose formulas were replaced hold constants?".to_owned())
@@ -80,7 +81,14 @@ fn hold(change: &Change, default: Hold, asking: &mut Asking<'_>) -> Hold {
             } else {
                 aspect.to_owned()
             };
-            (choice_id("look", &topic), format!("Must {} have {}?", change.place(), change.outcome()))
+            (
+                choice_id("look", &topic),
+                format!(
+                    "Must {} have {}?",
+                    Some(change.place()).filter(|own| !own.is_empty()).unwrap_or("the file".into()),
+                    change.outcome()
+                ),
+            )
         }
     };
     match (asking.how(id, question, default.is_asked()), default) {
@@ -111,7 +119,7 @@ fn closeness(change: &Change, default: Hold, asking: &mut Asking<'_>) -> Hold {
 }
 
 /// How closely each change is held. If the document has no part in the task, none is asked for.
-pub fn holds(edit: &OfficeEdit, is_goal: bool, asking: &mut Asking<'_>) -> Holds {
+pub fn holds(prompt: &Prompt, edit: &OfficeEdit, is_goal: bool, asking: &mut Asking<'_>) -> Holds {
     let mut holds = Holds::new();
     for (change, decided) in &edit.changes {
         let own = match is_goal {
@@ -119,7 +127,12 @@ pub fn holds(edit: &OfficeEdit, is_goal: bool, asking: &mut Asking<'_>) -> Holds
             false if decided.answer.is_asked() => Hold::Either,
             false => decided.answer,
         };
-        holds.insert(change.id.clone(), own);
+        let limit = edit.rooms.get(&change.id).filter(|_| own == Hold::Exact).map(|room| Hold::Within(room.limit));
+        holds.insert(change.id.clone(), limit.unwrap_or(own));
+        // The button that merges cells centres them too.
+        if change.aspect == "merged" {
+            holds.entry(id_of(&change.site, "vertical_align")).or_insert(Hold::Free);
+        }
         if is_goal
             && change.aspect == PRESENCE
             && change.site.happening == Happening::Added
@@ -130,6 +143,14 @@ pub fn holds(edit: &OfficeEdit, is_goal: bool, asking: &mut Asking<'_>) -> Holds
                 asking.how("plain-text".into(), question, true).then(|| (id_of(&change.site, ANY_ASPECT), Hold::Exact)),
             );
         }
+    }
+    let question = "Must the new file have no tags beyond those of the demonstration?";
+    if is_goal
+        && edit.before.is_null()
+        && edit.is_media()
+        && asking.how("no-other-tags".into(), question.into(), prompt.speaks_of_aspect("metadata"))
+    {
+        holds.insert(format!("document {ANY_ASPECT}"), Hold::Exact);
     }
     if is_goal {
         allow_means(edit, &mut holds, asking);

@@ -5,7 +5,7 @@ use crate::office::address::{Area, Token, column_letters, tokens};
 use crate::office::{RESIDUE, base_of};
 
 /// For the aspects whose names hold the first word, the words by which a prompt speaks of them.
-const WORDS: [(&str, &str); 34] = [
+const WORDS: [(&str, &str); 37] = [
     ("bold", "bold bolded boldface fett gras negrita"),
     ("italic", "italic italics italicize italicise kursiv italique cursiva"),
     ("underline", "underline underlined underlines unterstrichen souligné subrayado"),
@@ -36,6 +36,9 @@ const WORDS: [(&str, &str); 34] = [
     ("filter", "filter filters filtered autofilter filtre filtro"),
     ("orientation", "landscape portrait querformat paysage"),
     ("paper", "paper a3 a4 a5 letter legal papier papel"),
+    ("transition_speed", "speed duration slow slowly fast seconds"),
+    ("capitals_effect", "effect"),
+    ("metadata", "metadata exif tags metadaten métadonnées metadatos"),
     ("margin", "margin margins"),
     ("indent", "indent indented indentation"),
     ("table_style", "style"),
@@ -137,9 +140,20 @@ impl Prompt {
             || self.has_near(ENDS, |word| is_among("column spalte colonne columna", word), 1)
     }
 
-    pub fn places_sheet(&self) -> bool {
+    /// Whether it gives this depth of a sample or a colour, as in "24-bit".
+    pub fn gives_bits(&self, bits: &str) -> bool {
+        self.has_near("bit bits", |word| word == bits, 1)
+    }
+
+    /// Whether it says where a new sheet goes. `names` are those of the sheets that were there.
+    pub fn places_sheet(&self, names: &[&str]) -> bool {
+        let text = self.original().to_lowercase().replace(['"', '\'', '“', '”'], "").replace("the ", "");
+        let is_beside =
+            |name: &&str| NEIGHBOURING.split(' ').any(|word| text.contains(&format!("{word} {}", name.to_lowercase())));
         let is_sheet = |word: &str| is_among("sheet sheets tab worksheet tabelle feuille hoja", word);
-        self.has_near("after before between nach vor après avant", is_sheet, 4) || self.has_near(ENDS, is_sheet, 2)
+        names.iter().any(is_beside)
+            || self.has_near("after before between nach vor après avant", is_sheet, 4)
+            || self.has_near(ENDS, is_sheet, 2)
     }
 
     /// Whether it gives a length, as the size or the position of a shape would be given.

@@ -6,6 +6,7 @@ mod fields;
 mod form;
 mod inventory;
 mod keys;
+mod likeness;
 mod lists;
 mod office;
 mod outlines;

@@ -1,13 +1,14 @@
 //! What the changes in an office document are, with the facts that the rules go by.
 
 use super::context::Context;
+use super::likeness::Room;
 use crate::draft::evidence::{Prompt, Vocabulary};
 use crate::draft::rules::{self, Decided, OfficeFacts, WITH_A_LIST};
 use crate::office::address::{Area, place};
 use crate::office::{self, Change, Happening, Hold, Holds, PLACE, base_of, document_of, is_geometry};
 use crate::pointer::Pointer;
 use crate::value::Value;
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 /// A document before and after, with a rule's word on each of its changes.
 pub struct OfficeEdit {
@@ -15,6 +16,8 @@ pub struct OfficeEdit {
     pub before: Value,
     pub after: Value,
     pub changes: Vec<(Change, Decided<Hold>)>,
+    /// For each change of a picture or a sound, by its id.
+    pub rooms: HashMap<String, Room>,
 }
 
 /// The points in a centimetre, a millimetre, an inch and a pixel.
@@ -25,14 +28,16 @@ fn at<'a>(document: &'a Value, change: &Change) -> Option<&'a Value> {
     Pointer::parse(change.site.pointer.trim_start_matches("/document")).ok()?.resolve(document).ok()?
 }
 
-fn is_asked(prompt: &Prompt, change: &Change) -> bool {
+fn is_asked(prompt: &Prompt, change: &Change, before: &Value) -> bool {
     let (site, value) = (&change.site, change.after.spelling().unwrap_or_default());
     let subject = change.aspect.split_once(" of ").map_or("", |own| own.1.trim_matches('"'));
     let is_addressed =
         || Area::parse(value).is_some_and(|own| prompt.addresses().any(|given| given.first() == own.first()));
     match (base_of(&change.aspect), &*site.kind) {
         (PLACE, "column") => site.area.as_ref().is_some_and(|area| prompt.places_column(area.columns.start)),
-        (PLACE, "sheet") => prompt.places_sheet(),
+        (PLACE, "sheet") => prompt.places_sheet(
+            &before.field("sheets").items().iter().filter_map(|own| own.field("name").as_str()).collect::<Vec<_>>(),
+        ),
         // Any cell of the table may be named, so only a range that goes beyond it says that empty cells are meant.
         (_, "empty cells") => site
             .area
@@ -43,6 +48,15 @@ fn is_asked(prompt: &Prompt, change: &Change) -> bool {
             prompt.gives_length() && site.kind != "slide" && gives_measure(prompt, value)
         }
         ("x" | "y" | "width" | "height", _) => prompt.speaks_of(Vocabulary::Shaping),
+        ("tag", _) => prompt.gives(value),
+        ("rate", _) => {
+            prompt.gives(value)
+                || value
+                    .parse::<f64>()
+                    .is_ok_and(|rate| prompt.gives(&(rate / 1000.0).to_string()) && prompt.spells("khz"))
+        }
+        ("bits", _) => prompt.gives_bits(value),
+        ("codec", _) => prompt.spells(value),
         ("uses", _) => prompt.spells_exactly(subject),
         ("threshold", _) => prompt.gives(subject),
         ("styles", _) => {
@@ -83,6 +97,7 @@ struct Causes<'a> {
     /// The sites with a change of something else than their size, and all the sites around those.
     edited: HashSet<&'a str>,
     lists: HashSet<&'a str>,
+    transitions: HashSet<&'a str>,
     hides_rows: bool,
     /// A header or a footer came or went.
     has_new_margins: bool,
@@ -126,6 +141,7 @@ impl<'a> Causes<'a> {
                 .collect(),
             has_new_margins: keys(|own| own.aspect == office::PRESENCE)
                 .any(|key| key.contains("/headers ") || key.contains("/footers ")),
+            transitions: keys(|own| own.aspect == "transition").collect(),
             lists: keys(|own| own.aspect == "list").collect(),
             hides_rows: keys(|own| own.aspect == "hidden" && own.site.kind == "row sizes").next().is_some(),
             resized: keys(|own| own.site.key.starts_with("document/sheets") && !is_geometry(&own.aspect))
@@ -153,6 +169,7 @@ impl<'a> Causes<'a> {
             _ if change.site.kind == "page setup" => {
                 self.has_new_margins && ["top", "bottom", "header", "footer"].iter().any(|side| aspect.contains(side))
             }
+            "transition_speed" => self.transitions.contains(key),
             "paper" => change.before.is_null(),
             "frozen_columns" => self.all_frozen.contains(key),
             _ if is_geometry(aspect) => {
@@ -185,13 +202,15 @@ impl OfficeEdit {
         let has_seed_missed = |id: &String| of_seed.contains_key(id);
         let (causes, mut formats) = (Causes::new(&changes, &after), HashSet::default());
         gather_formats(if changes.is_empty() { &Value::Null } else { &before }, &mut formats);
+        let room = |change: &Change| Some((change.id.clone(), Room::new(context, change)?));
+        let rooms: HashMap<String, Room> = changes.iter().filter_map(room).collect();
         let decide = |change: &Change, is_all_there_is: bool| {
             let code = office::kind_of_number_format(&change.after).filter(|_| change.aspect == "number_format");
             rules::hold_on(&OfficeFacts {
                 change,
                 is_resaved: resaves.iter().any(|own| !own.contains_key(&change.id) && has_seed_missed(&change.id)),
                 differs_in_wrong: wrongs.iter().any(|own| own.contains_key(&change.id)),
-                is_asked: is_asked(prompt, change),
+                is_asked: is_asked(prompt, change, &before),
                 is_named_hue: office::hue_of(&change.after).is_some_and(|hue| prompt.names_hue(hue)),
                 is_named_kind: code.is_some_and(|kind| prompt.names_only_kind_of_format(&kind)),
                 has_cause: causes.has_one_for(change),
@@ -200,17 +219,23 @@ impl OfficeEdit {
                     .spelling()
                     .is_some_and(|value| formats.contains(&(base_of(&change.aspect), value))),
                 is_all_there_is,
+                is_saved_again: rooms.get(&change.id).is_some_and(|own| own.is_saved_again),
             })
         };
         let mut decided: Vec<Decided<Hold>> = changes.iter().map(|own| decide(own, false)).collect();
         if !decided.iter().any(|own| own.answer.is_asked()) {
             decided = changes.iter().map(|own| decide(own, true)).collect();
         }
-        Some(Self { changes: changes.iter().cloned().zip(decided).collect(), before, after })
+        Some(Self { changes: changes.iter().cloned().zip(decided).collect(), rooms, before, after })
     }
 
     pub fn has_asked_change(&self) -> bool {
         self.changes.iter().any(|(_, decided)| decided.answer.is_asked())
+    }
+
+    /// Whether it is a picture, a PDF or a recording, of which applications also make previews and caches.
+    pub fn is_media(&self) -> bool {
+        !matches!(self.after.field("type").as_str(), Some("spreadsheet" | "text" | "presentation" | "drawing"))
     }
 
     /// The values and names in and around its changes.
@@ -224,7 +249,7 @@ impl OfficeEdit {
             let points =
                 change.after.spelling().and_then(|own| own.parse::<f64>().ok()).filter(|_| is_size(&change.aspect));
             let lengths = points.into_iter().flat_map(|points| UNITS.map(|unit| format!("{:.2}", points / unit)));
-            values.chain(inside).chain(lengths).chain([
+            values.filter(|own| own.len() < 2_000).chain(inside).chain(lengths).chain([
                 change.place(),
                 change.site.summary.clone(),
                 change.aspect.clone(),

@@ -61,7 +61,10 @@ fn own_names(nodes: &[&Node]) -> Vec<Name> {
 
 fn file_facts<'a>(evidence: &Evidence<'_>, inventory: &Inventory, file: &'a File, earlier: &Earlier) -> ScopeFacts<'a> {
     let (path, content, prompt) = (&file.change.path, file.content.as_deref(), &evidence.prompt);
-    let is_binary = content.is_some_and(|own| own.versions.format == BINARY && own.versions.end.is_some());
+    let is_binary = content.is_some_and(|own| {
+        own.versions.format == BINARY && own.versions.end.is_some()
+            || own.office.as_ref().is_some_and(|edit| edit.is_media())
+    });
     let is_edited_namesake = |other: &File| {
         let is_edited = other.change.happened == Happened::Modified
             && other.content.as_deref().is_some_and(|own| own.versions.format != BINARY && own.has_meant_change());

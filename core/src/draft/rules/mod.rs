@@ -157,6 +157,7 @@ pub static RULES: &[Rule] = &[
     // How closely is a change in an office document held?
     sure("resaved_change", "a save with no change does the same", Office(Hold::Either, |facts| facts.is_resaved)),
     rule("telling_aspect", "it tells a wrong attempt from the end", Office(Hold::Exact, |facts| facts.differs_in_wrong)),
+    rule("saved_again", "a picture or a sound that differs only as much as encoding it again would", Office(Hold::Either, |facts| facts.is_saved_again && !facts.is_all_there_is)),
     rule("named_hue", "the prompt gives its colour only by an everyday name", Office(Hold::Hue, |facts| facts.is_named_hue)),
     rule("named_kind", "the prompt gives its number format only by its kind", Office(Hold::Kind, |facts| facts.is_named_kind)),
     rule("asked_way", "the prompt asks for this way, which can be set up in several", Office(Hold::Present, office::asked_way)),
@@ -213,6 +214,11 @@ questions! {
 }
 
 impl Rule {
+    /// Whether it decided a change in a document only because no other rule did.
+    pub fn is_last_resort(&self) -> bool {
+        RULES.iter().rfind(|rule| matches!(rule.test, Office(..))).is_some_and(|last| last.name == self.name)
+    }
+
     /// "name: reason"
     pub fn explanation(&self) -> String {
         format!("{}: {}", self.name, self.reason)

@@ -22,6 +22,8 @@ pub struct OfficeFacts<'a> {
     pub has_cause: bool,
     /// The seed has the same value for this aspect somewhere.
     pub is_in_seed: bool,
+    /// It is a picture or a sound, and differs no more than saving it again would make it.
+    pub is_saved_again: bool,
     /// No change of the demonstration is asked for, if this one is not.
     pub is_all_there_is: bool,
 }
@@ -65,9 +67,13 @@ pub fn new_placement(facts: &OfficeFacts<'_>) -> bool {
         "cell",
         "rows",
         "page setup",
+        "page",
+        "layer",
+        "stream",
     ]);
     match facts.aspect() {
         PLACE => !is_in_flow && facts.change.site.has_label,
+        _ if facts.is_in(&["document", "page", "layer", "stream"]) => false,
         aspect => facts.is_new() && (is_geometry(aspect) || matches!(aspect, "location" | "column_width")),
     }
 }
@@ -86,6 +92,12 @@ pub fn usual_look(facts: &OfficeFacts<'_>) -> bool {
         ),
         "pivot table" | "table" | "empty cells" => true,
         "table of contents" => true,
+        // An export copies tags from its source or leaves them out, as its options say.
+        _ if aspect == "tag" => true,
+        "image" | "text-box" if aspect.starts_with(RESIDUE) => {
+            !["shadow", "opacity", "clip", "blipFill", "effect"].iter().any(|own| aspect.contains(own))
+        }
+        "image" => matches!(aspect, "fill" | "line" | "vertical_align"),
         "slide" | "document" => aspect.starts_with(RESIDUE) || matches!(aspect, "name" | "layout"),
         _ => change.is_inherited || aspect.starts_with(RESIDUE) && facts.is_in_seed,
     };

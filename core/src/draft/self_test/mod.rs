@@ -9,9 +9,11 @@ use super::evidence::Evidence;
 use super::meaning::{Content, File, Meaning};
 use super::rules::Class;
 use crate::files::Files;
+use crate::likeness::likeness_of;
 use crate::outline::Origin;
 use crate::reading::{CSV, DOCUMENT, Reading};
 use crate::task::{Target, Task};
+use crate::value::Value;
 use mutant::{Altered, Mutant};
 use serde::Serialize;
 
@@ -58,10 +60,18 @@ fn of_content<'a>(content: &'a Content, plan: &FilePlan) -> Vec<Wrong<'a>> {
         found.push(("the edit undone".into(), undone()));
     }
     if let Some(edit) = content.office.as_ref().filter(|_| plan.is_goal) {
+        let whole = |own: Value| {
+            if versions.view(true).get(DOCUMENT).is_some() { versions.view(true).with(DOCUMENT, own) } else { own }
+        };
         let retyped = [false, true].into_iter().filter_map(|is_last| views::retyped(&edit.after, is_last));
-        found.extend(
-            retyped.map(|own| ("a text changed".to_owned(), viewed(Some(versions.view(true).with(DOCUMENT, own))))),
-        );
+        found.extend(retyped.map(|own| ("a text changed".to_owned(), viewed(Some(whole(own))))));
+        let spoiled = edit
+            .after
+            .members()
+            .filter_map(|(aspect, value)| Some((aspect, likeness_of(aspect)?.spoiled(value.as_str()?))));
+        for (aspect, (what, own)) in spoiled.flat_map(|(aspect, all)| all.into_iter().map(move |own| (aspect, own))) {
+            found.push((what.to_owned(), viewed(Some(whole(edit.after.with(aspect, own))))));
+        }
     }
     if plan.is_goal && versions.format == CSV {
         found.extend(

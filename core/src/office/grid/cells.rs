@@ -6,7 +6,7 @@ use super::sheet::{Cell, Formula, NO_RESULT, Workbook};
 use super::{COLUMNS, Layout, ROWS, SIDES};
 use crate::diff::fingerprint;
 use crate::office::address::{Place, Reference, Token, tokens};
-use crate::office::aspects::{number, shown_part};
+use crate::office::aspects::{kind_of_number_format, number, shown_part};
 use crate::office::facts::Facts;
 use crate::office::ledger::{Happening, Ledger, Seen, Site};
 use crate::office::lists::{AFTER, BEFORE, FOUND, Line};
@@ -107,6 +107,19 @@ impl<'j> Judge<'j, '_, '_> {
         }
         let formulas = self.formula(versions, AFTER).zip(self.formula(versions, FOUND));
         if found == after {
+            let result = number(versions.value(FOUND)).filter(|own| own.abs() > 1.0);
+            let is_spelled_out = |formula: &Formula| result.is_some_and(|own| formula.numbers.contains(&own.abs()));
+            if let Some(change) =
+                change.filter(|_| formulas.is_some_and(|(wanted, own)| is_spelled_out(own) && !is_spelled_out(wanted)))
+                && self.ledger.hold(site, "formula") != Some(Hold::Free)
+            {
+                self.ledger.miss(change, false, || {
+                    format!(
+                        "{} has its result typed into its formula",
+                        words::cell_words(site, versions.place().unwrap_or_default())
+                    )
+                });
+            }
             let is_rewritten = formulas.is_some_and(|(one, other)| one.outline != other.outline) && !is_edited;
             let spelled = |side: usize| versions.cells[side].map_or(&Value::Null, |cell| cell.source.field("formula"));
             if is_rewritten && self.rewritten.iter().all(|own| own.0 != Rc::as_ptr(site)) {
@@ -201,6 +214,16 @@ impl<'j> Judge<'j, '_, '_> {
             .map_or(&Value::Null, |cell| cell.source.get("serial").unwrap_or(cell.source.field("value")));
         if is_new {
             all[BEFORE].clear();
+            // A new cell may have any number format that does not make another number of it.
+            let kinds = [AFTER, FOUND].map(|side| all[side].get("number_format").and_then(kind_of_number_format));
+            let is_misleading = |kind: &&String| {
+                *kind == "date" || *kind == "percent" && number(shown).is_some_and(|own| own.abs() >= 9.995)
+            };
+            if let Some(kind) =
+                kinds[1].as_ref().filter(is_misleading).filter(|_| kinds[0] != kinds[1] && number(shown).is_some())
+            {
+                all[FOUND].insert("shown_as".to_owned(), kind.as_str().into());
+            }
         }
         all.iter_mut().zip(self.recipes(versions, is_edited)).for_each(|(own, recipes)| own.extend(recipes));
         let mut changes = Vec::new();

@@ -266,6 +266,12 @@ impl Layout<'_> {
             let all = SIDES.map(|side| numbers[side].map(|own| self.line_facts(axis, side, own)).unwrap_or_default());
             for aspect in all.iter().flat_map(Facts::keys).collect::<BTreeSet<_>>() {
                 let mut values = all.each_ref().map(|own| own.get(aspect).unwrap_or(&Value::Null));
+                if aspect == "column_width" && (values[AFTER].is_null() || values[FOUND].is_null()) {
+                    continue;
+                }
+                if aspect == "column_width" && number(values[FOUND]) < Some(4.0) && number(values[AFTER]) >= Some(4.0) {
+                    ledger.stray(site, "invisible", || format!("{} is too narrow to be seen", site.words));
+                }
                 // Applications widen a column by themselves when its numbers no longer fit.
                 if may_grow
                     && aspect == "column_width"

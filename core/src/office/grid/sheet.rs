@@ -42,6 +42,7 @@ pub struct Formula {
     /// Without its references, which a new row or a new name of a sheet changes.
     pub outline: String,
     pub functions: Vec<String>,
+    pub numbers: Vec<f64>,
     pub has_references: bool,
 }
 
@@ -53,7 +54,10 @@ impl Formula {
             match token {
                 _ if piece == "!" || pieces.peek().is_some_and(|next| next.1 == "!") => continue,
                 Token::Function(name) => formula.functions.push(name.to_uppercase()),
-                Token::Word(word) => formula.has_references |= word.parse::<f64>().is_err(),
+                Token::Word(word) => match word.parse::<f64>() {
+                    Ok(number) => formula.numbers.push(number),
+                    Err(_) => formula.has_references = true,
+                },
                 _ => formula.has_references |= piece.starts_with('['),
             }
             formula.outline.push_str(if piece.starts_with("[@") { "[]" } else { piece });

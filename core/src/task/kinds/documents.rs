@@ -1,4 +1,4 @@
-//! The fields of the checks that hold an office document against a demonstration.
+//! The fields of the checks that hold a document against a demonstration.
 
 use crate::stored::{Filled, records};
 
@@ -14,5 +14,7 @@ records! {
     pub struct DocumentKept {
         /// The name of the asset that has the document before and after.
         pub asset: Filled,
+        /// A file with these very bytes passes without being read.
+        pub sha256: Option<Filled>,
     }
 }

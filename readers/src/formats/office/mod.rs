@@ -21,7 +21,7 @@ use model::Format;
 use package::Package;
 
 /// The model holds no bookkeeping: that stays in the package's entries.
-const NATURES: Natures = Natures::CONTENT.fields(&[
+const NATURES: Natures = Natures::CONTENT.shown().fields(&[
     ("x", Nature::Placement),
     ("y", Nature::Placement),
     ("width", Nature::Placement),

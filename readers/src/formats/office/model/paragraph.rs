@@ -14,6 +14,8 @@ pub struct Paragraph {
     runs: Vec<(String, Format)>,
     /// Pictures, text boxes, notes and comments anchored in it.
     pub objects: Vec<Value>,
+    /// For each note and comment, its place in `objects` and how many bytes of text stand before it.
+    anchors: Vec<(usize, usize)>,
 }
 
 impl Paragraph {
@@ -32,6 +34,12 @@ impl Paragraph {
 
     pub fn text(&self) -> String {
         self.runs.iter().map(|(text, _)| text.as_str()).collect()
+    }
+
+    /// A note or a comment, which belongs to the word that it stands at.
+    pub fn push_note(&mut self, note: Value) {
+        self.anchors.push((self.objects.len(), self.runs.iter().map(|(text, _)| text.len()).sum()));
+        self.objects.push(note);
     }
 
     pub fn is_empty(&self) -> bool {
@@ -60,6 +68,16 @@ impl Paragraph {
 
     /// What all the text shares is the paragraph's format, wherever the file put it. Runs list the rest.
     pub fn finish(mut self, driver: &mut dyn Driver) -> Result<Value, ViewError> {
+        let typed = self.text();
+        for (object, at) in std::mem::take(&mut self.anchors) {
+            let word = word_at(&typed, at);
+            self.objects[object] = self.objects[object].with("anchor_word", word);
+        }
+        // Capitals look the same whether they are typed or an effect.
+        for (run, format) in self.runs.iter_mut().filter(|(_, format)| format.text("capitals") == Some("all")) {
+            (*run, _) = (run.to_uppercase(), format.take("capitals"));
+            format.switch("capitals_effect", Some(true));
+        }
         let text = self.text();
         let keys = self.runs.iter().map(|(_, format)| format.on().count()).sum::<usize>() + self.format.on().count();
         driver.charge(2 * text.len() + PAIR_COST * (keys + 8 * (1 + self.runs.len())))?;
@@ -91,6 +109,13 @@ impl Paragraph {
             ("objects", unless_empty(self.objects)),
         ]))
     }
+}
+
+/// The word that the byte `at` is in or beside, or else the one before it.
+fn word_at(text: &str, at: usize) -> &str {
+    let is_gap = |c: char| !c.is_alphanumeric();
+    let end = at + text[at..].find(is_gap).unwrap_or(text.len() - at);
+    text[..end].trim_end_matches(is_gap).rsplit(is_gap).next().unwrap_or_default()
 }
 
 /// The text of paragraphs and tables, a line for each paragraph.

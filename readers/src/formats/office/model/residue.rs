@@ -53,7 +53,7 @@ pub const BOOKKEEPING: &[(&str, &str)] = &[
          @font-charset @font-charset-asian @font-charset-complex @font-style-name @font-style-name-asian \
          @font-style-name-complex @panose @pitchFamily @charset charset family rFonts@hint @country @country-asian \
          @country-complex @language-asian @language-complex @altLang @horizontalDpi @verticalDpi @calcId \
-         @fullCalcOnLoad calcFeatures extCalcPr compat themeFontLang mathPr clrSchemeMapping shapeDefaults \
+         @fullCalcOnLoad @saveSubsetFonts @autoCompressPictures doNotAutoCompressPictures calcFeatures extCalcPr compat themeFontLang mathPr clrSchemeMapping shapeDefaults \
          hdrShapeDefaults decimalSymbol listSeparator characterSpacingControl defaultImageDpi chartTrackingRefBased \
          @chartTrackingRefBase discardImageEditData useLocalDpi savePreviewPicture latentStyles",
     ),
@@ -65,7 +65,8 @@ const DEFAULTS: &str = "showGridLines=1 showRowColHeaders=1 showZeros=1 showOutl
     fitToWidth=1 fitToHeight=1 firstPageNumber=1 copies=1 pageOrder=downThenOver locked=1 autoPageBreaks=1 \
     errorStyle=stop cell-protect=protected print-content=1 print=1 display=1 opacity=100% writing-mode=lr-tb \
     direction=ltr text-scale=100% layer=layout visibility=visible type=simple show=embed actuate=onLoad \
-    background-visible=1 background-objects-visible=1 allow-empty-cell=1 number-lines=1 editAs=twoCell";
+    background-visible=1 background-objects-visible=1 allow-empty-cell=1 number-lines=1 vert=horz eaLnBrk=1 hangingPunct=1 defTabSz=457200 kern=1200 \
+    showNarration=1 editAs=twoCell";
 const NEUTRAL: [&str; 11] =
     ["", "0", "0%", "none", "normal", "auto", "automatic", "transparent", "continuous", "font-color", "nil"];
 /// Elements that say nothing when they hold nothing. Any other bare element is a switch that is on.

@@ -149,12 +149,14 @@ impl Sheet {
         let rows = rows.start.max(self.blanks.last().map_or(0, |(area, _)| area.rows.end))..rows.end;
         let mut joined: Vec<(Range<usize>, Value)> = Vec::new();
         for (span, format) in spans.into_iter().filter(|(span, format)| !span.is_empty() && !format.is_null()) {
-            let span = if span.len() > LAST_COLUMNS / 2 { reaching(span, LAST_COLUMNS, MOST_COLUMNS) } else { span };
             match joined.last_mut() {
                 Some((last, _)) if last.end > span.start => {}
                 Some((last, own)) if last.end == span.start && *own == format => last.end = span.end,
                 _ => joined.push((span, format)),
             }
+        }
+        if let Some((span, _)) = joined.last_mut().filter(|(span, _)| span.len() > LAST_COLUMNS / 2) {
+            *span = reaching(span.clone(), LAST_COLUMNS, MOST_COLUMNS);
         }
         if rows.is_empty() {
             return Ok(());

@@ -80,7 +80,8 @@ fn slide<'a>(
                 format.set("transition", effect.map(Markup::tag));
                 format.measure("advance_after", child.float("advTm").map(|own| own / 1000.0));
                 // Its speed says nothing while it has no effect.
-                format.keep_as("transition", effect.and_then(|_| residue::spelled(child, &["advTm"])));
+                format.set("transition_speed", effect.map(|_| child.get("dur").or(child.get("spd")).unwrap_or("fast")));
+                format.keep_as("transition", effect.and_then(|_| residue::spelled(child, &["advTm", "dur", "spd"])));
             }
             "timing" if child.search("spTgt").is_empty() => {}
             _ => format.keep(child),

@@ -117,7 +117,10 @@ impl<'a> Flow<'a, '_> {
         let changes = std::mem::take(&mut self.changes);
         let blocks = holder.map_or(Ok(Vec::new()), |holder| self.blocks(holder));
         self.changes = changes;
-        paragraph.objects.push(note(kind, blocks?));
+        match element.tag() {
+            "change" => paragraph.objects.push(note(kind, blocks?)),
+            _ => paragraph.push_note(note(kind, blocks?)),
+        }
         Ok(())
     }
 }

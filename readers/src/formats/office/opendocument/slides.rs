@@ -37,7 +37,8 @@ fn slide<'a>(page: Element<'a>, master: Option<&Format>, flow: &mut Flow<'a, '_>
         format.take("background");
     }
     let hidden = format.take(&format!("{OF_PAGE}visibility")).is_some();
-    for (name, key) in [("type", "transition"), ("duration", "advance_after")] {
+    for (name, key) in [("type", "transition"), ("duration", "advance_after"), ("transition-speed", "transition_speed")]
+    {
         let value = format.take(&format!("{OF_PAGE}{name}"));
         format.set(key, value);
     }

@@ -104,7 +104,16 @@ impl<'a, 'p> Canvas<'a, 'p> {
             }
             if let Some(text_area) = own.find("txBody/bodyPr").or(own.find("bodyPr")) {
                 format.set_unless("vertical_align", text_area.get("anchor"), &["t"]);
-                format.keep_attributes(text_area, &["anchor"]);
+                for (name, side, usual) in
+                    [("lIns", "left", 7.2), ("rIns", "right", 7.2), ("tIns", "top", 3.6), ("bIns", "bottom", 3.6)]
+                {
+                    // LibreOffice's own default is a tenth of a point less.
+                    let own = text_area.float(name).map(|own| own / EMU);
+                    own.into_iter().for_each(|own| {
+                        format.set(&format!("margin_{side}"), ((own - usual).abs() > 0.2).then(|| model::rounded(own)))
+                    });
+                }
+                format.keep_attributes(text_area, &["anchor", "lIns", "rIns", "tIns", "bIns"]);
             }
         }
         let fitting = element.inside("txBody/bodyPr").chain(element.inside("bodyPr"));
@@ -148,6 +157,7 @@ impl<'a, 'p> Canvas<'a, 'p> {
             ("graphicFrame", ..) => "object",
             (_, Some(own), _) => role(own),
             _ if is_text_box => "text-box",
+            (.., Some("rect")) if shape.format.get("fill").or(shape.format.get("line")).is_none() => "text-box",
             (.., Some("rect")) => "rectangle",
             (.., preset) => preset.unwrap_or("shape"),
         }
@@ -189,7 +199,11 @@ impl<'a, 'p> Canvas<'a, 'p> {
                 ("chart", Some((root, links))) if is_chart => {
                     shape.chart = Some(chart::read(root, &Canvas::new(&links, self.theme)))
                 }
-                ("tbl", _) => (shape.kind, shape.body) = ("table".into(), vec![self.table(content, driver)?]),
+                // Its height is that of its rows, which grow with their text.
+                ("tbl", _) => {
+                    (shape.kind, shape.body, shape.bounds[3]) =
+                        ("table".into(), vec![self.table(content, driver)?], None)
+                }
                 _ => shape.format.keep(content),
             }
         }

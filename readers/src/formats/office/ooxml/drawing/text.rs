@@ -130,6 +130,14 @@ impl<'a> Canvas<'a, '_> {
                 self.apply_to_paragraph(properties, &mut whole);
                 properties.all("defRPr").for_each(|own| self.apply_to_letters(own, &mut letters));
             }
+            for key in ["space_before", "space_after"] {
+                let number =
+                    |value: Option<&Value>, unit: &str| value?.spelling()?.strip_suffix(unit)?.parse::<f64>().ok();
+                let of_line = number(whole.get(key), "%")
+                    .zip(number(letters.get("size"), ""))
+                    .map(|(share, size)| share * size / 100.0);
+                whole.measure(key, of_line.or(number(whole.get(key), "pt")));
+            }
             if whole.get("list").is_none() {
                 whole.retain(|key| !key.starts_with("residue:bu"));
             }

@@ -144,7 +144,7 @@ impl<'a> Flow<'a, '_> {
         let blocks = self.apart(holder);
         self.notes = notes;
         let kind = if tag == "footnote" { "note" } else { tag };
-        paragraph.objects.push(note(kind, blocks?));
+        paragraph.push_note(note(kind, blocks?));
         Ok(())
     }
 

@@ -184,6 +184,7 @@ impl<'a> Styles<'a> {
                     format.set("heading_level", own.number("val").filter(|level| *level < 9).map(|level| level + 1))
                 }
                 "pageBreakBefore" => format.switch("page_break", Some(is_on(own))),
+                "widowControl" => format.switch("allows_widows", Some(!is_on(own))),
                 "keepNext" => format.switch("keep_with_next", Some(is_on(own))),
                 "shd" => format.set("background", shading(own)),
                 "pBdr" => borders(own, format),

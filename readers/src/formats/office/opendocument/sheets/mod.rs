@@ -22,7 +22,7 @@ fn validation(rule: Element<'_>) -> String {
         Some(list) => format!("one of {}", list.replace(['"', '$'], "")),
         None => condition,
     };
-    words.extend((rule.get("display-list") == Some("none")).then_some("; no drop-down list"));
+    words.extend(matches!(rule.get("display-list"), Some("none" | "no")).then_some("; no drop-down list"));
     words.extend(rule.find("error-message").is_none_or(|own| !own.is("display")).then_some("; not enforced"));
     for message in rule.elements() {
         let own = message.get("title").map(str::to_owned).into_iter().chain(message.all("p").map(Element::text));
