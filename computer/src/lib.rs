@@ -14,6 +14,7 @@ pub mod keys;
 mod link;
 mod machine;
 pub mod prove;
+mod reader_sandbox;
 mod replay;
 pub mod resident;
 mod saved;
@@ -27,6 +28,7 @@ pub use calibrate::calibrate;
 pub use deskcap_actors::random_token;
 pub use machine::{Container, Graded, Machine, Readiness};
 pub use prove::{Proof, prove};
+pub use reader_sandbox::readers_unsandboxed;
 pub use source::{DEFAULT_DISPLAY, Request, Source, Spec};
 
 use deskcap_core::error::{Code, Error, Result};

@@ -35,6 +35,8 @@ pub enum ToHost {
 #[derive(Serialize, Deserialize)]
 pub enum Request {
     Boot(Display),
+    /// In place of a boot. The blob is the file, and the answer is a `Result` with what the command printed.
+    RunReader(ReaderRun),
     /// A bundle's seed, as JSON. The blobs are its files, in order.
     Plant(serde_json::Value),
     /// Paths from the home, one for each blob.
@@ -91,6 +93,16 @@ pub enum Request {
     Checkpoint(String),
     /// Answers the paths in the capture's folder, one for each blob.
     StopCapture,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct ReaderRun {
+    pub argv: Vec<String>,
+    pub stdin: String,
+    /// The name of the file's copy.
+    pub name: String,
+    pub seconds: u64,
+    pub display: bool,
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]

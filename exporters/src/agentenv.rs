@@ -23,6 +23,7 @@ pub fn render(plan: &Plan) -> Result<Rendered> {
     let context = json!({
         "bundle": manifest,
         "module": module,
+        "reading_seconds": plan.reading_seconds.iter().max().unwrap_or(&0),
         "class": class_name(name),
         "launch_script": launch_script(&manifest.launch),
         "private_files": private_files(manifest),
@@ -36,14 +37,14 @@ pub fn render(plan: &Plan) -> Result<Rendered> {
     // The computer gets the seed's list alone: the manifest holds the tasks, which its agent must not find.
     files.push(BundleFile::json(in_env("seed.json"), &manifest.seed)?);
     files.push(BundleFile::json("tasks/smoke.json", &[json!({"id": "deploy", "type": "deploy_env", "env_id": name})])?);
-    for task in &manifest.tasks {
-        files.extend(task_files(name, &Heading::of(task)?, task.get())?);
+    for (task, reading_seconds) in manifest.tasks.iter().zip(&plan.reading_seconds) {
+        files.extend(task_files(name, &Heading::of(task)?, task.get(), *reading_seconds)?);
     }
     Ok(Rendered { files, twins: Vec::new() })
 }
 
 /// The agent's steps, the verifier and the eval. None is under `envs/`, which is copied to the agent's computer.
-fn task_files(environment: &str, heading: &Heading, task: &str) -> Result<[BundleFile; 3]> {
+fn task_files(environment: &str, heading: &Heading, task: &str, reading_seconds: u64) -> Result<[BundleFile; 3]> {
     let Heading { name, prompt } = heading;
     let verifier = format!("{name}-check");
     let steps = json!([
@@ -57,7 +58,8 @@ fn task_files(environment: &str, heading: &Heading, task: &str) -> Result<[Bundl
          "verifier_id": name, "depends_on": ["solve"]},
         {"id": "stop-recording", "type": "end_computer_recording", "name": name, "depends_on": ["solve"]},
     ]);
-    let script = templates::render("verify.py", &json!({"environment": environment, "task": task}))?;
+    let context = json!({"environment": environment, "task": task, "reading_seconds": reading_seconds});
+    let script = templates::render("verify.py", &context)?;
     Ok([
         BundleFile::json(format!("tasks/{name}.json"), &steps)?,
         BundleFile::new(format!("artifacts/{verifier}/verify.py"), script),

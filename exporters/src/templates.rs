@@ -25,6 +25,7 @@ const TEMPLATES: &[(&str, &str)] = &templates![
     "harbor/task.toml",
     "harbor/test.sh",
     "harbor/verifier.Dockerfile",
+    "harbor/verifier.yaml",
     "image/Dockerfile",
     "image/install.sh",
     "image/runtime.Dockerfile",

@@ -184,9 +184,8 @@ impl Run<'_> {
         let mut damage: Option<Reading> = None;
         for (claim, reader) in claimants(source, formats, self.views, None) {
             let descriptor = reader.descriptor();
-            let unsearched = self.visit_packed_texts(reader, source).err();
-            if let Some(error @ ViewError::TooLarge(_)) = unsearched {
-                return Reading::failed(None, error);
+            if let Err(error) = self.visit_packed_texts(reader, source) {
+                return Reading::failed(Some(descriptor.name), error);
             }
             // Decoding every picture and sound in a container would cost far more than its digest tells.
             if self.members_open > 0 && reader.natures().is_shown() && self.visit.is_none() {

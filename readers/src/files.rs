@@ -9,6 +9,7 @@ use deskcap_core::paths::{self, from_text, to_text};
 use deskcap_core::reader::{Companion, ViewError};
 use deskcap_core::reading::{Formats, MAILDIR, Reading, Views};
 use deskcap_core::task::Task;
+use deskcap_core::task::commands::Commands;
 use rustix::fs::{Mode, OFlags};
 use serde::{Deserialize, Serialize};
 use std::cell::OnceCell;
@@ -258,6 +259,12 @@ pub fn read_task(path: &Path) -> Result<Task> {
         };
         Error { message, ..error }
     })
+}
+
+/// `origin` completes "the readers …" in a refusal.
+pub fn parse_commands(bytes: &[u8], origin: &str) -> Result<Commands> {
+    let refuse = |error| Error::new(Code::InvalidTask, format!("the readers {origin} are {error}"), "Mend their JSON.");
+    Commands::parse(&crate::parse_json(bytes).map_err(refuse)?)
 }
 
 /// `origin` completes "the task …" in a refusal.

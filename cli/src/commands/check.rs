@@ -1,10 +1,10 @@
 use crate::output::{BOLD, DIM, GREEN, Output, RED, Status, YELLOW};
 use deskcap_core::error::Result;
-use deskcap_core::task::{Grade, Role, Verdict};
+use deskcap_core::task::{Grade, Role, Task, Verdict};
 use deskcap_core::text::{counted, printable};
 use deskcap_readers::files::{Folder, read_task};
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -13,10 +13,29 @@ pub struct Arguments {
     /// The home directory to grade
     #[arg(long, value_name = "DIR")]
     home: PathBuf,
+    #[command(flatten)]
+    place: ReadersPlace,
+}
+
+#[derive(clap::Args)]
+pub struct ReadersPlace {
+    /// Run command readers with no sandbox of their own; a bundle does so in a container that is one
+    #[arg(long, hide = true)]
+    readers_unsandboxed: bool,
+}
+
+impl ReadersPlace {
+    pub fn read_task(&self, path: &Path) -> Result<Task> {
+        let mut task = read_task(path)?;
+        if self.readers_unsandboxed {
+            task.commands.run_in(deskcap_computer::readers_unsandboxed());
+        }
+        Ok(task)
+    }
 }
 
 pub fn run(arguments: Arguments, output: &Output) -> Result<Status> {
-    let task = read_task(&arguments.task)?;
+    let task = arguments.place.read_task(&arguments.task)?;
     report(&task.grade(&Folder::open(&arguments.home)?), output)
 }
 

@@ -6,9 +6,10 @@ use deskcap_core::error::{Code, Error, Result};
 use deskcap_core::files::Files;
 use deskcap_core::paths::to_text;
 use deskcap_core::roles::Ownership;
+use deskcap_core::task::commands::Commands;
 use deskcap_exporters::Wording;
 use deskcap_readers::capture_folder::CaptureFolder;
-use deskcap_readers::files::Folder;
+use deskcap_readers::files::{Folder, parse_commands};
 use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
@@ -34,6 +35,9 @@ pub struct Arguments {
     /// Answer a choice of the draft with no, so that it is left free (repeatable)
     #[arg(long, value_name = "ID")]
     free: Vec<String>,
+    /// A JSON list of command readers, for files that only a program of their own can read
+    #[arg(long, value_name = "FILE")]
+    readers: Option<PathBuf>,
     /// Show every change with the rule that decided it
     #[arg(long)]
     explain: bool,
@@ -56,13 +60,20 @@ pub struct Arguments {
     app: Vec<String>,
 }
 
+fn read_commands(path: &Path) -> Result<Commands> {
+    let bytes = std::fs::read(path).map_err(|error| Error::io(format!("read {}", to_text(path)), error))?;
+    parse_commands(&bytes, &format!("in {}", to_text(path)))
+}
+
 pub fn run(arguments: Arguments, output: &Output) -> Result<Status> {
+    let commands = arguments.readers.as_deref().map(read_commands).transpose()?;
     let wording = Wording {
         prompt: arguments.prompt.as_deref(),
         name: arguments.name.as_deref(),
         guards: !arguments.no_guards,
         pinned: &arguments.pin,
         freed: &arguments.free,
+        commands: commands.as_ref(),
     };
     let mut draft = match &arguments.capture {
         Some(capture) => deskcap_exporters::draft(&CaptureFolder::open(capture)?, &arguments.span.options(), wording)?,

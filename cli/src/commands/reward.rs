@@ -4,7 +4,6 @@ use deskcap_core::error::{Error, Result};
 use deskcap_core::paths::to_text;
 use deskcap_core::task::Grade;
 use deskcap_exporters::Collected;
-use deskcap_readers::files::read_task;
 use serde_json::{Value, json};
 use std::path::PathBuf;
 
@@ -19,6 +18,8 @@ pub struct Arguments {
     /// The folder for grade.json and reward.json
     #[arg(long, value_name = "DIR")]
     into: PathBuf,
+    #[command(flatten)]
+    place: super::check::ReadersPlace,
 }
 
 pub fn run(arguments: Arguments, output: &Output) -> Result<Status> {
@@ -30,7 +31,7 @@ pub fn run(arguments: Arguments, output: &Output) -> Result<Status> {
     // Harbor counts a trial without a reward as an error, which is what a fault or an undecided task is.
     let _ = std::fs::remove_file(arguments.into.join(REWARD_FILE));
     let state = Collected::open(&arguments.state)?;
-    let graded = Graded { grade: read_task(&arguments.task)?.grade(&state), settled: state.settled() };
+    let graded = Graded { grade: arguments.place.read_task(&arguments.task)?.grade(&state), settled: state.settled() };
     write("grade.json", json!(graded))?;
     if let Grade { reward: Some(reward), score, checks_passed, .. } = &graded.grade {
         write(REWARD_FILE, json!({"reward": reward, "score": score, "checks_passed": checks_passed}))?;

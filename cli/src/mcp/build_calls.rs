@@ -8,7 +8,7 @@ use deskcap_core::error::{Error, Result};
 use deskcap_core::paths;
 use deskcap_core::task::Task;
 use deskcap_exporters::{Options, Withholding, Wording};
-use deskcap_readers::files::{parse_task, read_task};
+use deskcap_readers::files::{parse_commands, parse_task, read_task};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use std::time::Duration;
@@ -132,7 +132,11 @@ fn mark(machine: &mut Machine, On { own, .. }: On<tools::Mark>) -> Result<Reply>
 
 fn stop_capture(machine: &mut Machine, On { own, .. }: On<tools::StopCapture>) -> Result<Reply> {
     let (pinned, freed) = (own.pin.as_deref().unwrap_or_default(), own.free.as_deref().unwrap_or_default());
-    let wording = Wording { prompt: own.prompt.as_deref(), name: own.name.as_deref(), guards: true, pinned, freed };
+    let readers = json(own.readers.unwrap_or_default())?.to_string();
+    let mut commands = parse_commands(readers.as_bytes(), "that were sent")?;
+    machine.host(&mut commands);
+    let (prompt, name) = (own.prompt.as_deref(), own.name.as_deref());
+    let wording = Wording { prompt, name, guards: true, pinned, freed, commands: Some(&commands) };
     let forgets = own.span.withhold_paths.as_ref().is_some_and(Vec::is_empty);
     let mut options = options(own.span)?;
     if !forgets {

@@ -136,6 +136,9 @@ pub struct StopCapture {
     pub pin: Option<Vec<String>>,
     /// The ids of those that are answered with no, and so left free.
     pub free: Option<Vec<String>>,
+    /// Commands that print a file which no built-in reader knows, each as {id, file, argv, output: "json" or "lines"},
+    /// with {file} in argv for the path of its copy. They may also have stdin, timeout_s, display and packages.
+    pub readers: Option<Vec<Object>>,
     /// List every change, and the reason of each rule that decided one.
     pub explain: Option<bool>,
     #[serde(flatten)]

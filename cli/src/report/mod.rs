@@ -74,7 +74,10 @@ impl Report<'_> {
 }
 
 fn task(task: &Task) -> serde_json::Value {
-    let shown = |check: &Check| json!({"file": printable(check.target.spelling()), "words": plain_words::check(check)});
+    let shown = |check: &Check| {
+        let (file, words) = (printable(check.target.spelling()), plain_words::check(check));
+        json!({"file": file, "words": words, "pictures": task.illustration(check)})
+    };
     let (guards, checks): (Vec<_>, Vec<_>) = task.checks.iter().partition(|check| check.is_guard());
     let [guards, checks] = [guards, checks].map(|some| some.into_iter().map(shown).collect::<Vec<_>>());
     json!({"name": task.name, "prompt": task.prompt, "checks": checks, "guards": guards})

@@ -5,7 +5,7 @@ use crate::plain_words::capitalised;
 use deskcap_computer::prove::{Attempt, Outcome, Proof, TaskProof, Verdict};
 use deskcap_core::error::{Code, Error, Result};
 use deskcap_core::paths::to_text;
-use deskcap_core::task::Task;
+use deskcap_core::task::{Pictures, Task};
 use deskcap_core::text::printable;
 use deskcap_exporters::manifest::{self, Manifest};
 use serde::Serialize;
@@ -34,6 +34,7 @@ struct Tried {
     /// A class of the theme.
     tone: &'static str,
     details: Vec<String>,
+    pictures: Option<Pictures>,
 }
 
 /// The proofs in a `proof.json`, or in a bundle's. With a task, only the one that is of that very task; without
@@ -114,6 +115,7 @@ fn tried(attempt: &Attempt) -> Tried {
         what: printable(&capitalised(&attempt.description)),
         outcome,
         tone,
+        pictures: attempt.pictures.clone().filter(Pictures::are_inline),
         details: same.into_iter().chain(attempt.remarks()).map(|line| printable(&line)).collect(),
     }
 }

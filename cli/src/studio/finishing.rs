@@ -66,7 +66,8 @@ impl Session {
         let (folder, spec, call) = (self.take.capture.clone(), self.settings.spec.clone(), self.call());
         self.revise(move |_, shipment, options| {
             let name = Some(&*name).filter(|name| !name.is_empty());
-            let wording = Wording { prompt: Some(&prompt), name, guards: true, pinned: &pinned, freed: &freed };
+            let wording =
+                Wording { prompt: Some(&prompt), name, guards: true, pinned: &pinned, freed: &freed, commands: None };
             let draft = calibrate(&folder, options, wording, &spec, &call)?;
             if draft.task.is_none() {
                 let next_step = if freed.is_empty() {

@@ -42,7 +42,7 @@ const ASSETS: [(&str, &str, &str); 9] = [
     ("icon.svg", "image/svg+xml", include_str!("page/icon.svg")),
 ];
 /// With trusted types and no policy for them, no script can turn text into markup.
-const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; \
+const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; connect-src 'self'; \
     base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'; trusted-types 'none'";
 /// The report holds the rest of its policy itself.
 const REPORT_POLICY: &str = "script-src 'none'; frame-ancestors 'none'";

@@ -4,7 +4,7 @@ use crate::change_text::{Line, readable_pointer};
 use crate::plain_words::{self, capitalised};
 use deskcap_core::draft::{Choice, Draft, FileReport, Noise, ValueReport};
 use deskcap_core::error::{Code, Error, Result};
-use deskcap_core::task::{Check, Target, Task};
+use deskcap_core::task::{Check, Illustration, Target, Task};
 use deskcap_core::text::printable;
 use deskcap_core::value::Value;
 use deskcap_exporters::{Options, Shipment};
@@ -48,6 +48,8 @@ struct Switch {
     /// What a check wants, or why noise is noise.
     words: String,
     line: Option<Line>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pictures: Option<Illustration>,
     /// For noise, made when it is first switched on.
     #[serde(skip)]
     check: Option<Check>,
@@ -74,6 +76,7 @@ fn noise_switches(file: &FileReport) -> Vec<Switch> {
         path: printable(&file.path),
         words: printable(&capitalised(reason.split_once(": ").map_or(reason, |(_, words)| words))),
         line: value.filter(|value| !value.pointer.is_empty()).map(|value| line(file, value)),
+        pictures: None,
         check: None,
         noise: Some(Noise::new(file, value)),
     };
@@ -98,7 +101,8 @@ impl Review {
                 false => (Part::Check, plain_words::check(check)),
             };
             let path = printable(check.target.spelling());
-            Switch { part, is_on: true, path, words, line: None, check: Some(check.clone()), noise: None }
+            let pictures = draft.task.as_ref().and_then(|task| task.illustration(check));
+            Switch { part, is_on: true, path, words, line: None, pictures, check: Some(check.clone()), noise: None }
         };
         let checks = draft.task.iter().flat_map(|task| &task.checks).map(switch);
         let survivors = draft.self_test.survivors.iter().map(|missed| format!("The checks would miss this: {missed}"));

@@ -1,9 +1,11 @@
 //! A bubblewrap sandbox around the host's own programs. Its home and `/tmp` are memory, so it leaves nothing on disk.
 
-use super::{Backend, RESIDENT, spawn_piped};
+use super::{Backend, NOBODY, RESIDENT, spawn_piped};
+use crate::reader_sandbox::Fresh;
 use crate::{Call, HOME};
 use command_fds::{CommandFdExt, FdMapping};
 use deskcap_core::error::{Code, Error, Result};
+use deskcap_core::task::commands;
 use std::ffi::OsString;
 use std::fs::File;
 use std::io::{self, Seek, Write};
@@ -12,8 +14,8 @@ use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command};
+use std::sync::Arc;
 
-const NOBODY: u32 = 65534;
 const PROGRAM: &str = "/run/deskcap";
 /// A read-only folder still opens the sockets in it, so none is listed in which a server keeps one.
 const SYSTEM: &[&str] = &[
@@ -170,6 +172,11 @@ impl Backend for Local {
             let message = format!("could not start bwrap, which makes the sandbox: {error}");
             Error::new(Code::DeviceUnavailable, message, "Install it: sudo apt-get install bubblewrap")
         })
+    }
+
+    fn for_readers(&self) -> Arc<dyn commands::Sandbox> {
+        let secret = self.secret.clone();
+        Arc::new(Fresh(move || Box::new(Self { secret: secret.clone(), sees_packages: false }) as Box<dyn Backend>))
     }
 
     fn can_overlap(&self) -> bool {

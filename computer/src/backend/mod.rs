@@ -3,6 +3,7 @@
 mod docker;
 mod here;
 mod local;
+mod unsandboxed;
 
 pub use docker::Building;
 
@@ -12,14 +13,17 @@ use deskcap_actors::capture::{Target, find};
 use deskcap_core::capture::entry;
 use deskcap_core::error::Result;
 use deskcap_core::paths::{self, from_text};
+use deskcap_core::task::commands::Sandbox;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
+use std::sync::Arc;
 
 /// The hidden command that runs inside a computer.
 pub const RESIDENT: &str = "resident";
+const NOBODY: u32 = 65534;
 
 pub trait Backend: Send {
     /// As results name it.
@@ -38,6 +42,9 @@ pub trait Backend: Send {
     fn clean_up(&mut self) -> Result<()> {
         Ok(())
     }
+
+    /// Where the command readers of a task run that is graded on this computer.
+    fn for_readers(&self) -> Arc<dyn Sandbox>;
 
     /// Whether a computer may start while the one before it is still ending.
     fn can_overlap(&self) -> bool {
@@ -71,6 +78,14 @@ pub(crate) fn choose(spec: &Spec, call: &Call) -> Result<Box<dyn Backend>> {
         Choice::Auto | Choice::Local => Box::new(local::Local { secret, sees_packages: spec.source.is_for_capture() }),
         Choice::Here => Box::new(here::Here::claim()?),
     })
+}
+
+pub(crate) fn sandbox() -> Box<dyn Backend> {
+    Box::new(local::Local { secret: None, sees_packages: false })
+}
+
+pub(crate) fn unsandboxed() -> Box<dyn Backend> {
+    Box::new(unsandboxed::Unsandboxed)
 }
 
 /// Whether the host lacks the application, and the source says how to install it. A sandbox sees only the system's.

@@ -88,6 +88,7 @@ impl Machine {
             crate::write_json(file, &serde_json::json!({ "consents": self.build.consents }))?;
         }
         options.synthetic_seed = true;
+        options.tasks.iter_mut().for_each(|task| self.host(&mut task.commands));
         self.spec.inform(self.is_container(), &mut options);
         self.call.report("writing the bundle");
         let export =

@@ -97,7 +97,7 @@ impl Machine {
         let roots =
             places.flat_map(|path| companion_suffixes().chain([""]).map(move |suffix| format!("{path}{suffix}")));
         let settled = self.settle(paths::outermost(roots), quiet)?;
-        let grade = task.grade(self);
+        let grade = self.hosting(task).grade(self);
         // A failure is the agent's only if it had a desktop and an application to work on.
         if grade.result != Verdict::Passed {
             self.ask::<Vec<Window>>(Request::Windows, LONG_PATIENCE)?;

@@ -11,9 +11,12 @@ use crate::link::{Link, SharedViewer};
 use crate::wire::{Area, Blobs, Exec, Executed, Request, Watch};
 use crate::{Call, Source, Spec, build, driver};
 use deskcap_core::error::{Code, Error, Result};
+use deskcap_core::task::Task;
+use deskcap_core::task::commands::Commands;
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use std::borrow::Cow;
 use std::time::Duration;
 
 /// What any call may take beyond the time that it asks for.
@@ -81,6 +84,20 @@ impl Machine {
         let versions = listed.stdout.lines().filter_map(|line| line.split_once(' '));
         let installed = versions.map(|(name, version)| (name.to_owned(), version.to_owned())).collect();
         Ok(Some(Container { image: image.to_owned(), installed }))
+    }
+
+    /// Has the readers run on fresh computers like this one, which have the application.
+    pub fn host(&self, commands: &mut Commands) {
+        commands.run_in(self.backend.for_readers());
+    }
+
+    /// The task, with its command readers hosted.
+    pub(crate) fn hosting<'a>(&self, task: &'a Task) -> Cow<'a, Task> {
+        let mut task = Cow::Borrowed(task);
+        if !task.commands.readers().is_empty() {
+            self.host(&mut task.to_mut().commands);
+        }
+        task
     }
 
     pub fn is_container(&self) -> bool {

@@ -36,7 +36,7 @@ pub fn differences(
         ownership: &Ownership::of_names(&names.cloned().collect::<Vec<_>>()),
         application: manifest.application.clone(),
         times: None,
-        wording: Wording { prompt: Some(&task.prompt), ..Wording::default() },
+        wording: Wording { prompt: Some(&task.prompt), commands: Some(&task.commands), ..Wording::default() },
     };
     let targets = task.checks.iter().filter(|check| !check.is_guard()).map(|check| check.target.candidates(end));
     let checked: Vec<String> = targets.flatten().flatten().collect();

@@ -75,6 +75,9 @@ pub struct Attempt {
     /// For a replay that diverged: the screen that it met, as a path in the bundle.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub screenshot: Option<String>,
+    /// For a picture or a sound that was too far off.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub pictures: Option<deskcap_core::task::Pictures>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

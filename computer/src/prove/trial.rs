@@ -46,6 +46,7 @@ fn note_grade(attempt: &mut Attempt, grade: &Grade) {
         Verdict::Passed => Outcome::Passed,
         _ => Outcome::Failed,
     };
+    attempt.pictures = grade.checks.iter().find_map(|check| check.pictures.clone());
     let unpassed = grade.checks.iter().filter(|check| check.result != Verdict::Passed);
     attempt.details.extend(
         unpassed.map(|check| format!("the check {} expected {}, and found {}", check.id, check.expected, check.found)),
@@ -71,8 +72,17 @@ impl Bench<'_> {
             Trial::Derived(own, _) => (derive::label(&self.recording.demonstration.steps, own), Some(own.step() + 1)),
         };
         let (outcome, details, differences) = (Outcome::Undecided, Vec::new(), Vec::new());
-        let mut attempt =
-            Attempt { kind, step, description, outcome, as_expected: false, details, differences, screenshot: None };
+        let mut attempt = Attempt {
+            kind,
+            step,
+            description,
+            outcome,
+            as_expected: false,
+            details,
+            differences,
+            pictures: None,
+            screenshot: None,
+        };
         let ran = Machine::start(self.spec.clone(), self.call.silent()).and_then(|mut machine| {
             self.backend.get_or_init(|| machine.backend());
             self.on(&mut machine, trial, &mut attempt)
@@ -105,8 +115,9 @@ impl Bench<'_> {
             Trial::Reset => return self.reset(machine, attempt).map(|()| None),
             Trial::Derived(deviation, _) => drop(machine.replay(self.recording, Some(deviation), |_, _| Ok(()))?),
             Trial::Replay(number) => {
+                let passes = |machine: &Machine| machine.hosting(self.task).grade(machine).result == Verdict::Passed;
                 let watch = |machine: &Machine, at: usize| {
-                    if *number == 1 && at > 0 && save.is_none() && self.task.grade(machine).result == Verdict::Passed {
+                    if *number == 1 && at > 0 && save.is_none() && passes(machine) {
                         save = Some(at - 1);
                     }
                     Ok(())
@@ -128,7 +139,7 @@ impl Bench<'_> {
         }
         let (end, shown) = (machine.save(machine.state_paths()?, self.task)?, &self.recording.demonstration);
         if let Trial::Derived(_, ends) = trial {
-            attempt.differences = differences(&self.bundle.manifest, self.task, shown, ends, &end);
+            attempt.differences = differences(&self.bundle.manifest, &machine.hosting(self.task), shown, ends, &end);
             attempt.outcome = if attempt.differences.is_empty() { Outcome::SameContent } else { Outcome::Passed };
         }
         let replayed = Replayed { end, save: save.unwrap_or(shown.steps.len() - 1) };

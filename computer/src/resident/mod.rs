@@ -11,6 +11,7 @@ mod exec;
 mod home;
 mod keyboard;
 mod pointer;
+mod reading;
 mod screen;
 mod session;
 mod windows;
@@ -92,6 +93,7 @@ pub fn run() -> Result<()> {
                 desktop = Some(booted);
                 plain(())
             }),
+            (None, Request::RunReader(run)) => plain(reading::run(&run, &blobs.concat())),
             (Some(desktop), request) => desktop.answer(request, blobs, &outlet),
             (None, _) => Err(Error::internal("the computer has not booted")),
         });
@@ -131,7 +133,7 @@ impl Desktop {
         let (session, x) = (&self.session, &self.session.x);
         let no_capture = || Error::new(Code::OutOfOrder, "no capture is under way", "Start a capture first.");
         match request {
-            Request::Boot(_) => Err(Error::internal("the computer has booted already")),
+            Request::Boot(_) | Request::RunReader(_) => Err(Error::internal("the computer has booted already")),
             Request::Plant(seed) => plain(home::plant(seed, blobs)?),
             Request::Write(paths) => plain(home::write(&paths, &blobs)?),
             Request::List(paths) => plain(home::list(&paths)?),

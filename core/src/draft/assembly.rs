@@ -66,6 +66,7 @@ pub fn task(input: &Input<'_>, written: Written, choices: &[Choice]) -> Result<O
             wording.prompt.filter(|prompt| !prompt.trim().is_empty()).unwrap_or(task::PLACEHOLDER_PROMPT).into(),
         ),
         views: views(&kept, &compressions),
+        readers: Vec::new(),
         parts,
         // A default that frees something may quote a file that is not shipped.
         choices: choices.iter().filter(|own| own.pinned || own.pinned_by_default).map(settled).collect(),

@@ -12,6 +12,7 @@ mod assembly;
 mod changes;
 mod checks;
 mod choices;
+mod commands;
 mod evidence;
 mod meaning;
 mod notes;
@@ -127,6 +128,8 @@ impl Input<'_> {
         if let Some(id) = self.wording.pinned.iter().find(|id| self.wording.freed.contains(id)) {
             return Err(Error::new(Code::Usage, format!("the choice {id} is both pinned and freed"), "Give it once."));
         }
+        let commands = self.wording.commands.filter(|own| !own.readers().is_empty());
+        commands.map(|own| commands::try_out(self, own)).transpose()?;
         let evidence = Evidence::new(self);
         let changes = FileChanges::new(&evidence);
         let passing = |draft: &Draft| -> Vec<usize> {
@@ -152,6 +155,10 @@ impl Input<'_> {
                     next_step,
                 ));
             }
+        }
+        if let Some((commands, task)) = commands.zip(draft.task.as_mut()) {
+            *task = commands::declare(self, commands, task)?;
+            draft.shown_task = Some(assembly::shown(&task.source));
         }
         let ids = || draft.choices.iter().map(|choice| choice.id.as_str());
         match evidence.answers.keys().find(|id| !ids().any(|known| known == *id)) {

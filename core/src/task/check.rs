@@ -39,6 +39,8 @@ records! {
         pub description: Option<Filled>,
         /// The reader to use; `binary` means the bytes themselves.
         pub format: Option<Filled>,
+        /// The id of one of the task's `readers`. The check then sees what that prints, and may leave out its file.
+        pub reader: Option<Filled>,
         /// Without one, `unchanged`, `rows_kept`, `document_kept` and `files_intact` are guards, and the other kinds are goals.
         pub role: Option<Role>,
         /// The id of the part that a goal belongs to.
@@ -58,6 +60,8 @@ pub struct Check {
     pub target: Target,
     /// The reader to use. Without one, only the base formats apply.
     pub format: Option<String>,
+    /// The id of the command reader whose answer stands in for the file.
+    pub reader: Option<String>,
     pub kind: Kind,
     /// The check as its file spells it.
     pub source: Value,
@@ -107,7 +111,8 @@ impl Check {
     /// A check that a program makes. [`Check::spelled`] gives it its source.
     pub fn new(target: Target, format: Option<&str>, kind: Kind) -> Self {
         let (role, format) = (usual_role(&kind), format.map(str::to_owned));
-        Self { id: String::new(), description: None, role, part: None, target, format, kind, source: Value::Null }
+        let (description, part, reader) = (None, None, None);
+        Self { id: String::new(), description, role, part, target, format, reader, kind, source: Value::Null }
     }
 
     /// The check with a source that says what its fields do.
@@ -122,7 +127,8 @@ impl Check {
             text("description", self.description.as_ref()),
         ];
         let pairs = head.into_iter().flatten().chain(self.target.fields());
-        let source = Value::object(pairs.chain(text("format", self.format.as_ref())).chain(self.kind.fields()));
+        let reading = text("reader", self.reader.as_ref()).into_iter().chain(text("format", self.format.as_ref()));
+        let source = Value::object(pairs.chain(reading).chain(self.kind.fields()));
         Self { source, ..self }
     }
 
@@ -151,7 +157,7 @@ impl Check {
         }
         let allowed = |target: &[&'static str]| allow_only(source, &[&common(), target, &(known.keys)()].concat());
         allowed(&[&Target::FILE_KEYS[..], &[Target::FOLDER_KEY]].concat())?;
-        let Common { description, format, role, part, .. } = Common::read_fields(source)?;
+        let Common { description, format, reader, role, part, .. } = Common::read_fields(source)?;
         format.as_deref().map(validate_format).transpose()?;
         let kind = if version < 2 { (known.read)(source) } else { (known.read)(&folded(source, &name)) }?;
         kind.validate()?;
@@ -169,6 +175,9 @@ impl Check {
         if kind.document_edit().is_some() && format.is_none() {
             return Err(Problem::new("format", "is missing; it must be opendocument or ooxml"));
         }
+        if reader.is_some() && matches!(target, Target::Folder(_)) {
+            return Err(Problem::new("reader", "goes only with a check of one file"));
+        }
         let role = role.unwrap_or(usual_role(&kind));
         if role == Role::Guard && part.is_some() {
             return Err(Problem::new("part", "goes only with a goal, and this check is a guard"));
@@ -182,6 +191,7 @@ impl Check {
             part: text(part),
             target,
             format,
+            reader: text(reader),
             kind,
             source: source.clone(),
         })
@@ -201,7 +211,7 @@ impl Check {
 /// The alternatives of an `any_of`.
 #[derive(Clone, Debug, JsonSchema)]
 pub struct AnyOf {
-    /// One that names no file or folder has that of the `any_of`, and its format.
+    /// One that names no file or folder has that of the `any_of`, and its format and reader.
     #[schemars(with = "Vec<CheckFields>", length(min = 1))]
     pub checks: Vec<Check>,
 }
@@ -215,7 +225,7 @@ impl crate::stored::Record for AnyOf {
         let target_keys = || Target::FILE_KEYS.into_iter().chain([Target::FOLDER_KEY]);
         let alternative = |(at, source): (usize, &Value)| {
             let has_target = target_keys().any(|key| source.get(key).is_some());
-            let inherited = target_keys().chain(["format"]).filter(|_| !has_target);
+            let inherited = target_keys().chain(["format", "reader"]).filter(|_| !has_target);
             let inherited = inherited.filter_map(|key| Some((key, object.get(key)?)));
             let whole = Value::object(inherited.chain(source.members()).map(|(key, own)| (key, own.clone())));
             let parsed = match ["role", "part"].into_iter().find(|key| source.get(key).is_some()) {

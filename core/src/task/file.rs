@@ -1,6 +1,7 @@
 //! The task as a whole, and as its file spells it.
 
 use super::check::{Check, CheckFields};
+use super::commands::{CommandReader, Commands};
 use super::kinds::{FileList, Kind, Listing, destination};
 use crate::paths;
 use crate::reading::Views;
@@ -97,6 +98,9 @@ records! {
         /// The version of each reader's view that the checks were written for. A reader that is not named gives its first.
         #[schemars(default)]
         pub views: BTreeMap<String, u64>,
+        /// Commands that read the files which no built-in reader knows.
+        #[schemars(default, length(max = 8))]
+        pub readers: Vec<CommandReader>,
         #[schemars(default)]
         pub parts: Vec<Part>,
         #[schemars(default)]
@@ -120,6 +124,7 @@ pub struct Task {
     pub name: String,
     pub prompt: String,
     pub views: Views,
+    pub commands: Commands,
     /// Each has a goal, and each goal has one of them.
     pub parts: Vec<Part>,
     pub checks: Vec<Check>,
@@ -143,7 +148,7 @@ impl Task {
         };
         let member = |(key, value): (&str, &Value)| match key {
             "checks" => block(key, ['[', ']'], value.items().iter().map(check).collect()),
-            "parts" | "choices" => {
+            "readers" | "parts" | "choices" => {
                 block(key, ['[', ']'], value.items().iter().map(|own| format!("    {own}")).collect())
             }
             "assets" => block(key, ['{', '}'], value.members().map(|own| line("    ", own)).collect()),

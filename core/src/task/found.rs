@@ -55,17 +55,23 @@ pub enum Found {
 }
 
 /// PNG pictures of a picture or a sound that is too far off, each as a `data:` address.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, serde::Deserialize)]
 pub struct Pictures {
     pub expected: String,
     pub found: String,
     pub difference: String,
 }
 
+const PNG_ADDRESS: &str = "data:image/png;base64,";
+
 impl Pictures {
+    /// A stored proof could hold any address, and a page must load none.
+    pub fn are_inline(&self) -> bool {
+        [&self.expected, &self.found, &self.difference].iter().all(|address| address.starts_with(PNG_ADDRESS))
+    }
+
     pub(super) fn new(pictures: [Vec<u8>; 3]) -> Self {
-        let [expected, found, difference] =
-            pictures.map(|png| format!("data:image/png;base64,{}", BASE64_STANDARD.encode(png)));
+        let [expected, found, difference] = pictures.map(|png| format!("{PNG_ADDRESS}{}", BASE64_STANDARD.encode(png)));
         Self { expected, found, difference }
     }
 }

@@ -1,6 +1,7 @@
 //! Runs checks: finds each one's file, reads it once, and says whose fault it is if that fails.
 
 use super::check::Check;
+use super::commands::{CommandReader, Commands};
 use super::file::{Assets, Task};
 use super::found::{Found, Hint, Judgement, Verdict};
 use super::judge::{self, Subject};
@@ -18,9 +19,11 @@ pub struct Grader<'a> {
     version: u32,
     views: &'a Views,
     assets: &'a Assets,
+    commands: Option<&'a Commands>,
     /// Checks on one file mostly stand together, so only the latest file's views are kept.
     path: String,
-    subjects: HashMap<Option<String>, Subject>,
+    /// By the command reader and the format.
+    subjects: HashMap<[Option<String>; 2], Subject>,
 }
 
 impl Task {
@@ -30,7 +33,8 @@ impl Task {
     }
 
     pub fn grader<'a>(&'a self, files: &'a dyn Files) -> Grader<'a> {
-        Grader { version: self.version, views: &self.views, ..Grader::latest(files, &self.assets) }
+        let commands = Some(&self.commands);
+        Grader { version: self.version, views: &self.views, commands, ..Grader::latest(files, &self.assets) }
     }
 }
 
@@ -38,7 +42,7 @@ impl<'a> Grader<'a> {
     /// For checks that are being made, and so go by today's format and readers.
     pub fn latest(files: &'a dyn Files, assets: &'a Assets) -> Self {
         let (version, views) = (super::file::VERSION, &Views::Latest);
-        Self { files, version, views, assets, path: String::new(), subjects: HashMap::new() }
+        Self { files, version, views, assets, commands: None, path: String::new(), subjects: HashMap::new() }
     }
 
     pub fn run(&mut self, check: &Check) -> CheckResult {
@@ -58,7 +62,8 @@ impl<'a> Grader<'a> {
         self.try_to_judge(check).unwrap_or_else(|error| {
             // A valid task could read its files at its end, so it was the attempt that made one unreadable or huge.
             // Format 1 published another verdict for that.
-            let has_failed = if self.version < 2 { error.is_damage() } else { error.is_the_files_own() };
+            let has_failed =
+                if self.version < 2 && check.reader.is_none() { error.is_damage() } else { error.is_the_files_own() };
             Judgement {
                 verdict: if has_failed { Verdict::Failed } else { Verdict::Undecided },
                 found: Found::Unread(error),
@@ -70,7 +75,7 @@ impl<'a> Grader<'a> {
     fn hint(&self, check: &Check, found: &Found) -> Option<Hint> {
         match found {
             Found::NoFile if check.target.spelling().starts_with("~/") => Some(Hint::PathHasTilde),
-            Found::Nothing | Found::NoArray => {
+            Found::Nothing | Found::NoArray if check.reader.is_none() => {
                 let pointer = check.kind.pointer()?;
                 let reading = self.files.read(&check.target.candidates(self.files).ok()?.pop()?, Formats::All)?;
                 pointer.resolve(reading.view.as_ref()?).ok()??;
@@ -104,7 +109,7 @@ impl<'a> Grader<'a> {
         };
         let path = match (&candidates[..], &check.kind) {
             ([], _) => return judged(&mut Subject::new(None, self.version)),
-            ([only], Kind::SameAs(own)) => return judge::same_as(own, self.files.bytes(only)?, self.assets),
+            ([only], Kind::SameAs(own)) => return judge::same_as(own, self.content(check, only)?, self.assets),
             ([only], Kind::DocumentKept(DocumentKept { sha256: Some(digest), .. }))
                 if self.files.bytes(only)?.is_some_and(|bytes| crate::text::sha256(&bytes) == **digest) =>
             {
@@ -119,10 +124,10 @@ impl<'a> Grader<'a> {
             (kind, None) if judge::needs_separated_values(kind) => Some(CSV),
             (_, format) => format,
         };
-        if format.is_none() && self.subject(path, None).is_asked_as_text(&check.kind) {
+        if format.is_none() && self.subject(check, path, None).is_asked_as_text(&check.kind) {
             format = Some(TEXT);
         }
-        judged(self.subject(path, format))
+        judged(self.subject(check, path, format))
     }
 
     /// One that passes is enough. Short of that, one that is undecided might have passed.
@@ -139,12 +144,28 @@ impl<'a> Grader<'a> {
         Judgement { verdict, found: Found::Alternatives(found) }
     }
 
-    fn subject(&mut self, path: &str, format: Option<&str>) -> &mut Subject {
+    fn command(&self, check: &Check) -> Option<(&'a Commands, &'a CommandReader)> {
+        Some((self.commands?, self.commands?.named(check.reader.as_deref()?)?))
+    }
+
+    /// The file's bytes, or what the check's command reader prints.
+    fn content(&self, check: &Check, path: &str) -> Result<Option<Vec<u8>>, ViewError> {
+        match self.command(check) {
+            Some((commands, reader)) => Ok(commands.text(reader, self.files, path)?.map(|own| own.as_bytes().into())),
+            None => self.files.bytes(path),
+        }
+    }
+
+    fn subject(&mut self, check: &Check, path: &str, format: Option<&str>) -> &mut Subject {
         if self.path != path {
             (self.path, self.subjects) = (path.to_owned(), HashMap::new());
         }
-        self.subjects.entry(format.map(str::to_owned)).or_insert_with(|| {
-            let reading = self.files.read_views(path, format.map_or(Formats::Base, Formats::Forced), self.views);
+        let (command, formats) = (self.command(check), format.map_or(Formats::Base, Formats::Forced));
+        self.subjects.entry([check.reader.clone(), format.map(str::to_owned)]).or_insert_with(|| {
+            let reading = match command {
+                Some((commands, reader)) => commands.read(reader, self.files, path, formats, self.views),
+                None => self.files.read_views(path, formats, self.views),
+            };
             let reading = reading.map(|reading| usable(reading, format));
             Subject::new(if self.version < 2 { reading } else { reading.map(Reading::folded) }, self.version)
         })

@@ -1,13 +1,16 @@
 //! Validates a task file as a whole: its version, and what its checks refer to.
 
 use super::check::Check;
+use super::commands::{CommandReader, Commands, add_samples};
 use super::file::{Asset, Assets, DEFAULT_PART, Part, Task, TaskFile, VERSION};
 use super::kinds::{FileList, Kind};
+use super::target::Target;
 use crate::error::{Code, Error, Result};
+use crate::files::Files;
 use crate::format_version;
 use crate::reader::{reader_named, readers};
 use crate::reading::Views;
-use crate::stored::{Filled, Member, Problem, Record, allow_only};
+use crate::stored::{Filled, Member, Problem, Record, Stored, allow_only};
 use crate::value::Value;
 use std::collections::{BTreeMap, HashSet};
 
@@ -114,7 +117,55 @@ fn validate_assets(check: &Check, assets: &Assets) -> Result<(), Problem> {
     }
 }
 
+/// The check with its reader's file, if it names a reader and no file. So too each of its alternatives.
+fn with_readers_file(source: &Value, commands: &Commands, has_target: bool) -> Result<Value, Problem> {
+    let mut has_target = has_target || Target::FILE_KEYS.iter().any(|key| source.get(key).is_some());
+    let mut whole = source.clone();
+    if let Some(id) = source.field("reader").as_str() {
+        let known = commands.readers().iter().map(|reader| &*reader.id);
+        let what = format!("is {id:?}, which is not among the task's \"readers\"");
+        let (key, file) =
+            commands.named(id).ok_or_else(|| Problem::unknown("reader", &what, id, known))?.target_field();
+        if !std::mem::replace(&mut has_target, true) {
+            whole = whole.with(key, file);
+        }
+    }
+    let Some(alternatives) = source.field("checks").as_array() else { return Ok(whole) };
+    let each = alternatives.iter().map(|own| with_readers_file(own, commands, has_target));
+    Ok(whole.with("checks", Value::array(each.collect::<Result<Vec<_>, _>>()?)))
+}
+
+impl Commands {
+    /// From a list such as a task's `readers`, or from an object that has one.
+    pub fn parse(source: &Value) -> Result<Self> {
+        let holder = Value::object([("readers", source.get("readers").unwrap_or(source).clone())]);
+        let readers = Vec::<CommandReader>::read_from(&holder, "readers");
+        let without_samples = |all: Vec<_>| all.into_iter().map(|own| CommandReader { sample: None, ..own }).collect();
+        readers.and_then(|all| Self::new(without_samples(all), &Assets::new())).map_err(|problem| {
+            let next_step = "Give a list of {id, file, argv, output}; `deskcap schema task` describes each field.";
+            Error::new(Code::InvalidTask, problem.to_string(), next_step)
+        })
+    }
+}
+
 impl Task {
+    /// The task with the seed's file as the sample of each reader that has none.
+    pub fn with_samples(&self, seed: &dyn Files) -> Result<Self> {
+        let (mut readers, mut assets) = (self.commands.readers().to_vec(), self.assets.clone());
+        add_samples(&mut readers, &mut assets, seed);
+        if readers.iter().map(|own| &own.sample).eq(self.commands.readers().iter().map(|own| &own.sample)) {
+            return Ok(self.clone());
+        }
+        self.respelled(self.source.with("readers", readers.write()).with("assets", assets.write()))
+    }
+
+    /// Another task whose commands run where this one's do.
+    fn respelled(&self, source: Value) -> Result<Self> {
+        let mut task = Self::parse(source)?;
+        task.commands.run_as(&self.commands);
+        Ok(task)
+    }
+
     pub fn parse(source: Value) -> Result<Self> {
         let version = version(&source)?;
         allow_only(&source, &[vec![SCHEMA_KEY], TaskFile::keys()].concat()).map_err(of_task)?;
@@ -122,9 +173,11 @@ impl Task {
         if file.checks.is_empty() {
             return Err(of_task(Problem::new("checks", "must be a list of one check or more")));
         }
+        let commands = Commands::new(file.readers, &file.assets).map_err(of_task)?;
         let check = |(at, source): (usize, &Value)| {
             let id = Check::id_of(source, at + 1);
-            let parsed = Check::parse(source, id.clone(), version).and_then(|check| {
+            let whole = with_readers_file(source, &commands, false);
+            let parsed = whole.and_then(|whole| Check::parse(&whole, id.clone(), version)).and_then(|check| {
                 check.with_alternatives().into_iter().try_for_each(|own| validate_assets(own, &file.assets))?;
                 Ok(check)
             });
@@ -140,6 +193,7 @@ impl Task {
             name: file.name.0,
             prompt: file.prompt.0,
             views,
+            commands,
             parts,
             checks,
             assets: file.assets,
@@ -166,7 +220,7 @@ impl Task {
         } else {
             source.with("assets", Value::object(assets.map(|(name, own)| (name, own.clone()))))
         };
-        Self::parse(if self.source.get("parts").is_some() { source.with("parts", parts) } else { source })
+        self.respelled(if self.source.get("parts").is_some() { source.with("parts", parts) } else { source })
     }
 
     /// The JSON Schema of a task file of any format.

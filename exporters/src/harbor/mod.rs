@@ -6,7 +6,7 @@ mod solution;
 pub use collected::{Collected, collect};
 
 use crate::assemble::{Heading, Rendered};
-use crate::image::{INSTALLED, Recipe, Role};
+use crate::image::{INSTALL_FOLDER, INSTALLED, Recipe, Role};
 use crate::manifest::{self, Manifest};
 use crate::plan::Plan;
 use crate::{BundleFile, Twin, templates};
@@ -32,9 +32,9 @@ pub fn render(plan: &Plan) -> Result<Rendered> {
     // A solution's clicks fit only a screen of the size on which they were made.
     let screen = plan.solutions.values().next().map(|own| (own.demonstration.width, own.demonstration.height));
     let (mut files, mut twins) = (Vec::new(), Vec::new());
-    for task in &manifest.tasks {
+    for (task, reading_seconds) in manifest.tasks.iter().zip(&plan.reading_seconds) {
         let heading = Heading::of(task)?;
-        let context = json!({"bundle": manifest, "task": heading, "installed": INSTALLED});
+        let context = json!({"bundle": manifest, "task": heading, "installed": INSTALLED, "install_folder": INSTALL_FOLDER, "reading_seconds": reading_seconds});
         let mut own = vec![
             BundleFile {
                 executable: false,
@@ -48,6 +48,13 @@ pub fn render(plan: &Plan) -> Result<Rendered> {
         }
         if let Some(recording) = plan.solutions.get(&heading.name) {
             own.extend(solution::files(&recording.demonstration.steps)?);
+        }
+        if *reading_seconds > 0 {
+            own.push(BundleFile::new(
+                "tests/docker-compose.yaml",
+                templates::render("harbor/verifier.yaml", &context)?,
+            ));
+            own.extend(recipe.install_files()?.into_iter().map(|file| file.moved_into("tests")));
         }
         own.extend(recipe.context(Role::Sidecar { screen })?.into_iter().map(|file| file.moved_into(DESKTOP)));
         files.extend(own.into_iter().map(|file| file.moved_into(&heading.name)));

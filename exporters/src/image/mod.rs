@@ -18,7 +18,7 @@ use serde_json::json;
 /// In an image: what its install brought, one `NAME VERSION` on each line.
 pub const INSTALLED: &str = "/opt/deskcap/installed.txt";
 /// In an image: where the install ran, and a downloaded `.deb` stays, for a capture to read.
-const INSTALL_FOLDER: &str = "/opt/deskcap/install";
+pub(crate) const INSTALL_FOLDER: &str = "/opt/deskcap/install";
 /// What the line starts with by which a build says why it failed.
 pub const FAILURE_MARK: &str = "deskcap: ";
 
@@ -106,18 +106,23 @@ impl Recipe {
 
     /// The Dockerfile and `install/`. The caller adds `bin/`, and for a sidecar, `bundle/`.
     pub(crate) fn context(&self, role: Role) -> Result<Vec<BundleFile>> {
+        let context = json!({"base": self.base, "role": role, "install_folder": INSTALL_FOLDER});
+        let mut files = vec![BundleFile::new("Dockerfile", templates::render("image/Dockerfile", &context)?)];
+        files.extend(self.install_files()?);
+        Ok(files)
+    }
+
+    /// `install/`, whose script installs the application.
+    pub(crate) fn install_files(&self) -> Result<Vec<BundleFile>> {
         let install = &self.install;
         let names: Vec<&str> = install.packages.iter().map(|package| without_release(package)).collect();
         let hosts: Vec<&str> = install.sources.iter().map(|source| host(&source.uri)).collect();
         let context = json!({
-            "base": self.base, "role": role, "install": install, "names": names, "hosts": hosts,
+            "install": install, "names": names, "hosts": hosts,
             "pin": install.captured_version.as_ref().filter(|_| install.pinned),
-            "installed": INSTALLED, "install_folder": INSTALL_FOLDER, "failure_mark": FAILURE_MARK,
+            "installed": INSTALLED, "failure_mark": FAILURE_MARK,
         });
-        let mut files = vec![
-            BundleFile::new("Dockerfile", templates::render("image/Dockerfile", &context)?),
-            BundleFile::new("install/install.sh", templates::render("image/install.sh", &context)?),
-        ];
+        let mut files = vec![BundleFile::new("install/install.sh", templates::render("image/install.sh", &context)?)];
         files.extend(self.files.iter().map(|file| BundleFile::new(&file.path, &file.bytes[..]).moved_into("install")));
         Ok(files)
     }

@@ -1,5 +1,6 @@
 //! Every decision of an export that does not depend on its target.
 
+mod commands;
 mod download;
 mod drafting;
 mod install;
@@ -107,6 +108,8 @@ pub struct Plan {
     /// The files that the manifest names, counted from its `files_root`.
     pub files: Vec<BundleFile>,
     pub solutions: solution::Solutions,
+    /// The longest that each task's command readers can take, in the manifest's order. It is 0 without any.
+    pub reading_seconds: Vec<u64>,
     pub consent: Option<Vec<u8>>,
     pub withheld_copies: Vec<BundleFile>,
     pub identity: Identity,
@@ -124,10 +127,11 @@ impl Plan {
 
         let base_image = base_image(record, options)?;
         let window = launch::window(record)?;
-        let (install, only_architecture) = install::plan(capture, options, &mut files, &mut notes)?;
         let consent = withhold::consent(options)?;
         let shipping = Shipping::new(capture, &options.withholding, options.seed_withheld)?;
         let shipped = shipping.at(seed_at)?;
+        let options = &commands::provide(options, &shipped, &mut notes)?;
+        let (install, only_architecture) = install::plan(capture, options, &mut files, &mut notes)?;
         let launch = launch::plan(&shipping, &shipped, window, &mut notes);
         let seed = seed::plan(&shipping, &shipped, seed_at, options, &mut files, &mut notes)?;
         let (withheld_files, withheld_copies) = withhold::settings(&shipping, seed_at, &name)?;
@@ -194,7 +198,9 @@ impl Plan {
             withheld_files,
             limitations,
         };
-        Ok(Self { manifest, files, solutions, consent, withheld_copies, identity: shipping.identity, report })
+        let (reading_seconds, identity) =
+            (options.tasks.iter().map(commands::reading_seconds).collect(), shipping.identity);
+        Ok(Self { manifest, files, solutions, reading_seconds, consent, withheld_copies, identity, report })
     }
 }
 

@@ -4,7 +4,7 @@ use super::shipped::{Shipped, Shipping};
 use super::{Notes, Options, owned};
 use crate::BundleFile;
 use crate::manifest::{Seed, SeedFile, SeedLink};
-use crate::privacy::{find_secret, search};
+use crate::privacy::{find_secret, in_store, search};
 use deskcap_core::capture::{Capture, ChangeKind, FileType, Folder};
 use deskcap_core::error::{Code, Error, Result};
 use deskcap_core::files::Files;
@@ -24,9 +24,10 @@ pub fn plan(
     notes: &mut Notes,
 ) -> Result<Seed> {
     let mut seed = Seed { files: Vec::new(), folders: folders(shipping, checkpoint), links: links(shipping) };
-    let mut taken = BTreeSet::new();
+    let (mut taken, mut unsearched) = (BTreeSet::new(), BTreeSet::new());
     for (path, file) in &shipped.files {
-        refuse_secrets(shipped, path, &file.bytes, options)?;
+        let is_closed = refuse_secrets(shipped, path, &file.bytes, options)?;
+        unsearched.extend(git_history(path).or(is_closed.then_some(path)));
         let plain = is_storable(path) && taken.insert(path.to_lowercase());
         let stored =
             if plain { format!("seed/{path}") } else { format!("seed-renamed/{}", &sha256(path.as_bytes())[..16]) };
@@ -34,6 +35,12 @@ pub fn plan(
         seed.files.push(SeedFile { path: path.clone(), file: stored, sha256: sha256(&file.bytes), mode: file.mode });
     }
     explain(shipping, shipped, checkpoint, options, notes);
+    if !unsearched.is_empty() {
+        // Every one is named, since each may have to be looked into.
+        let lead = "These are git histories, or are encrypted, damaged or packed in a way that deskcap cannot open, so \
+                    they were neither scrubbed nor searched";
+        notes.add("unsearched_files", format!("{lead}: {}.", Vec::from_iter(unsearched).join(", ")));
+    }
     Ok(seed)
 }
 
@@ -52,24 +59,23 @@ fn is_allowed(path: &str, options: &Options) -> bool {
     options.allowed_secrets.iter().any(|allowed| allowed.trim_start_matches("~/") == path)
 }
 
-/// xz, Zstandard, bzip2, 7-Zip, RAR, LZ4 and Mozilla's LZ4, for which there is no reader.
-fn is_opaque(bytes: &[u8]) -> bool {
-    const MARKS: [&[u8]; 6] =
-        [b"\xfd7zXZ\0", b"\x28\xb5\x2f\xfd", b"7z\xbc\xaf\x27\x1c", b"Rar!\x1a\x07", b"\x04\x22\x4d\x18", b"mozLz40\0"];
-    MARKS.iter().any(|mark| bytes.starts_with(mark)) || bytes.starts_with(b"BZh") && bytes.get(4..10) == Some(b"1AY&SY")
+/// The repository, if the file is a part of a git history, which holds every earlier version of its files.
+fn git_history(path: &str) -> Option<&str> {
+    path.find(".git/objects/").map(|at| &path[..at + ".git".len()])
 }
 
-fn refuse_secrets(shipped: &Shipped, path: &str, bytes: &[u8], options: &Options) -> Result<()> {
+/// Gives whether some part of the file could not be searched.
+fn refuse_secrets(shipped: &Shipped, path: &str, bytes: &[u8], options: &Options) -> Result<bool> {
     if is_allowed(path, options) {
-        return Ok(());
+        return Ok(false);
     }
-    let mut secret = None;
+    let mut secret = in_store(path, bytes);
     let unsearched = with_input(shipped, path, bytes, |input| {
         search(input, &mut |text| secret = secret.or_else(|| find_secret(text)))
     });
     let next_step =
         |verb: &str| format!("Leave it out with --withhold-path {path}, or {verb} it with --allow-secret {path}.");
-    match (secret, unsearched) {
+    match (secret, unsearched.too_large) {
         (Some(kind), _) => {
             Err(Error::new(Code::SeedSecret, format!("the seed file {path} holds {kind}"), next_step("ship")))
         }
@@ -77,7 +83,7 @@ fn refuse_secrets(shipped: &Shipped, path: &str, bytes: &[u8], options: &Options
             let message = format!("the seed file {path} cannot be searched for secrets, as it is {why}");
             Err(Error::new(Code::SeedUnsearchable, message, next_step("vouch for")))
         }
-        _ => Ok(()),
+        _ => Ok(unsearched.is_closed),
     }
 }
 
@@ -183,12 +189,6 @@ fn explain(shipping: &Shipping<'_>, shipped: &Shipped, checkpoint: usize, option
     );
     let allowed = shipped.files.keys().filter(|path| is_allowed(path, options));
     notes.list("allowed_secrets", "Shipped with no search for keys and tokens", allowed);
-    let opaque = shipped.files.iter().filter(|(_, file)| is_opaque(&file.bytes)).map(|(path, _)| path);
-    notes.list(
-        "unsearched_files",
-        "Packed in a way that deskcap cannot open, so neither scrubbed nor searched",
-        opaque,
-    );
     let dconf =
         capture.files.contains_key(DCONF_DATABASE).then(|| capture.at(checkpoint).read(DCONF_DATABASE, Formats::Base));
     if let Some(reading) = dconf.flatten().filter(|reading| reading.format != Some("dconf") || reading.view.is_none()) {

@@ -3,6 +3,7 @@
 use super::Options;
 use super::shipped::{Shipped, Shipping};
 use deskcap_core::error::{Code, Error, Result};
+use deskcap_core::likeness::likeness_of;
 use deskcap_core::task::{Asset, Check, Grade, PLACEHOLDER_PROMPT, Task, Verdict};
 use deskcap_core::text::{list_some, nearest};
 use deskcap_core::value::Value;
@@ -191,6 +192,8 @@ fn names_host(shipping: &Shipping<'_>, check: &Check) -> bool {
 }
 
 fn any_value(value: &Value, is_outline: bool, holds: &dyn Fn(&str) -> bool) -> bool {
-    let members = value.members().filter(|(key, _)| !is_outline || *key != "name").map(|(_, member)| member);
+    // In the signature of a picture, a short name can occur by chance.
+    let is_text = |key: &str| if is_outline { key != "name" } else { likeness_of(key).is_none() };
+    let members = value.members().filter(|(key, _)| is_text(key)).map(|(_, member)| member);
     value.as_str().is_some_and(holds) || members.chain(value.items()).any(|inner| any_value(inner, is_outline, holds))
 }

@@ -1,5 +1,6 @@
 //! Private keys, and tokens whose issuers give them a recognisable form.
 
+use super::credentials::{has_netrc_entry, has_password_in_address};
 use memchr::memmem;
 
 /// What it is, how it starts, and how many token characters at least follow.
@@ -60,7 +61,9 @@ pub fn find_secret(bytes: &[u8]) -> Option<&'static str> {
     let found = TOKENS.iter().find(|(_, prefixes, least)| {
         prefixes.iter().any(|prefix| after(prefix).any(|rest| is_token(prefix, rest, *least)))
     });
-    found.map(|(kind, ..)| *kind)
+    (found.map(|(kind, ..)| *kind))
+        .or_else(|| has_password_in_address(bytes).then_some("a password in a URL"))
+        .or_else(|| has_netrc_entry(bytes).then_some("a stored password"))
 }
 
 /// A whole file that is one unencrypted PKCS #8, RSA or EC key. Only whole files count, since NSS's `key4.db` holds a

@@ -57,3 +57,11 @@ export function ask({ title, words, yes, field }) {
     dialog.onclose = () => resolve(dialog.returnValue === "yes" ? (input?.value ?? true) : null);
   });
 }
+
+/** What a check of a picture or a sound expects, what it found or would refuse, and their difference. */
+export function figures(pictures) {
+  if (!pictures) return null;
+  const { expected, found, difference, refused } = pictures;
+  const figure = (src, caption) => make("figure", Object.assign(make("img"), { src, alt: "" }), make("figcaption", caption));
+  return make("div.pictures", figure(expected, "Expected"), figure(found, refused ? `Fails: ${refused}` : "Found"), figure(difference, "Difference"));
+}

@@ -1,11 +1,11 @@
 // The proof, and where the bundle is.
 
-import { byId, counted, fill, make, redraw, sentences } from "./dom.js";
+import { byId, counted, figures, fill, make, redraw, sentences } from "./dom.js";
 
 function proofParts({ is_proven, task, reasons, scores, attempts }) {
   const score = ({ figure, label, is_met }) => make(is_met ? "li.card" : "li.card.missed", make("strong", figure), make("span", label));
-  const attempt = ({ what, outcome, tone, details }) =>
-    make("li.attempt", make(`span.tag.${tone}`, outcome), make("div", what, details.map((line) => make("p.soft.small", line))));
+  const attempt = ({ what, outcome, tone, details, pictures }) =>
+    make("li.attempt", make(`span.tag.${tone}`, outcome), make("div", what, details.map((line) => make("p.soft.small", line)), figures(pictures)));
   const words = is_proven
     ? `The grader of ${task} was tried in the real application, on fresh computers, and was right every time.`
     : "The bundle is written, but do not rely on it yet. Change the switches in the review, or start over.";

@@ -1,6 +1,6 @@
 // What changed, and the switches of the grader.
 
-import { byId, make, redraw, sentences } from "./dom.js";
+import { byId, figures, make, redraw, sentences } from "./dom.js";
 
 const SORTS = { added: "Added", removed: "Removed", changed: "Changed", moved: "Moved" };
 
@@ -20,12 +20,12 @@ export function drawSurvey({ review }) {
   redraw(byId("survey"), review?.edits, () => (review ? changes(review.edits) : []));
 }
 
-function switchRow({ id, part, path, words, line }, order) {
+function switchRow({ id, part, path, words, line, pictures }, order) {
   const input = Object.assign(make("input"), { type: "checkbox", role: "switch", id: `switch-${id}` });
   input.onchange = () => order("switch", { id, is_on: input.checked });
   const text = part === "noise"
     ? [line ? make("p", line.place, " ", values(line)) : make("p", "The whole file"), make("p.soft.small", words)]
-    : [make("p", words)];
+    : [make("p", words), figures(pictures)];
   return make("label.switch", input, make("div", text), make("code.soft", path));
 }
 

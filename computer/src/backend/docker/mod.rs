@@ -5,12 +5,15 @@ mod client;
 mod owner;
 
 use super::{Backend, RESIDENT, spawn_piped};
+use crate::reader_sandbox::Fresh;
 use crate::{Call, Source, Spec};
 use client::Client;
 use deskcap_core::error::{Code, Error, Result};
+use deskcap_core::task::commands::Sandbox;
 use deskcap_exporters::image::{self, Recipe};
 use deskcap_readers::files::Folder;
 use std::process::Child;
+use std::sync::Arc;
 
 const BASE_IMAGE_VARIABLE: &str = "DESKCAP_BASE_IMAGE";
 const BUILD_OPTIONS_VARIABLE: &str = "DESKCAP_BUILD_OPTIONS";
@@ -147,6 +150,12 @@ impl Backend for Docker {
         }
         let next_step = format!("Close the computer again, or run: {} rm --force {name}", self.client.name());
         Err(Error::new(Code::CleanupUnverified, format!("the container {name} may be left: {problem}"), next_step))
+    }
+
+    fn for_readers(&self) -> Arc<dyn Sandbox> {
+        let image = self.image.clone();
+        let another = move || Self { client: Client::from_environment(), image: image.clone(), container: None };
+        Arc::new(Fresh(move || Box::new(another()) as Box<dyn Backend>))
     }
 
     fn advice(&self) -> String {

@@ -19,6 +19,7 @@ pub use vocabulary::Vocabulary;
 
 use crate::files::Files;
 use crate::roles::{DCONF_DATABASE, Ownership, Role};
+use crate::task::commands::Commands;
 use lookups::Lookups;
 use std::cell::OnceCell;
 
@@ -46,6 +47,8 @@ pub struct Wording<'a> {
     /// The ids of the choices that are answered with yes, and with no.
     pub pinned: &'a [String],
     pub freed: &'a [String],
+    /// The command readers through which their files are seen.
+    pub commands: Option<&'a Commands>,
 }
 
 pub struct Evidence<'a> {
@@ -64,12 +67,12 @@ pub struct Evidence<'a> {
 
 impl<'a> Evidence<'a> {
     pub fn new(input: &Input<'a>) -> Self {
-        let states = |all: &[&'a dyn Files]| all.iter().map(|files| State::new(*files)).collect();
-        let Wording { prompt, pinned, freed, .. } = input.wording;
+        let Wording { prompt, pinned, freed, commands, .. } = input.wording;
+        let states = |all: &[&'a dyn Files]| all.iter().map(|files| State::new(*files, commands)).collect();
         let answers = pinned.iter().map(|id| (id.clone(), true)).chain(freed.iter().map(|id| (id.clone(), false)));
         Self {
-            seed: State::new(input.seed),
-            end: State::new(input.ends[0]),
+            seed: State::new(input.seed, commands),
+            end: State::new(input.ends[0], commands),
             other_ends: states(&input.ends[1..]),
             resaves: states(&input.resaves),
             wrongs: states(&input.wrongs),

@@ -4,6 +4,7 @@ use crate::files::Files;
 use crate::paths;
 use crate::reader::{Shape, ViewError};
 use crate::reading::{DOCUMENT, Formats, Reading, Views};
+use crate::task::commands::Commands;
 use crate::value::Value;
 use foldhash::HashMap;
 use std::cell::{OnceCell, RefCell};
@@ -11,6 +12,7 @@ use std::collections::BTreeSet;
 
 pub struct State<'a> {
     files: &'a dyn Files,
+    commands: Option<&'a Commands>,
     pub paths: BTreeSet<String>,
     folders: OnceCell<BTreeSet<String>>,
     /// By the path and the forced format. They are folded, and in today's views.
@@ -18,9 +20,9 @@ pub struct State<'a> {
 }
 
 impl<'a> State<'a> {
-    pub fn new(files: &'a dyn Files) -> Self {
+    pub fn new(files: &'a dyn Files, commands: Option<&'a Commands>) -> Self {
         let paths = files.paths().into_iter().collect();
-        Self { files, paths, folders: OnceCell::new(), readings: RefCell::default() }
+        Self { files, commands, paths, folders: OnceCell::new(), readings: RefCell::default() }
     }
 
     pub fn known_folders(&self) -> &BTreeSet<String> {
@@ -29,7 +31,14 @@ impl<'a> State<'a> {
 
     /// A reading that is wanted once, and so is not kept.
     pub fn glance(&self, path: &str) -> Option<Reading> {
-        self.files.read(path, Formats::All)
+        self.read_afresh(path, Formats::All)
+    }
+
+    fn read_afresh(&self, path: &str, formats: Formats<'_>) -> Option<Reading> {
+        match self.commands.and_then(|commands| Some((commands, commands.of_file(path)?))) {
+            Some((commands, reader)) => commands.read(reader, self.files, path, formats, &Views::Latest),
+            None => self.files.read(path, formats),
+        }
     }
 
     fn below(&self, folder: &str) -> impl Iterator<Item = &String> {
@@ -86,7 +95,7 @@ impl Files for State<'_> {
         if let Some(known) = self.readings.borrow().get(&key(asked)) {
             return known.clone();
         }
-        let reading = self.files.read(path, formats).map(without_stored_form).map(Reading::folded);
+        let reading = self.read_afresh(path, formats).map(without_stored_form).map(Reading::folded);
         let mut readings = self.readings.borrow_mut();
         // Forcing the reader that was found gives the same, but for the members of an archive.
         let is_same_if_forced = |own: &&Reading| {

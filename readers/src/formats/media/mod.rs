@@ -2,6 +2,7 @@
 
 mod krita;
 mod layers;
+mod matroska;
 mod open_raster;
 mod pdf;
 mod picture;

@@ -12,9 +12,9 @@ use symphonia::core::codecs::CodecParameters;
 use symphonia::core::codecs::audio::{AudioDecoder, AudioDecoderOptions};
 use symphonia::core::errors::Error;
 use symphonia::core::formats::probe::Hint;
-use symphonia::core::formats::{FormatReader, Track};
+use symphonia::core::formats::{Attachment, FormatReader, Track, TrackFlags};
 use symphonia::core::io::MediaSourceStream;
-use symphonia::core::meta::{MetadataContainer, Tag};
+use symphonia::core::meta::{ChapterGroupItem, MetadataContainer, StandardTag, Tag};
 use symphonia::core::packet::Packet;
 
 /// The starts of the names of tags that say how and when the file was written.
@@ -82,7 +82,7 @@ fn all_tags(reader: &mut dyn FormatReader) -> Vec<(Option<u64>, (String, String)
     let (mut all, mut log) = (Vec::new(), reader.metadata());
     let older: Vec<_> = std::iter::from_fn(|| log.pop()).collect();
     // The oldest kind of MP3 tag only repeats the newer, cut short.
-    let is_repeat = |name: &str| name == "id3v1" && older.len() > 0;
+    let is_repeat = |name: &str| name == "id3v1" && !older.is_empty();
     for revision in older.iter().chain(log.current()).filter(|own| !is_repeat(own.info.short_name)) {
         all.extend(named_tags(&revision.media).into_iter().map(|own| (None, own)));
         all.extend(
@@ -93,6 +93,30 @@ fn all_tags(reader: &mut dyn FormatReader) -> Vec<(Option<u64>, (String, String)
         );
     }
     all
+}
+
+/// They are few and have no parts to ask about, so they stand among the tags.
+fn chapters_and_attachments(reader: &dyn FormatReader) -> impl Iterator<Item = (String, String)> {
+    let (mut pending, mut chapters): (Vec<_>, _) = (reader.chapters().into_iter().collect(), Vec::new());
+    while let Some(group) = pending.pop() {
+        for item in &group.items {
+            match item {
+                ChapterGroupItem::Group(inner) => pending.push(inner),
+                ChapterGroupItem::Chapter(own) => {
+                    let title = own.tags.iter().find(|tag| matches!(tag.std, Some(StandardTag::ChapterTitle(_))));
+                    let title = title.map(|tag| tag.raw.value.to_string()).unwrap_or_default();
+                    chapters.push(("chapters".to_owned(), format!("{:.1} s {title}", own.start_time.as_secs_f64())));
+                }
+            }
+        }
+    }
+    let attached = |own: &Attachment| match own {
+        Attachment::File(file) => {
+            Some(("attachments".to_owned(), format!("{} {}", file.name, &sha256(&file.data)[..16])))
+        }
+        Attachment::VendorData(_) => None,
+    };
+    chapters.into_iter().chain(reader.attachments().iter().filter_map(attached))
 }
 
 struct Stream {
@@ -128,6 +152,7 @@ impl Stream {
     fn finish(self, tags: Value) -> Value {
         let mut fields = vec![
             ("type", Value::from("stream")),
+            ("forced", self.track.flags.contains(TrackFlags::FORCED).then_some(true).into()),
             ("language_code", self.track.language.clone().filter(|own| own != "und").into()),
         ];
         match &self.track.codec_params {
@@ -200,7 +225,11 @@ impl Reader for Recording {
                 .for_each(|own| own.take(&packet, &mut samples));
             check_length(streams.iter().filter_map(|own| own.listener.as_ref()).map(Listener::seconds).sum())?;
         }
-        let (all, is_alone) = (all_tags(&mut *reader), streams.len() == 1);
+        let (mut all, is_alone) = (all_tags(&mut *reader), streams.len() == 1);
+        if encoding(source.bytes) == Some("matroska") {
+            all.extend(super::matroska::titles(source.bytes));
+        }
+        all.extend(chapters_and_attachments(&*reader).map(|own| (None, own)));
         // The tags of a file's only stream are the file's.
         let of = |track: Option<u64>| {
             tags(all.iter().filter(|own| own.0.filter(|_| !is_alone) == track).map(|own| own.1.clone()))
