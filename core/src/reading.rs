@@ -163,7 +163,9 @@ fn without_signatures(value: &Value) -> Value {
     let member = |(key, own): (&str, &Value)| match own.as_str().filter(|_| crate::likeness::likeness_of(key).is_some())
     {
         Some(signature) => crate::text::shorten(signature, 24).as_ref().into(),
-        None if matches!(key, DOCUMENT | "layers" | "pages" | "streams") => without_signatures(own),
+        None if matches!(key, DOCUMENT | "layers" | "masks" | "frames" | "pages" | "streams" | "covers") => {
+            without_signatures(own)
+        }
         None => own.clone(),
     };
     match value {

@@ -163,6 +163,8 @@ impl Run<'_> {
     fn read(&mut self, input: Input<'_>, formats: Formats<'_>) -> Reading {
         let read = self.with_source(input, |run, source, spelling| {
             let mut reading = run.read_source(source, formats);
+            // A PDF can be all letters, and still is no text.
+            let spelling = spelling.filter(|_| !reading.natures().is_shown());
             reading.guessed_encoding = reading.guessed_encoding.or(spelling.and_then(Spelling::guess));
             // A member's form and residue have no place in its container's view.
             if let (Some((spelling, text)), 0) = (spelling.zip(source.text), run.members_open) {

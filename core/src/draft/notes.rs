@@ -244,6 +244,14 @@ pub fn on_fairness(evidence: &Evidence<'_>, meaning: &Meaning, plan: &Plan, note
         .chain(plan.folders_made.iter().cloned())
         .collect();
     let mut unchecked = prompt.values_missing_from(&around);
+    let has_likeness = |(content, plan): &(&Content, &FilePlan)| {
+        asked_of_office(content, plan).any(|change| crate::likeness::likeness_of(&change.aspect).is_some())
+    };
+    let likened: Vec<&str> = contents().filter(has_likeness).map(|own| own.0.path.as_str()).collect();
+    let lead = "The prompt gives no amount or place, yet a result must look or sound like the demonstration's, in";
+    notes.list("open_amount", lead, likened.iter().filter(|_| prompt.leaves_amount_open()));
+    // A place or an amount in a picture or a sound is checked with its pixels or samples.
+    unchecked.retain(|value| likened.is_empty() || value.parse::<f64>().is_err());
     // A quoted text that a file already held says where to work.
     unchecked.retain(|value| {
         !is_prose(value)

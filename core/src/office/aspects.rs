@@ -17,9 +17,9 @@ pub enum Nature {
 const CONTENT: &str = "type,text,value,presence,hidden,invisible,image,chart,values,categories,stacking,notes,comment,link,\
     row_fields,column_fields,filter_fields,value_fields,results,tracked,page_break,page_break_inside,list,heading_level,\
     range,condition,column_span,row_span,covered,section,pages,trend_line,protected,anchor_word,shown_as,see_through,\
-    pixels,samples,seconds,encoding,pictures,marks";
+    pixels,samples,seconds,encoding,pictures,marks,drawings";
 const RECIPE: &str = "style,styles,language,by rule,uses,formula spelling,threshold,evaluated,theme_font,layout,capitals_effect,\
-    codec,bits,rate";
+    codec,bits,rate,quality,resolution";
 /// These say where something stands, and so follow when rows and columns come, go or move.
 const POSITIONAL: &str = "range,condition,location,source,name_range,values_range,categories_range,filter_buttons,print_range,\
     print_titles,anchor,anchor_end,validation";

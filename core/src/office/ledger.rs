@@ -223,7 +223,8 @@ impl<'a> Ledger<'a> {
             self.hold(site, ANY_ASPECT)
                 .filter(|_| is_new && nature_of(aspect) == Nature::Look && !aspects::is_geometry(aspect))
         };
-        match (self.hold(site, aspect).or_else(any), nature_of(aspect)) {
+        let nature = if site.kind == "page" && aspect == "rotation" { Nature::Content } else { nature_of(aspect) };
+        match (self.hold(site, aspect).or_else(any), nature) {
             (Some(Hold::Free), _) | (None, Nature::Recipe) => {}
             (None, Nature::Look) if is_new => {}
             _ if is_new && self.excess.len() >= 1_000 => self.harm(words),

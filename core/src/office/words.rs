@@ -251,7 +251,7 @@ impl Change {
             }
             "value" => (self.place(), given(&counted(self.count, "value").into()), given(&"others".into())),
             PRESENCE | ORDER | PLACE => (
-                self.site.words.clone(),
+                if self.site.words.is_empty() { "the file".to_owned() } else { self.site.words.clone() },
                 given(&self.before).filter(|own| !own.is_null()),
                 given(&self.after).filter(|own| !own.is_null()),
             ),

@@ -86,9 +86,7 @@ impl Reader for Compression {
 
     fn decompress(&self, source: &Source<'_>, driver: &mut dyn Driver) -> Result<Vec<u8>, ViewError> {
         (self.unpack)(source.bytes, driver).map_err(|error| match error {
-            ViewError::Damaged(cause) => {
-                ViewError::Damaged(format!("the {} data is cut short or corrupt: {cause}", self.name))
-            }
+            ViewError::Damaged(_) => ViewError::Damaged(format!("the {} data is cut short or corrupt", self.name)),
             other => other,
         })
     }

@@ -9,10 +9,12 @@ deskcap_core::register_reader!(SevenZip);
 
 fn refusal(error: Error) -> ViewError {
     match error {
-        Error::PasswordRequired | Error::UnsupportedCompressionMethod(_) => {
-            ViewError::Unreadable("the archive is encrypted, or packed in a way that deskcap does not know".into())
+        Error::PasswordRequired => ViewError::Unreadable("the archive is encrypted".into()),
+        Error::UnsupportedCompressionMethod(method) if method.contains("AES") => refusal(Error::PasswordRequired),
+        Error::UnsupportedCompressionMethod(method) => {
+            ViewError::Unreadable(format!("it is packed with {method}, which deskcap does not know"))
         }
-        _ => ViewError::Damaged(format!("the 7z data is cut short or corrupt: {error}")),
+        _ => ViewError::damaged("the 7z data is cut short or corrupt"),
     }
 }
 

@@ -39,7 +39,10 @@ fn members(bytes: &[u8]) -> Result<Vec<Member>, ViewError> {
 
 impl Reader for Tar {
     fn descriptor(&self) -> Descriptor {
-        Descriptor::new("tar", "Tar archives, with a view of each regular file").rank(11).shape(Shape::Archive)
+        Descriptor::new("tar", "Tar archives, with a view of each regular file")
+            .version(2)
+            .rank(11)
+            .shape(Shape::Archive)
     }
 
     fn detect(&self, source: &Source<'_>) -> Claim {
@@ -47,7 +50,11 @@ impl Reader for Tar {
     }
 
     fn read(&self, source: &Source<'_>, driver: &mut dyn Driver) -> Result<Value, ViewError> {
-        let entry = |m: Member| archive::entry(&m.name, m.content.len() as u64, Ok(&source.bytes[m.content]), driver);
+        let entry = |Member { name, content }| {
+            // `tar -c ./a` and `tar -c a` pack the same file.
+            let name = if source.version > 1 { name.trim_start_matches("./") } else { &name };
+            archive::entry(name, content.len() as u64, Ok(&source.bytes[content]), driver)
+        };
         Ok(archive::view(members(source.bytes)?.into_iter().map(entry).collect::<Result<_, _>>()?))
     }
 

@@ -41,6 +41,12 @@ fn trials(home: &Path, agent: &str, flags: &[&str]) -> Vec<PathBuf> {
     trials
 }
 
+fn remove_images(trial: &Path) {
+    let own = format!("{}__*", trial.file_name().unwrap().to_string_lossy().to_lowercase());
+    let images = docker(&["images", "--format", "{{.Repository}}", &own]);
+    tool(Command::new("docker").args(["rmi", "--no-prune"]).args(images.lines()));
+}
+
 fn verdicts(grade: &Value) -> Value {
     let checks = grade["checks"].as_array().unwrap().iter().map(|check| json!([check["id"], check["result"]]));
     json!([grade["result"], checks.collect::<Vec<_>>()])
@@ -75,11 +81,7 @@ fn harbor_scores_each_attempt_as_check_and_the_local_computer_do() {
     session.close(&container);
     let done = trials(&home, "oracle", &["--path", "bundle"]);
     let idle = trials(&home, "nop", &["--path", "bundle/add-milk", "--n-attempts", "2"]);
-    for trial in done.iter().chain(&idle) {
-        let own = format!("{}__*", trial.file_name().unwrap().to_string_lossy().to_lowercase());
-        let images = docker(&["images", "--format", "{{.Repository}}", &own]);
-        tool(Command::new("docker").arg("rmi").args(images.lines()));
-    }
+    done.iter().chain(&idle).for_each(|trial| remove_images(trial));
 
     let local = session.computer(bundle(&folder), "auto");
     assert_eq!(local["backend"], "local");
@@ -112,4 +114,36 @@ fn harbor_scores_each_attempt_as_check_and_the_local_computer_do() {
     assert!(seen.ends_with("grade 401\nreset 401\nagentenv 401\nfound: .\n"), "{seen}");
     let installed = fs::read_to_string(done[0].join("artifacts/opt/deskcap/installed.txt")).unwrap();
     assert_eq!(installed, format!("mousepad {}\n", container["container"]["installed"]["mousepad"].as_str().unwrap()));
+}
+
+#[test]
+fn a_command_reader_runs_in_a_container_and_in_the_verifier() {
+    let mut session = Session::start();
+    let (home, folder) = (session.path(""), session.path("bundle"));
+    let building = session.computer(editor("org.xfce.mousepad", "mousepad"), "local");
+    session.demonstrate(&building, "buy milk é 日本\n");
+    // It works only where the application is installed, with no network, and not as root.
+    let script =
+        "command -v mousepad >/dev/null && [ \"$(id -u)\" != 0 ] && ! grep -q eth0 /proc/net/dev && rev \"$1\"";
+    let task = json!({
+        "version": 2, "name": TASK, "prompt": "Add the milk.",
+        "readers": [{"id": "mirror", "file": LIST, "argv": ["sh", "-c", script, "sh", "{file}"], "output": "lines"}],
+        "checks": [{"kind": "line_count", "reader": "mirror", "contains": "klim yub", "equals": 1}],
+    });
+    session.on(&building, "export_build_environment", json!({"directory": folder, "target": "harbor", "task": task}));
+    session.close(&building);
+    let container = session.computer(bundle(&folder), "docker");
+    session.append(&container, "buy milk\n");
+    wait_for("the pass", || {
+        (session.on(&container, "check_build_task", json!({}))["result"] == "passed").then_some(())
+    });
+    session.close(&container);
+
+    tool(harbor(&home).arg("lint").arg(folder.join(TASK)));
+    let job = ["run", "--agent", "oracle", "--job-name", "job", "--yes", "--quiet", "--no-delete", "--path", "bundle"];
+    tool(harbor(&home).args(job));
+    let trial = fs::read_dir(home.join("jobs/job")).unwrap().flatten().find(|own| own.path().is_dir()).unwrap().path();
+    remove_images(&trial);
+    let result = read_json(trial.join("result.json"));
+    assert_eq!(result["verifier_result"]["rewards"]["reward"].as_f64(), Some(1.0), "{result:#}");
 }

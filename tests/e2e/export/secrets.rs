@@ -119,9 +119,52 @@ fn a_seed_that_cannot_be_searched_is_refused_or_named() {
     }
     let made = Made::new()
         .file(".pen/a.xz", made_by("xz -c in >out", "a"))
+        .file(".pen/cut.xz", made_by("xz -c in | head -c 30 >out", "a"))
+        .file(".pen/inner.zip", zipped("a.rar", b"Rar!\x1a\x07\0"))
+        .file(".pen/site/.git/objects/ab/cd", "x")
+        .file(".pen/site/.git/objects/ab/ef", "y")
         .with(|record| record.application.command.push(token()));
     let bundle = made.export(&[]);
-    assert!(
-        bundle.note("unsearched_files").ends_with(": .pen/a.xz.") && bundle.note("command_secret").contains("GitHub")
-    );
+    assert!(bundle.note("unsearched_files").ends_with(": .pen/cut.xz, .pen/inner.zip, .pen/site/.git."));
+    assert!(bundle.note("command_secret").contains("GitHub"));
+}
+
+#[test]
+fn a_token_is_found_in_pictures_pdfs_and_packed_members() {
+    let python = |code: &str| {
+        made_by(
+            &format!("python3 -c 'import struct, sys, zlib; t = open(\"in\", \"rb\").read() * 2; {code}' >out"),
+            token() + " ",
+        )
+    };
+    let chunk = r#"c = b"zTXt" + b"Comment\0\0" + zlib.compress(t); c = struct.pack(">I", len(c) - 4) + c + struct.pack(">I", zlib.crc32(c))"#;
+    let plain = fs::read(project("fixtures/samples/picture.png")).unwrap();
+    let pdf =
+        |body: &str| python(&format!(r#"sys.stdout.buffer.write(b"%PDF-1.5\n1 0 obj\n" + {body} + b"\nendobj\n")"#));
+    for bytes in [
+        [&plain[..33], &python(&format!("{chunk}; sys.stdout.buffer.write(c)")), &plain[33..]].concat(),
+        pdf(r#"b"<</Filter/FlateDecode>>stream\n" + zlib.compress(t) + b"\nendstream""#),
+        pdf(r#"b"<</Title<FEFF" + t.decode().encode("utf-16-be").hex().encode() + b">>>""#),
+        zipped("a.xz", made_by("cat in in in | xz >out", token() + " ")),
+    ] {
+        assert_refused(bytes, "GitHub");
+    }
+}
+
+#[test]
+fn a_password_is_refused_in_an_address_and_where_git_and_curl_keep_it() {
+    assert_refused(format!("url = https://mo:{}@git.example/a.git\n", &BODY[..12]), "a password in a URL");
+    assert_refused(format!("machine git.example login mo password {}\n", &BODY[..12]), "a stored password");
+    let made = Made::new().file(".pen/.git-credentials", format!("https://{BODY}@git.example\n"));
+    assert!(made.refusal("seed_secret", &[]).contains("a stored password"));
+}
+
+#[test]
+fn a_pdf_that_names_the_home_is_shipped_whole_and_listed() {
+    let script = format!(". ./in; pdf 'Printed from {HOME}/a.odt'");
+    let pdf = made_by(&script, include_str!("../tasks/examples/media.sh"));
+    let made = Made::new().file(".pen/a.pdf", &pdf);
+    let bundle = made.export(&[]);
+    assert_eq!(bundle.seed(".pen/a.pdf"), pdf);
+    assert_eq!(bundle.report["unscrubbed_files"], json!(["envs/pen/seed/.pen/a.pdf"]));
 }

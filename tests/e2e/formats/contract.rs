@@ -9,6 +9,10 @@ use deskcap_readers::Input;
 /// A Maildir is a folder, which no one file stands for. `tasks/examples` reads some.
 const UNSAMPLED: [&str; 2] = ["panicking", "maildir"];
 
+/// The scrub leaves these as they are, since it could not write them back whole.
+const NEVER_REWRITTEN: [&str; 11] =
+    ["picture", "xcf", "openraster", "krita", "pdf", "recording", "xz", "bzip2", "zstd", "mozilla_lz4", "7z"];
+
 struct Sample {
     reader: &'static str,
     name: String,
@@ -32,6 +36,10 @@ fn samples() -> Vec<Sample> {
         }
     }
     samples
+}
+
+fn rewritable() -> impl Iterator<Item = Sample> {
+    samples().into_iter().filter(|sample| !NEVER_REWRITTEN.contains(&sample.reader))
 }
 
 fn read(name: &str, bytes: &[u8]) -> Reading {
@@ -81,7 +89,24 @@ fn no_truncation_makes_a_reader_panic() {
 #[test]
 fn a_half_saved_file_names_its_damage() {
     // Half of any other format is a shorter file of that format.
-    let formats = ["sqlite", "dconf", "zip", "gzip", "json", "jsonl", "xml", "icalendar", "opendocument", "ooxml"];
+    let formats = [
+        "sqlite",
+        "dconf",
+        "zip",
+        "gzip",
+        "json",
+        "jsonl",
+        "xml",
+        "icalendar",
+        "opendocument",
+        "ooxml",
+        "xz",
+        "bzip2",
+        "zstd",
+        "mozilla_lz4",
+        "7z",
+        "xcf",
+    ];
     for Sample { name, bytes, .. } in samples().iter().filter(|sample| formats.contains(&sample.reader)) {
         let error = read(name, &bytes[..bytes.len() / 2]).view_error;
         assert!(error.as_ref().is_some_and(ViewError::is_damage), "{name}: {error:?}");
@@ -100,7 +125,7 @@ fn a_rewrite_without_an_edit_keeps_the_view() {
 
 #[test]
 fn a_rewrite_changes_each_edited_string_and_no_other() {
-    for Sample { reader, name, bytes } in samples() {
+    for Sample { reader, name, bytes } in rewritable() {
         let before = strings(&read(&name, &bytes).view.unwrap());
         assert!(before.iter().any(|text| text.contains("alice")), "{name} has nothing to edit");
         // A CSV cell and a preference are edited in place, and dconf's view adds escapes of its own.
@@ -127,7 +152,7 @@ fn a_rewrite_changes_each_edited_string_and_no_other() {
 fn a_rewrite_also_reaches_comments_owners_and_deleted_rows() {
     // What stays is a member name, a processing instruction or a byte string.
     let staying = [("json", 1), ("toml", 1), ("yaml", 1), ("xml", 1), ("gzip", 1), ("zip", 1), ("dconf", 2)];
-    for Sample { reader, name, bytes } in samples() {
+    for Sample { reader, name, bytes } in rewritable() {
         let rewritten = Input::alone(&name, &bytes).rewrite(&replacing("user")).unwrap().unwrap();
         let mut left = 0;
         Input::alone(&name, &rewritten).read_visiting(&mut |bytes, _, _| {
@@ -135,6 +160,21 @@ fn a_rewrite_also_reaches_comments_owners_and_deleted_rows() {
         });
         assert_eq!(left, staying.iter().find(|kept| kept.0 == reader).map_or(0, |kept| kept.1), "{name}");
     }
+}
+
+#[test]
+fn the_formats_with_layers_give_one_picture_one_view() {
+    let layers = |reader: &str| {
+        let sample = samples().into_iter().find(|sample| sample.reader == reader).unwrap();
+        let reading = read(&sample.name, &sample.bytes);
+        let view = reading.document().or(reading.view.as_ref()).unwrap().clone();
+        let fields = ["name", "hidden", "opacity", "mode", "x", "y", "width", "height", "pixels"];
+        Vec::from_iter(view.field("layers").items().iter().map(|own| fields.map(|key| own.field(key).to_string())))
+    };
+    assert_eq!(layers("xcf")[0][..8], ["\"Glow\"", "true", "50.0", "\"multiply\"", "2", "3", "4", "4"]);
+    assert_eq!(layers("openraster"), layers("xcf"));
+    // A layer of Krita's has the size of its picture.
+    assert_eq!((&layers("krita")[0][..6], &layers("krita")[1]), (&layers("xcf")[0][..6], &layers("xcf")[1]));
 }
 
 #[test]

@@ -203,3 +203,15 @@ fn deeper_nesting_is_an_error_and_no_overflow() {
         assert_error(&view(&scratch.file("a.toml", text)), "not valid TOML");
     }
 }
+
+#[test]
+fn a_picture_or_a_sound_past_its_limit_is_refused_by_its_header() {
+    let scratch = Scratch::new();
+    let sample = |name: &str| std::fs::read(crate::support::project("fixtures/samples").join(name)).unwrap();
+    let mut picture = sample("picture.gif");
+    picture[6..10].fill(0xff);
+    assert_error(&view(&scratch.file("a.gif", picture)), "too large: it has more than the limit of 200 million pixels");
+    let mut sound = sample("recording.flac");
+    sound[22..26].fill(0xff);
+    assert_error(&view(&scratch.file("a.flac", sound)), "too large: it has more than the limit of 4 hours");
+}

@@ -109,7 +109,7 @@ fn text_that_cannot_be_decoded_says_why_it_is_binary() {
         assert_eq!(reading["format"], "binary");
     }
     assert_eq!(
-        view_of("file", b"\x89PNG\r\n\x1a\n\0\0"),
+        view_of("file", b"\x89HDF\r\n\x1a\n\0\0"),
         json!({"format": "binary", "view": null, "view_error": null})
     );
 }

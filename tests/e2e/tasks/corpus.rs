@@ -2,15 +2,14 @@
 
 use super::*;
 
-/// Pictures, sound and PDF have no view of their meaning, so only their drafts are watched.
-const WITHOUT_A_VIEW: [&str; 5] =
-    ["audacity-trim-export", "gimp-layer-xcf", "gimp-scale-export", "pdfarranger-pages", "writer-replace-and-pdf"];
-
 /// The demonstration put a file in the Trash, and this attempt deleted it for good. That is the choice `trash`.
 const REFUSED_BY_A_DEFAULT: [&str; 1] = ["pcmanfm-tidy-fr/redo should \"pass\""];
 
 fn draft_case(name: &str, shown: &[(&str, &str)], task: &Path) -> Ran {
     let (folder, about) = case(name);
+    // An application that has no save has no `resave`.
+    let shown: &Vec<_> =
+        &shown.iter().copied().filter(|own| own.1 != "resave" || folder.join(own.1).exists()).collect();
     let applications = [&about].into_iter().chain(about["also"].as_array().into_iter().flatten());
     let names =
         applications.flat_map(|own| [&own["package"], &own["desktop_entry"], &own["window_class"], &own["command"][0]]);
@@ -66,9 +65,6 @@ fn misjudged(mode: &str, shown: &[(&str, &str)]) -> (usize, Vec<String>) {
         insta::with_settings!({prepend_module_to_snapshot => false, omit_expression => true}, {
             insta::assert_snapshot!(format!("{name}.{mode}"), digest(&report, &read_json(&task), &grades));
         });
-        if WITHOUT_A_VIEW.contains(&&*name) {
-            continue;
-        }
         wrong.extend(
             report["self_test"]["survivors"].as_array().unwrap().iter().map(|mutant| format!("{name}: {mutant}")),
         );
@@ -100,6 +96,25 @@ fn one_demonstration_judges_every_attempt() {
 fn a_calibrated_draft_judges_every_attempt() {
     let (attempts, wrong) = misjudged("calibrated", &[("--end", "end-again"), ("--resave", "resave")]);
     assert!(attempts >= 40 * 9 && wrong == REFUSED_BY_A_DEFAULT, "{attempts} attempts: {wrong:#?}");
+}
+
+#[test]
+fn a_failed_likeness_shows_what_was_expected_and_found() {
+    use base64::prelude::{BASE64_STANDARD, Engine};
+    let scratch = tempfile::tempdir().unwrap();
+    let task = scratch.path().join("task.json");
+    for (name, state) in [("gimp-grayscale-jpeg", "near-scribble"), ("audacity-fade-mp3", "near")] {
+        draft_case(name, &[], &task).ok();
+        let checks = |state| check(&task, &case(name).0.join(state)).json()["checks"].as_array().unwrap().clone();
+        assert!(checks("redo").iter().all(|check| check.get("pictures").is_none()));
+        let pictures = checks(state).iter().find_map(|check| check.get("pictures").cloned()).unwrap();
+        let [expected, found, difference] = ["expected", "found", "difference"].map(|key| {
+            BASE64_STANDARD
+                .decode(pictures[key].as_str().unwrap().strip_prefix("data:image/png;base64,").unwrap())
+                .unwrap()
+        });
+        assert!(expected != found && [expected, found, difference].iter().all(|png| png.starts_with(b"\x89PNG")));
+    }
 }
 
 #[test]

@@ -1,10 +1,11 @@
 //! Runs the small demonstrations in `examples/`: one for each rule of the drafter, and some for each kind of fault.
 //!
-//! A state maps paths to texts. `false` removes a file, `hex:` leads bytes, a database is given as its SQL, and a path
+//! A state maps paths to texts. `false` removes a file, `hex:` leads bytes, `sh:` leads a script that writes the file
+//! `out`, a database is given as its SQL, and a path
 //! that ends in `/` is a folder. `end` and `resave` are laid over `seed`, and every other state over `end`.
 
 use super::*;
-use crate::support::made::sqlite;
+use crate::support::made::{made_by, sqlite};
 use crate::support::office::made;
 use crate::support::write;
 use serde::Deserialize;
@@ -41,6 +42,13 @@ struct Example {
     harms: Option<States>,
 }
 
+/// What the script writes, with the functions of `media.sh`. Most files stand in many states, so each is made once.
+fn scripted(script: &str) -> Vec<u8> {
+    static MADE: std::sync::Mutex<BTreeMap<String, Vec<u8>>> = std::sync::Mutex::new(BTreeMap::new());
+    let make = || made_by(&format!(". ./in; {script}"), include_str!("examples/media.sh"));
+    MADE.lock().unwrap_or_else(|poisoned| poisoned.into_inner()).entry(script.to_owned()).or_insert_with(make).clone()
+}
+
 fn lay_out(home: &Path, layers: &[&State], today: &str) {
     std::fs::create_dir_all(home).unwrap();
     let files: BTreeMap<_, _> = layers.iter().copied().flatten().collect();
@@ -53,6 +61,7 @@ fn lay_out(home: &Path, layers: &[&State], today: &str) {
                 continue;
             }
             Some(hex) => hex.split_whitespace().collect::<String>().as_bytes().chunks(2).map(byte).collect(),
+            None if text.starts_with("sh:") => scripted(&text[3..]),
             None if path.ends_with(".db") || path.ends_with(".sqlite") => sqlite(&text),
             None if path.ends_with(".ods") || path.ends_with(".odt") => made(&path[path.len() - 3..], &text),
             None => text.into_bytes(),
@@ -138,11 +147,16 @@ macro_rules! questions {
     };
 }
 
-questions!(files, fields, lists, values, office, scope);
+questions!(files, fields, lists, values, office, media, scope);
 
 #[test]
 fn kinds() {
     examples("kinds").iter().for_each(|(name, example)| drop(rules_of(name, example)));
+}
+
+#[test]
+fn media_kinds() {
+    examples("media_kinds").iter().for_each(|(name, example)| drop(rules_of(name, example)));
 }
 
 #[test]

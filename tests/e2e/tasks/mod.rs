@@ -2,6 +2,7 @@
 
 mod captured;
 mod checks;
+mod commands;
 mod corpus;
 mod drafting;
 mod examples;

@@ -179,6 +179,10 @@ impl Writer<'_> {
                 small if small.walk().count() <= LARGEST_RECORD => small,
                 large => known_by(parent, &large, &[], &large.value),
             },
+            // A member that is still there under its name was not taken out, whatever it holds.
+            Sort::Removed if above.is_empty() && self.content.versions.shape() == Some(Shape::Archive) => {
+                Node::new(node.name.clone(), Value::Null, Vec::new())
+            }
             Sort::Removed => known_by(parent, node, &[], &node.value),
             Sort::Changed | Sort::Moved => known_by(parent, node, path, &node.value),
         };

@@ -174,7 +174,8 @@ pub fn write(
     let asset = Filled(written.asset(name, Asset::Document(Edit::new(&edit.before, &edit.after, holds.clone()))));
     let (grouping, mut parts, mut places) =
         (Grouping::new(&asked), Vec::<(String, Vec<&Change>)>::new(), HashMap::default());
-    // A save that rewrites the residue may rewrite more. What nothing speaks for is then no part of its own, or doing nothing would earn it.
+    // A save that rewrites the residue may rewrite more. What nothing speaks for is then no part of its own, or a save
+    // alone would earn it.
     let is_old = |own: &Change| own.site.happening == Happening::Kept;
     let is_converted = asked.iter().any(|own| is_old(own) && own.aspect.starts_with(RESIDUE));
     let unexplained: HashSet<&str> = edit

@@ -29,7 +29,12 @@ const WORTH_ASKING: [&str; 11] = [
 
 /// What tells a site from the others in an id.
 fn name(change: &Change) -> &str {
-    change.site.words.rsplit(" › ").next().unwrap_or_default()
+    or_the_file(change.site.words.rsplit(" › ").next().unwrap_or_default())
+}
+
+/// A whole document has no words of its own.
+fn or_the_file(words: &str) -> &str {
+    if words.is_empty() { "the file" } else { words }
 }
 
 fn hold(change: &Change, default: Hold, asking: &mut Asking<'_>) -> Hold {
@@ -63,7 +68,7 @@ fn hold(change: &Change, default: Hold, asking: &mut Asking<'_>) -> Hold {
             };
             (
                 choice_id(topic, name(change)),
-                format!("Must {} have the {topic} that the demonstration gave it?", change.site.words),
+                format!("Must {} have the {topic} that the demonstration gave it?", or_the_file(&change.site.words)),
             )
         }
         // Nobody chose these, and they are too many to ask about.
@@ -81,14 +86,7 @@ fn hold(change: &Change, default: Hold, asking: &mut Asking<'_>) -> Hold {
             } else {
                 aspect.to_owned()
             };
-            (
-                choice_id("look", &topic),
-                format!(
-                    "Must {} have {}?",
-                    Some(change.place()).filter(|own| !own.is_empty()).unwrap_or("the file".into()),
-                    change.outcome()
-                ),
-            )
+            (choice_id("look", &topic), format!("Must {} have {}?", or_the_file(&change.place()), change.outcome()))
         }
     };
     match (asking.how(id, question, default.is_asked()), default) {

@@ -5,7 +5,10 @@ use crate::office::address::{Area, Token, column_letters, tokens};
 use crate::office::{RESIDUE, base_of};
 
 /// For the aspects whose names hold the first word, the words by which a prompt speaks of them.
-const WORDS: [(&str, &str); 37] = [
+const WORDS: [(&str, &str); 40] = [
+    ("quality", "quality qualität qualité calidad"),
+    ("resolution", "dpi ppi resolution auflösung résolution resolución"),
+    ("outline", "outline outlines bookmark bookmarks lesezeichen signets marcadores"),
     ("bold", "bold bolded boldface fett gras negrita"),
     ("italic", "italic italics italicize italicise kursiv italique cursiva"),
     ("underline", "underline underlined underlines unterstrichen souligné subrayado"),
@@ -143,6 +146,27 @@ impl Prompt {
     /// Whether it gives this depth of a sample or a colour, as in "24-bit".
     pub fn gives_bits(&self, bits: &str) -> bool {
         self.has_near("bit bits", |word| word == bits, 1)
+    }
+
+    /// An export's title is often its source's name, so a value that is given only as a file's name is no tag.
+    pub fn gives_tag(&self, value: &str) -> bool {
+        let (text, own) = (self.original().to_lowercase(), value.to_lowercase());
+        let is_name = |(at, _): (usize, &str)| {
+            text[at + own.len()..].strip_prefix('.').is_some_and(|rest| rest.starts_with(char::is_alphanumeric))
+        };
+        let is_only_name = text.contains(&own) && text.match_indices(&own).all(is_name);
+        value.split("; ").any(|own| self.gives(own)) && !is_only_name
+    }
+
+    pub fn speaks_of_unpacking(&self) -> bool {
+        self.has_any("extract unpack unzip untar decompress entpacke entpacken extraire extrayez extraer extrae")
+    }
+
+    /// Whether it asks for an edit of a picture or a sound that has an amount or a place, and gives no number for it.
+    pub fn leaves_amount_open(&self) -> bool {
+        let edits =
+            "crop brighten brighter darken darker blur sharpen contrast draw paint text trim fade louder quieter";
+        self.numbers.is_empty() && self.has_any(edits)
     }
 
     /// Whether it says where a new sheet goes. `names` are those of the sheets that were there.

@@ -66,7 +66,13 @@ impl Fields {
             trim: versions.shape() == Some(Shape::Tree),
             ..Rules::default()
         };
-        let rules = if natures.is_complete() { base } else { structure::rules(base, &all) };
+        let mut rules = if natures.is_complete() { base } else { structure::rules(base, &all) };
+        if versions.shape() == Some(Shape::Archive) {
+            // An empty member is not the same as none.
+            for entry in all.iter().flat_map(|reading| &reading.view).flat_map(|view| view.field("entries").items()) {
+                rules.drop_empty.remove(entry.field("name").as_str().unwrap_or_default());
+            }
+        }
         let outline = |reading: &Reading| {
             let mut root = rules.whole_outline(reading);
             root.seal();

@@ -172,6 +172,10 @@ fn classify(
         is_sidecar: !is_asked_copy && neighbours.is_sidecar(file),
         extends_changed_file: path.rsplit_once('.').is_some_and(|(other, _)| neighbours.changed.contains(other)),
         is_in_busy_folder: hidden_folder(path).is_some_and(|folder| neighbours.busy_folders.contains(folder)),
+        is_unpacked: is_hidden
+            && file.is_changed()
+            && paths::ancestors(path).any(|own| !paths::is_hidden(own) && !evidence.seed.known_folders().contains(own))
+            && prompt.speaks_of_unpacking(),
         format: &|| *known.get_or_init(format),
     };
     let class = rules::class_of(&facts);

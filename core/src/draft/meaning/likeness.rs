@@ -4,7 +4,7 @@ use super::context::Context;
 use crate::files::Files;
 use crate::likeness::likeness_of;
 use crate::office::{Change, document_of};
-use crate::paths::is_hidden;
+use crate::paths::{is_hidden, parent};
 use crate::reading::Formats;
 use crate::value::Value;
 
@@ -37,16 +37,18 @@ impl Room {
             likeness.spoiled(result).iter().map(|(what, own)| ((*what).to_owned(), distance(own))).collect();
         // An export of a file of the seed that was not edited first. One that is just like the result was only converted.
         let seed = &context.evidence.seed;
-        let is_asked_about =
-            |path: &&String| !is_hidden(path) && *path != context.path && context.evidence.prompt.names_file(path);
-        for path in seed.paths.iter().filter(is_asked_about).take(TRIED_FILES).filter(|_| change.before.is_null()) {
+        let others =
+            seed.paths.iter().filter(|path| change.before.is_null() && !is_hidden(path) && *path != context.path);
+        let (named, rest): (Vec<_>, Vec<_>) = others.partition(|path| context.evidence.prompt.names_file(path));
+        let beside = rest.into_iter().filter(|path| parent(path) == parent(context.path));
+        for path in named.into_iter().chain(beside).take(TRIED_FILES) {
             let (reading, mut found) = (seed.read(path, Formats::All), Vec::new());
             reading.as_ref().and_then(document_of).into_iter().for_each(|own| gather(own, &change.aspect, &mut found));
             wrongs.extend(
                 found
                     .into_iter()
                     .map(distance)
-                    .filter(|own| *own > noise / 2.0)
+                    .filter(|own| *own > (noise * MARGIN).min(likeness.usual_limit() / 2.0))
                     .map(|own| (format!("{path} as it is"), own)),
             );
         }
@@ -54,7 +56,8 @@ impl Room {
         wrongs.extend(undone.map(|own| ("the file as it was".to_owned(), own)));
         let (what, nearest) = wrongs.into_iter().min_by(|one, other| one.1.total_cmp(&other.1)).unwrap_or_default();
         let nearest = if nearest.is_finite() && !what.is_empty() { nearest } else { 2.0 * likeness.usual_limit() };
-        let limit = (noise * nearest).sqrt().min(nearest / MARGIN);
+        // Another interpolation moves a result more than encoding does, and cannot be derived from a signature.
+        let limit = (noise.max(0.4 * likeness.usual_limit()) * nearest).sqrt().min(nearest / MARGIN);
         Some(Self {
             limit: (limit * 10.0).floor() / 10.0,
             is_saved_again: undone.is_some_and(|own| own <= noise),

@@ -48,7 +48,8 @@ fn is_asked(prompt: &Prompt, change: &Change, before: &Value) -> bool {
             prompt.gives_length() && site.kind != "slide" && gives_measure(prompt, value)
         }
         ("x" | "y" | "width" | "height", _) => prompt.speaks_of(Vocabulary::Shaping),
-        ("tag", _) => prompt.gives(value),
+        ("tag", _) => prompt.gives_tag(value),
+        ("quality" | "resolution", _) => prompt.speaks_of_aspect(&change.aspect) && prompt.gives(value),
         ("rate", _) => {
             prompt.gives(value)
                 || value

@@ -25,6 +25,8 @@ pub struct FileFacts<'a> {
     pub extends_changed_file: bool,
     /// It is in a hidden folder in which some file changed.
     pub is_in_busy_folder: bool,
+    /// It came with a new visible folder, which the prompt asks to unpack.
+    pub is_unpacked: bool,
     /// Its shape and natures, which cost a reading.
     pub format: &'a dyn Fn() -> (Option<Shape>, Natures),
 }
@@ -103,7 +105,7 @@ pub fn record_format(facts: &FileFacts<'_>) -> bool {
 }
 
 pub fn hidden_document(facts: &FileFacts<'_>) -> bool {
-    facts.is_among_documents() && !facts.is_the_applications() && !facts.is_in_busy_folder
+    facts.is_among_documents() && (facts.is_unpacked || !facts.is_the_applications() && !facts.is_in_busy_folder)
 }
 
 pub fn settings(facts: &FileFacts<'_>) -> bool {

@@ -90,7 +90,7 @@ pub static RULES: &[Rule] = &[
     sure("index_file", "the application's index of the file that it is named after", File(Aside, files::index_file)),
     rule("document", "a visible file is the user's, whatever its name and whoever wrote it", File(Document, files::document)),
     rule("record_format", "its format is one that holds the user's records", File(Store, files::record_format)),
-    rule("hidden_document", "a hidden file among the user's, which the demonstration left alone", File(Document, files::hidden_document)),
+    rule("hidden_document", "a hidden file among the user's, which the demonstration left alone or unpacked", File(Document, files::hidden_document)),
     rule("settings", "its format, its name or its place is that of settings", File(Settings, files::settings)),
     rule("store", "the user's records, in the application's own folder", File(Store, files::store)),
     rule("stray", "it is not known to be the application's", File(Stray, |_| true)),

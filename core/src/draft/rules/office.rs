@@ -93,7 +93,8 @@ pub fn usual_look(facts: &OfficeFacts<'_>) -> bool {
         "pivot table" | "table" | "empty cells" => true,
         "table of contents" => true,
         // An export copies tags from its source or leaves them out, as its options say.
-        _ if aspect == "tag" => true,
+        _ if matches!(aspect, "tag" | "outline") => true,
+        kind if kind.ends_with(" annotation") => aspect == "color",
         "image" | "text-box" if aspect.starts_with(RESIDUE) => {
             !["shadow", "opacity", "clip", "blipFill", "effect"].iter().any(|own| aspect.contains(own))
         }

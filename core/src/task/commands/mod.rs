@@ -151,9 +151,15 @@ impl Commands {
         formats: Formats<'_>,
         views: &Views,
     ) -> Option<Reading> {
-        let format = if let Formats::Forced(format) = formats { format } else { reader.output.format() };
         Some(match self.text(reader, files, path).transpose()? {
-            Ok(answer) => output::read(&answer, format, |own| views.version_of(own)),
+            Ok(answer) => {
+                let format = match formats {
+                    Formats::Forced(format) => format,
+                    Formats::All if reader.output == Output::Lines => output::format_of_lines(&answer),
+                    _ => reader.output.format(),
+                };
+                output::read(&answer, format, |own| views.version_of(own))
+            }
             Err(error) => Reading::failed(None, error),
         })
     }

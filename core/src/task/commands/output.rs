@@ -1,7 +1,7 @@
 //! What a command printed, as a view.
 
-use crate::reader::{Companion, Driver, Edit, Source, ViewError, reader_named};
-use crate::reading::{BINARY, Reading};
+use crate::reader::{Claim, Companion, Driver, Edit, Source, ViewError, reader_named};
+use crate::reading::{BINARY, CSV, Reading, TEXT};
 use crate::text::sha256;
 
 /// Applications chatter, so a script marks the lines that are its answer.
@@ -34,14 +34,27 @@ impl Driver for Plain {
     }
 }
 
+fn source(answer: &str) -> Source<'_> {
+    let mut source = Source::new("", answer.as_bytes(), &|_| Companion::Absent);
+    source.text = Some(answer);
+    source
+}
+
+/// Applications print tables and XML as lines, and a draft can tell far more of those than of plain text.
+pub fn format_of_lines(answer: &str) -> &'static str {
+    let fits = |name: &&str| {
+        reader_named(name).is_some_and(|own| own.detect(&source(answer)) != Claim::No)
+            && read(answer, name, |own| own.version).view.is_some()
+    };
+    ["xml", CSV].into_iter().find(fits).unwrap_or(TEXT)
+}
+
 pub fn read(answer: &str, format: &str, version: impl Fn(&crate::reader::Descriptor) -> u32) -> Reading {
     let Some(reader) = reader_named(format) else {
         return Reading { format: Some(BINARY), digest: Some(sha256(answer.as_bytes())), ..Reading::default() };
     };
     let descriptor = reader.descriptor();
-    let mut source = Source::new("", answer.as_bytes(), &|_| Companion::Absent);
-    (source.text, source.version) = (Some(answer), version(&descriptor));
-    match reader.read(&source, &mut Plain) {
+    match reader.read(&Source { version: version(&descriptor), ..source(answer) }, &mut Plain) {
         Ok(view) => Reading::of(descriptor.name, view),
         Err(error) => Reading::failed(Some(descriptor.name), error),
     }

@@ -71,7 +71,7 @@ impl Allowance {
         let left = self.0.checked_sub((u64::from(width) * u64::from(height)).max(100_000));
         self.0 = left.ok_or_else(|| {
             ViewError::TooLarge(format!(
-                "its layers have more than the limit of {} million pixels",
+                "its layers or frames have more than the limit of {} million pixels",
                 limits::ALL_PIXELS / 1_000_000
             ))
         })?;

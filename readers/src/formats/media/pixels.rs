@@ -1,4 +1,5 @@
-//! The likeness of pictures. A signature is the picture in at most 96 by 96 cells, each the mean of its pixels.
+//! The likeness of pictures. A signature has the picture's sharpness, and the picture as a PNG of at most 192 by 192
+//! cells, each the mean of its pixels.
 
 use crate::limits;
 use base64::prelude::{BASE64_STANDARD, Engine};
@@ -6,13 +7,21 @@ use deskcap_core::likeness::Likeness;
 use deskcap_core::reader::ViewError;
 use image::codecs::jpeg::JpegEncoder;
 use image::imageops::FilterType;
-use image::{DynamicImage, ImageFormat, Rgba, RgbaImage};
+use image::{DynamicImage, GenericImageView, ImageFormat, Rgba, RgbaImage};
 
-const SIDE: u32 = 96;
+/// The cells along the longer side. Between these, a cell has `CELL` pixels each way, in which JPEG's noise evens out.
+const SIDES: [u32; 2] = [96, 192];
+const CELL: u32 = 7;
 /// A cell at an edge may be off by this share of the edge's contrast, as interpolations place an edge differently.
 const EDGE_SHARE: f64 = 0.3;
 /// A difference in every cell weighs as much as so many times that difference in one.
 const WHOLE_WEIGHT: f64 = 5.0;
+
+/// The weight of a shift of the whole picture's colour, which no edge excuses.
+const SHIFT_WEIGHT: f64 = 4.0;
+/// An interpolation or a dither changes sharpness too, so it tells only where a task is about little else.
+const SHARPNESS_WEIGHT: f64 = 100.0;
+const MOST_FOR_SHARPNESS: f64 = 12.0;
 
 struct Pixels;
 deskcap_core::register_likeness!(Pixels);
@@ -43,28 +52,31 @@ pub fn signature(mut picture: DynamicImage) -> (String, bool) {
     }
     // Even a small picture has two pixels each way in a cell, so that a dither evens out.
     let longest = picture.width().max(picture.height());
-    let cells = if longest < 32 { longest } else { (longest / 2).min(SIDE) };
+    let cells = if longest < 32 { longest } else { (longest / CELL).clamp(SIDES[0], SIDES[1]).min(longest / 2) };
     let [width, height] = [picture.width(), picture.height()]
         .map(|own| (u64::from(own) * u64::from(cells)).div_ceil(longest.into()) as u32);
-    (written(&picture.thumbnail_exact(width, height).into_rgba8()), is_clear)
+    (written(sharpness(&picture), &picture.thumbnail_exact(width, height).into_rgba8()), is_clear)
 }
 
-fn written(cells: &RgbaImage) -> String {
-    let channels = if cells.pixels().all(|own| own[3] == u8::MAX) { 3 } else { 4 };
-    let bytes: Vec<u8> = cells.pixels().flat_map(|own| &own.0[..channels]).copied().collect();
-    format!("{}x{} {}", cells.width(), cells.height(), BASE64_STANDARD.encode(bytes))
+/// The typical step in brightness over two pixels, in a sample of the rows.
+fn sharpness(picture: &DynamicImage) -> f64 {
+    let (mut sum, mut count) = (0.0, 1.0);
+    for y in (0..picture.height()).step_by(1 + picture.height() as usize / 128) {
+        let row: Vec<f64> = (0..picture.width()).map(|x| picture.get_pixel(x, y)[1].into()).collect();
+        sum += row.windows(3).map(|own| (own[2] - own[0]).powi(2)).sum::<f64>();
+        count += row.len() as f64;
+    }
+    (sum / count).sqrt()
 }
 
-fn cells(signature: &str) -> Option<RgbaImage> {
-    let (size, data) = signature.split_once(' ')?;
-    let (width, height) =
-        size.split_once('x').and_then(|(width, height)| width.parse::<u8>().ok().zip(height.parse::<u8>().ok()))?;
-    let bytes = BASE64_STANDARD.decode(data).ok()?;
-    let channels =
-        bytes.len().checked_div(usize::from(width) * usize::from(height)).filter(|own| matches!(own, 3 | 4))?;
-    let pixels =
-        bytes.chunks_exact(channels).flat_map(|own| [own[0], own[1], own[2], own.get(3).copied().unwrap_or(u8::MAX)]);
-    RgbaImage::from_raw(width.into(), height.into(), pixels.collect())
+fn written(sharpness: f64, cells: &RgbaImage) -> String {
+    format!("{sharpness:.2} {}", BASE64_STANDARD.encode(png(cells.clone()).unwrap_or_default()))
+}
+
+fn parsed(signature: &str) -> Option<(f64, RgbaImage)> {
+    let (sharpness, data) = signature.split_once(' ')?;
+    let cells = image::load_from_memory_with_format(&BASE64_STANDARD.decode(data).ok()?, ImageFormat::Png).ok()?;
+    (cells.width().max(cells.height()) <= SIDES[1]).then_some((sharpness.parse().ok()?, cells.into_rgba8()))
 }
 
 fn gap(one: &Rgba<u8>, other: &Rgba<u8>) -> u8 {
@@ -84,13 +96,15 @@ fn contrast(cells: &RgbaImage, x: u32, y: u32) -> f64 {
 }
 
 fn distance(wanted: &RgbaImage, found: &RgbaImage) -> f64 {
-    let (mut worst, mut sum) = (0.0_f64, 0.0);
+    let (mut worst, mut sum, mut shifts) = (0.0_f64, 0.0, [0_i64; 4]);
     for ((x, y, own), other) in wanted.enumerate_pixels().zip(found.pixels()) {
+        (0..4).for_each(|channel| shifts[channel] += i64::from(own[channel]) - i64::from(other[channel]));
         let own = f64::from(gap(own, other));
         let excess = if own > 0.0 { (own - EDGE_SHARE * contrast(wanted, x, y)).max(0.0) } else { 0.0 };
         (worst, sum) = (worst.max(excess), sum + excess);
     }
-    worst.max(WHOLE_WEIGHT * sum / f64::from(wanted.width() * wanted.height()))
+    let shift = shifts.map(i64::abs).into_iter().max().unwrap_or(0) as f64;
+    worst.max((WHOLE_WEIGHT * sum).max(SHIFT_WEIGHT * shift) / f64::from(wanted.width() * wanted.height()))
 }
 
 fn through_jpeg(cells: &RgbaImage) -> Option<RgbaImage> {
@@ -118,8 +132,11 @@ impl Likeness for Pixels {
     }
 
     fn distance(&self, wanted: &str, found: &str) -> f64 {
-        let both = cells(wanted).zip(cells(found)).filter(|(one, other)| one.dimensions() == other.dimensions());
-        both.map_or(f64::INFINITY, |(wanted, found)| distance(&wanted, &found))
+        let both = parsed(wanted).zip(parsed(found)).filter(|(one, other)| one.1.dimensions() == other.1.dimensions());
+        both.map_or(f64::INFINITY, |(wanted, found)| {
+            let sharpness = SHARPNESS_WEIGHT * ((wanted.0 + 4.0) / (found.0 + 4.0)).ln().abs();
+            distance(&wanted.1, &found.1).max(sharpness.min(MOST_FOR_SHARPNESS))
+        })
     }
 
     fn usual_limit(&self) -> f64 {
@@ -127,11 +144,11 @@ impl Likeness for Pixels {
     }
 
     fn encoded_again(&self, signature: &str) -> Vec<String> {
-        cells(signature).and_then(|own| through_jpeg(&own)).iter().map(written).collect()
+        Vec::from_iter(parsed(signature).and_then(|(sharpness, own)| Some(written(sharpness, &through_jpeg(&own)?))))
     }
 
     fn spoiled(&self, signature: &str) -> Vec<(&'static str, String)> {
-        let Some(own) = cells(signature) else { return Vec::new() };
+        let Some((sharpness, own)) = parsed(signature) else { return Vec::new() };
         let (width, height) = own.dimensions();
         let moved = |to: &dyn Fn(u32, u32) -> (u32, u32)| RgbaImage::from_fn(width, height, |x, y| own[to(x, y)]);
         let mut defaced = own.clone();
@@ -150,12 +167,12 @@ impl Likeness for Pixels {
         // A plain or a symmetric picture is still itself when it is moved or flipped.
         all.iter()
             .filter(|(_, other)| distance(&own, other) > self.usual_limit())
-            .map(|(what, other)| (*what, written(other)))
+            .map(|(what, other)| (*what, written(sharpness, other)))
             .collect()
     }
 
     fn illustrated(&self, wanted: &str, found: &str) -> Option<[Vec<u8>; 3]> {
-        let (wanted, found) = (cells(wanted)?, cells(found)?);
+        let (wanted, found) = (parsed(wanted)?.1, parsed(found)?.1);
         let difference = RgbaImage::from_fn(wanted.width(), wanted.height(), |x, y| {
             let own =
                 found.get_pixel_checked(x, y).map_or(u8::MAX, |other| gap(&wanted[(x, y)], other).saturating_mul(3));

@@ -1,7 +1,7 @@
 //! Sound and video: WAV, FLAC, MP3, Ogg, MP4 and Matroska.
 
 use super::samples::Listener;
-use super::{record, rounded, tags};
+use super::{picture, pixels, record, rounded, tags};
 use crate::limits;
 use deskcap_core::nature::Natures;
 use deskcap_core::reader::{Claim, Descriptor, Driver, Reader, Source, ViewError};
@@ -14,7 +14,7 @@ use symphonia::core::errors::Error;
 use symphonia::core::formats::probe::Hint;
 use symphonia::core::formats::{Attachment, FormatReader, Track, TrackFlags};
 use symphonia::core::io::MediaSourceStream;
-use symphonia::core::meta::{ChapterGroupItem, MetadataContainer, StandardTag, Tag};
+use symphonia::core::meta::{ChapterGroupItem, MetadataContainer, StandardTag, StandardVisualKey, Tag, Visual};
 use symphonia::core::packet::Packet;
 
 /// The starts of the names of tags that say how and when the file was written.
@@ -65,25 +65,34 @@ fn named_tags(holder: &MetadataContainer) -> Vec<(String, String)> {
         } else {
             name
         };
-        (name.replace("track title", "title").replace("movie title", "title"), tag.raw.value.to_string())
+        let value = tag.raw.value.to_string();
+        let is_count = name.ends_with(" number") || name.ends_with(" total");
+        let value = value.parse::<u32>().ok().filter(|_| is_count).map_or(value, |own| own.to_string());
+        (name.replace("track title", "title").replace("movie title", "title"), value)
     };
-    let pictures = holder.visuals.iter().map(|own| ("picture".to_owned(), sha256(&own.data)[..16].to_owned()));
-    holder
-        .tags
-        .iter()
-        .map(tag)
-        .filter(|(name, _)| !OF_THE_ENCODER.iter().any(|own| name.contains(own)))
-        .chain(pictures)
-        .collect()
+    holder.tags.iter().map(tag).filter(|(name, _)| !OF_THE_ENCODER.iter().any(|own| name.contains(own))).collect()
+}
+
+/// A cover that is no picture is known by its digest.
+fn cover(visual: &Visual, driver: &mut dyn Driver) -> Value {
+    let content = match picture::decoded(&visual.data, driver) {
+        Ok(own) => ("pixels", pixels::signature(own).0.into()),
+        Err(_) => ("image", sha256(&visual.data).into()),
+    };
+    // Programs differ in whether they call the usual cover the front, or nothing.
+    let side = (visual.usage == Some(StandardVisualKey::BackCover)).then_some("back cover");
+    record([("type", "cover".into()), ("shown_as", side.into()), content])
 }
 
 /// The tags of the file, with no track, and those of its tracks. A file may have tags of several kinds.
-fn all_tags(reader: &mut dyn FormatReader) -> Vec<(Option<u64>, (String, String))> {
+fn all_tags(reader: &mut dyn FormatReader, visuals: &mut Vec<Visual>) -> Vec<(Option<u64>, (String, String))> {
     let (mut all, mut log) = (Vec::new(), reader.metadata());
     let older: Vec<_> = std::iter::from_fn(|| log.pop()).collect();
     // The oldest kind of MP3 tag only repeats the newer, cut short.
     let is_repeat = |name: &str| name == "id3v1" && !older.is_empty();
     for revision in older.iter().chain(log.current()).filter(|own| !is_repeat(own.info.short_name)) {
+        let holders = [&revision.media].into_iter().chain(revision.per_track.iter().map(|own| &own.metadata));
+        visuals.extend(holders.flat_map(|own| &own.visuals).cloned());
         all.extend(named_tags(&revision.media).into_iter().map(|own| (None, own)));
         all.extend(
             revision
@@ -117,6 +126,25 @@ fn chapters_and_attachments(reader: &dyn FormatReader) -> impl Iterator<Item = (
         Attachment::VendorData(_) => None,
     };
     chapters.into_iter().chain(reader.attachments().iter().filter_map(attached))
+}
+
+/// The commonest languages that have several codes, by their shortest.
+fn language(code: &str) -> &str {
+    const CODES: [&str; 12] = [
+        "en eng",
+        "de ger deu",
+        "fr fre fra",
+        "es spa",
+        "it ita",
+        "pt por",
+        "nl dut nld",
+        "zh chi zho",
+        "ja jpn",
+        "ru rus",
+        "cs cze ces",
+        "el gre ell",
+    ];
+    CODES.iter().find(|all| all.split(' ').any(|own| own == code)).map_or(code, |all| &all[..2])
 }
 
 struct Stream {
@@ -153,7 +181,7 @@ impl Stream {
         let mut fields = vec![
             ("type", Value::from("stream")),
             ("forced", self.track.flags.contains(TrackFlags::FORCED).then_some(true).into()),
-            ("language_code", self.track.language.clone().filter(|own| own != "und").into()),
+            ("language_code", self.track.language.as_deref().filter(|own| *own != "und").map(language).into()),
         ];
         match &self.track.codec_params {
             Some(CodecParameters::Audio(own)) => fields.extend([
@@ -196,7 +224,9 @@ impl Reader for Recording {
 
     fn read(&self, source: &Source<'_>, driver: &mut dyn Driver) -> Result<Value, ViewError> {
         let refusal = |error: Error| match error {
-            Error::Unsupported(_) => ViewError::Unreadable(error.to_string()),
+            Error::Unsupported(what) => {
+                ViewError::Unreadable(format!("it is cut short, or of a kind that deskcap does not know ({what})"))
+            }
             Error::LimitError(_) => ViewError::TooLarge(error.to_string()),
             _ => ViewError::damaged(error),
         };
@@ -225,7 +255,8 @@ impl Reader for Recording {
                 .for_each(|own| own.take(&packet, &mut samples));
             check_length(streams.iter().filter_map(|own| own.listener.as_ref()).map(Listener::seconds).sum())?;
         }
-        let (mut all, is_alone) = (all_tags(&mut *reader), streams.len() == 1);
+        let mut visuals = Vec::new();
+        let (mut all, is_alone) = (all_tags(&mut *reader, &mut visuals), streams.len() == 1);
         if encoding(source.bytes) == Some("matroska") {
             all.extend(super::matroska::titles(source.bytes));
         }
@@ -240,6 +271,7 @@ impl Reader for Recording {
             ("type", "recording".into()),
             ("encoding", encoding(source.bytes).into()),
             ("format", of(None)),
+            ("covers", Value::array(visuals.iter().map(|own| cover(own, driver)))),
             ("streams", Value::array(streams)),
         ]))
     }

@@ -1,5 +1,5 @@
-//! The likeness of sounds. A signature has a row for each moment: the loudness of the left and the right channel and of
-//! twenty bands of pitch, in half decibels.
+//! The likeness of sounds. A signature has a row for each moment: the loudness of the left and the right channel, of
+//! twenty bands of pitch and of its softest stretch, in half decibels.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use deskcap_core::likeness::Likeness;
@@ -9,7 +9,12 @@ use symphonia::core::dsp::fft::Fft;
 
 const CHANNELS: usize = 2;
 const BANDS: usize = 20;
-const COLUMNS: usize = CHANNELS + BANDS;
+/// The last column is the softest stretch of two fifths of a moment, which shows a short gap.
+const TROUGH: usize = CHANNELS + BANDS;
+const COLUMNS: usize = TROUGH + 1;
+/// In decibels. A trough moves this much with where the moments happen to begin.
+const TROUGH_SLACK: f64 = 10.0;
+const BLOCKS: usize = 10;
 const MOMENTS_A_SECOND: u32 = 20;
 /// A longer sound has several moments in a row.
 const MOST_ROWS: usize = 512;
@@ -34,6 +39,8 @@ pub struct Listener {
     fft: Fft,
     window: Vec<f32>,
     pending: Vec<[f32; CHANNELS]>,
+    /// The power of the last blocks of the moment before.
+    tail: Vec<f64>,
     /// The power in each column.
     moments: Vec<Row>,
     pub frames: u64,
@@ -48,6 +55,7 @@ impl Listener {
             fft: Fft::new(length.next_power_of_two().max(32)),
             window,
             pending: Vec::new(),
+            tail: Vec::new(),
             moments: Vec::new(),
             frames: 0,
         }
@@ -72,6 +80,12 @@ impl Listener {
             *power =
                 self.pending.iter().map(|own| f64::from(own[side]).powi(2)).sum::<f64>() / self.pending.len() as f64;
         }
+        let power = |block: &[[f32; CHANNELS]]| {
+            block.iter().flatten().map(|own| f64::from(*own).powi(2)).sum::<f64>() / (CHANNELS * block.len()) as f64
+        };
+        self.tail.extend(self.pending.chunks(self.pending.len().div_ceil(BLOCKS)).map(power));
+        row[TROUGH] = self.tail.windows(4).map(|own| own.iter().sum::<f64>() / 4.0).reduce(f64::min).unwrap_or(0.0);
+        self.tail.drain(..self.tail.len().saturating_sub(3));
         let mut spectrum: Vec<Complex<f32>> = self
             .pending
             .drain(..)
@@ -87,7 +101,7 @@ impl Listener {
                 * (BANDS - 1) as f32;
             let power = scale * f64::from(own.re * own.re + own.im * own.im);
             for (band, share) in [(place as usize, 1.0 - place.fract()), (place as usize + 1, place.fract())] {
-                row.iter_mut().skip(CHANNELS + band).take(1).for_each(|own| *own += power * f64::from(share));
+                row[..TROUGH].iter_mut().skip(CHANNELS + band).take(1).for_each(|own| *own += power * f64::from(share));
             }
         }
         self.moments.push(row);
@@ -104,7 +118,9 @@ impl Listener {
         let step = self.moments.len().div_ceil(MOST_ROWS).next_power_of_two();
         let row = |moments: &[Row]| -> Row {
             std::array::from_fn(|at| {
-                10.0 * (moments.iter().map(|own| own[at]).sum::<f64>() / moments.len() as f64).log10()
+                let all = moments.iter().map(|own| own[at]);
+                10.0 * if at == TROUGH { all.fold(f64::MAX, f64::min) } else { all.sum::<f64>() / moments.len() as f64 }
+                    .log10()
             })
         };
         written(&self.moments.chunks(step).map(row).collect::<Vec<_>>())
@@ -128,9 +144,15 @@ fn excess<'a>(wanted: &'a [Row], found: &'a [Row]) -> impl Iterator<Item = Row> 
         let near = &wanted[at.saturating_sub(1)..(at + 2).min(wanted.len())];
         let loudest = near.iter().chain([own]).map(|row| row[0].max(row[1])).fold(f64::MIN, f64::max);
         std::array::from_fn(|column| {
-            let floor = (peak - UNHEARD).max(if column < CHANNELS { f64::MIN } else { loudest - MASKED });
+            let floor =
+                (peak - UNHEARD).max(if (CHANNELS..TROUGH).contains(&column) { loudest - MASKED } else { f64::MIN });
             let (levels, own) = (near.iter().map(|row| row[column].max(floor)), own[column].max(floor));
             let (low, high) = levels.fold((f64::MAX, f64::MIN), |(low, high), own| (low.min(own), high.max(own)));
+            if column == TROUGH {
+                // An encoder fills a gap a little, and pads both ends with silence.
+                let is_inner = (2..wanted.len().saturating_sub(2)).contains(&at);
+                return if is_inner { (low - own - TROUGH_SLACK).max(0.0) } else { 0.0 };
+            }
             // Before its first moment a sound is silent, so a delay may leave that moment softer.
             (if at == 0 { 0.0 } else { low - own }).max(own - high).max(0.0)
         })
@@ -142,13 +164,13 @@ fn distance(wanted: &[Row], found: &[Row]) -> f64 {
         return f64::INFINITY;
     }
     let worst: Vec<f64> = excess(wanted, found).map(|row| row.into_iter().fold(0.0, f64::max)).collect();
-    let heard = wanted.iter().zip(found).filter(|(own, _)| own[0].max(own[1]) > -60.0);
-    let gains: Vec<f64> =
-        heard.map(|(own, other)| (other[0].max(other[1]) - own[0].max(own[1])).clamp(-12.0, 12.0)).collect();
-    let mut sorted = gains.clone();
-    sorted.sort_by(f64::total_cmp);
-    let whole = (worst.iter().sum::<f64>() / worst.len().max(1) as f64)
-        .max(sorted.get(sorted.len() / 2).map_or(0.0, |own| own.abs()));
+    let gain = |side: usize| {
+        let heard = wanted.iter().zip(found).filter(|(own, _)| own[side] > -60.0);
+        let mut gains: Vec<f64> = heard.map(|(own, other)| other[side] - own[side]).collect();
+        gains.sort_by(f64::total_cmp);
+        gains.get(gains.len() / 2).map_or(0.0, |own| own.abs().min(12.0))
+    };
+    let whole = (worst.iter().sum::<f64>() / worst.len().max(1) as f64).max(gain(0)).max(gain(1));
     worst.into_iter().fold(WHOLE_WEIGHT * whole, f64::max)
 }
 

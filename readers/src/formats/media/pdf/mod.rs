@@ -63,7 +63,7 @@ impl Reader for PortableDocument {
             ),
             ("pages", Value::array(page::all(&pdf, driver)?)),
             ("fields", Value::array(objects::fields(&catalog))),
-            ("outline", objects::outline(&catalog).into()),
+            ("outline", objects::outline(&catalog, pdf.pages()).into()),
         ]))
     }
 

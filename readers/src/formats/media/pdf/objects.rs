@@ -3,6 +3,8 @@
 use crate::formats::media::{record, rounded};
 use deskcap_core::value::Value;
 use hayro::hayro_syntax::object::{Array, Dict, Name, Object};
+use hayro::hayro_syntax::page::Page;
+use std::collections::HashMap;
 
 /// Of fields, and of the entries of an outline. It also ends a loop of them.
 const MOST_ITEMS: usize = 20_000;
@@ -110,12 +112,41 @@ pub fn fields(catalog: &Dict<'_>) -> Vec<Value> {
     found
 }
 
-/// A line for each entry, indented by its level.
-pub fn outline(catalog: &Dict<'_>) -> Option<String> {
+/// The places that have a name, from either of the two lists in which a PDF may keep them.
+fn named_places<'a>(catalog: &Dict<'a>) -> HashMap<String, Object<'a>> {
+    let old = catalog.get::<Dict<'a>>("Dests").unwrap_or_default();
+    let mut places: HashMap<_, _> =
+        old.keys().filter_map(|name| Some((name.as_str().to_owned(), old.get::<Object<'a>>(name.as_str())?))).collect();
+    let mut pending = Vec::from_iter(catalog.get::<Dict<'a>>("Names").and_then(|own| own.get::<Dict<'a>>("Dests")));
+    for _ in 0..MOST_ITEMS {
+        let Some(node) = pending.pop() else { break };
+        let pairs: Vec<Object<'a>> = node.get::<Array<'a>>("Names").iter().flat_map(|own| own.iter()).collect();
+        places.extend(pairs.chunks_exact(2).filter_map(|pair| Some((spelled(pair[0].clone())?, pair[1].clone()))));
+        pending.extend(listed(&node, "Kids").into_iter().take(MOST_ITEMS.saturating_sub(pending.len())));
+    }
+    places
+}
+
+/// The number of the page that an entry leads to.
+fn page_of<'a>(item: &Dict<'a>, places: &HashMap<String, Object<'a>>, pages: &[Page<'_>]) -> Option<usize> {
+    let given = item.get::<Object<'a>>("Dest").or_else(|| item.get::<Dict<'a>>("A")?.get("D"))?;
+    let place = match given {
+        Object::Array(_) => given,
+        name => places.get(&spelled(name)?)?.clone(),
+    };
+    let place = if let Object::Dict(own) = &place { own.get::<Array<'a>>("D")? } else { place.into_array()? };
+    let wanted = place.raw_iter().next()?.as_obj_ref()?.into();
+    pages.iter().position(|page| page.raw().obj_id() == Some(wanted)).map(|at| at + 1)
+}
+
+/// A line for each entry with its page, indented by its level.
+pub fn outline(catalog: &Dict<'_>, pages: &[Page<'_>]) -> Option<String> {
     let (mut pending, mut lines) =
         (vec![(catalog.get::<Dict<'_>>("Outlines")?.get::<Dict<'_>>("First")?, 0)], Vec::new());
+    let places = named_places(catalog);
     while let Some((item, level)) = pending.pop().filter(|_| lines.len() < MOST_ITEMS) {
-        lines.push(format!("{}{}", " ".repeat(level), entry(&item, "Title").unwrap_or_default()));
+        let page = page_of(&item, &places, pages).map(|number| format!(" (page {number})")).unwrap_or_default();
+        lines.push(format!("{}{}{page}", " ".repeat(level), entry(&item, "Title").unwrap_or_default()));
         pending.extend(item.get::<Dict<'_>>("Next").map(|own| (own, level)));
         pending.extend(item.get::<Dict<'_>>("First").filter(|_| level < MOST_LEVELS).map(|own| (own, level + 1)));
     }

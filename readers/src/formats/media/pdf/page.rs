@@ -14,7 +14,7 @@ use hayro::hayro_interpret::{
 };
 use hayro::hayro_syntax::Pdf;
 use hayro::hayro_syntax::page::{Page, Rotation};
-use hayro::kurbo::{Affine, BezPath, Point, Rect};
+use hayro::kurbo::{Affine, BezPath, Point, Rect, Shape, Size};
 use hayro::vello_cpu::color::palette::css::WHITE;
 use hayro::{PixmapSettings, RenderCache, RenderSettings};
 use std::collections::BTreeSet;
@@ -25,6 +25,8 @@ const DRAWN_SIDE: f32 = 384.0;
 const EM: f64 = 1_000.0;
 /// A gap of more than this share of the font's size parts two words.
 const SPACE: f64 = 0.15;
+/// In points.
+const LEAST_DRAWING: f64 = 12.0;
 
 #[derive(Default)]
 struct Ink {
@@ -33,6 +35,8 @@ struct Ink {
     /// Where the next glyph of the same word would start.
     pen: Option<Point>,
     pictures: usize,
+    /// The size of each filled shape that is more than a rule.
+    drawings: Vec<Size>,
     hues: BTreeSet<&'static str>,
 }
 
@@ -75,8 +79,11 @@ impl<'a> Device<'a> for Ink {
         }
     }
 
-    fn draw_path(&mut self, _: &BezPath, props: DrawProps<'a>, _: &DrawMode) {
+    fn draw_path(&mut self, path: &BezPath, props: DrawProps<'a>, mode: &DrawMode) {
         self.note(&props.paint);
+        let size = props.transform.transform_rect_bbox(path.bounding_box()).size();
+        let is_filled = matches!(mode, DrawMode::Fill(_) | DrawMode::FillAndStroke(..));
+        self.drawings.extend(Some(size).filter(|own| is_filled && own.min_side() >= LEAST_DRAWING));
     }
 
     fn draw_image(&mut self, _: Image<'a, '_>, _: ImageDrawProps<'a>) {
@@ -120,6 +127,8 @@ pub fn all(pdf: &Pdf, driver: &mut dyn Driver) -> Result<Vec<Value>, ViewError> 
         let pixels = if text.is_empty() { picture(page, &render_cache, &settings) } else { None };
         driver.charge(1_000 + text.len() + pixels.as_ref().map_or(0, String::len))?;
         let rotation = [(Rotation::Horizontal, 90_u64), (Rotation::Flipped, 180), (Rotation::FlippedHorizontal, 270)];
+        // Some writers paint the paper itself.
+        let drawings = ink.drawings.iter().filter(|own| own.area() < 0.9 * shown.area()).count();
         let under = |[left, bottom, right, top]: [f64; 4]| {
             ink.text(|place| Rect::new(left, bottom, right, top).contains(place))
         };
@@ -136,6 +145,7 @@ pub fn all(pdf: &Pdf, driver: &mut dyn Driver) -> Result<Vec<Value>, ViewError> 
                     .into(),
             ),
             ("pictures", Some(ink.pictures).filter(|count| *count > 0 && pixels.is_none()).into()),
+            ("drawings", Some(drawings).filter(|count| *count > 0 && pixels.is_none()).into()),
             (
                 "marks",
                 Some(Vec::from_iter(ink.hues.iter().copied()).join(", "))
