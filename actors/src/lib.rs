@@ -1,4 +1,4 @@
-//! The supervised actors that capture an application and write a bundle.
+//! The supervised actors that capture an application, and the writing of a bundle.
 
 pub mod capture;
 pub mod doctor;

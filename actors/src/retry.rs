@@ -44,7 +44,7 @@ impl Failures {
         Self { since, by_actor: Arc::default() }
     }
 
-    pub async fn hire<A: Restartable>(&self, supervisor: &Supervisor, args: A::Args) -> Retrying<A> {
+    pub async fn spawn<A: Restartable>(&self, supervisor: &Supervisor, args: A::Args) -> Retrying<A> {
         Retrying { actor: supervisor.hire_with_limit(args, u32::MAX).await, failures: self.clone() }
     }
 

@@ -47,7 +47,7 @@ impl Supervisor {
     }
 
     /// Starts an actor that is restarted if it crashes.
-    pub async fn hire<A: Actor<Args: Clone + Sync>>(&self, args: A::Args) -> ActorRef<A> {
+    pub async fn spawn<A: Actor<Args: Clone + Sync>>(&self, args: A::Args) -> ActorRef<A> {
         self.hire_with_limit(args, RESTARTS).await
     }
 
@@ -123,7 +123,7 @@ mod tests {
     #[tokio::test]
     async fn a_crash_is_an_error_and_the_restart_keeps_shared_state() {
         let supervisor = Supervisor::start();
-        let divider = supervisor.hire::<Divider>(Divider::default()).await;
+        let divider = supervisor.spawn::<Divider>(Divider::default()).await;
         assert_eq!(ask(&divider, 0).await.unwrap_err().code, Code::Internal);
         assert_eq!(ask(&divider, 1).await.unwrap(), 2);
         supervisor.stop().await;

@@ -17,7 +17,7 @@ use std::time::{Duration, Instant};
 /// Follows the name of a tool that is missing.
 pub const NOT_INSTALLED: &str = "is not installed";
 const DEADLINE: Duration = Duration::from_secs(30);
-const GLANCE: Duration = Duration::from_millis(20);
+const POLL_INTERVAL: Duration = Duration::from_millis(20);
 const MAX_OUTPUT_BYTES: u64 = 64 << 20;
 
 /// The pid and start time of every tool. They are our children, as are the application's orphans.
@@ -68,7 +68,7 @@ fn run(tools: &Tools, limit: Duration, program: &str, arguments: &[&str], status
     let is_awaited = || Instant::now() < deadline && !tools.0.is_raised();
     let [stdout, stderr] = streams.map(|text| {
         loop {
-            match text.recv_timeout(GLANCE) {
+            match text.recv_timeout(POLL_INTERVAL) {
                 Err(RecvTimeoutError::Timeout) if is_awaited() => {}
                 outcome => break outcome,
             }
@@ -80,6 +80,8 @@ fn run(tools: &Tools, limit: Duration, program: &str, arguments: &[&str], status
         std::thread::sleep(Duration::from_millis(1));
     }
     let late = Instant::now() >= deadline;
+    tracing::debug!(program, late, "ran a tool");
+    // The group is usually empty by now.
     let _ = kill_process_group(pid, Signal::KILL);
     let status = child.wait();
     tools.check(program)?;

@@ -1,21 +1,17 @@
 //! The bundle writer: plans an export, writes it beside its destination, and publishes it by one rename.
 
-use crate::supervisor::{Supervisor, ask, blocking};
-use crate::{Interrupt, Meter, Stage, host};
-use deskcap_core::error::{Code, Error, Result};
+use crate::{Interrupt, Meter, Stage, host, prober};
+use deskcap_core::error::{Code, Error, OrLog, Result};
 use deskcap_core::paths::{self, from_text, to_text};
+use deskcap_core::phrase;
 use deskcap_exporters::{BundleFile, Options, Report, Twin};
 use deskcap_readers::capture_folder::CaptureFolder;
-use kameo::Actor;
-use kameo::message::{Context, Message};
+use deskcap_readers::output::check_apart;
 use rustix::fs::{AtFlags, CWD, StatxAttributes, StatxFlags, statx};
 use std::fs;
 use std::io::Write;
 use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
-
-#[derive(Actor, Clone)]
-struct BundleWriter(Meter);
 
 pub struct Export {
     pub capture: PathBuf,
@@ -26,29 +22,15 @@ pub struct Export {
     pub interrupt: Interrupt,
 }
 
-impl Message<Export> for BundleWriter {
-    type Reply = Result<Report>;
-
-    async fn handle(&mut self, export: Export, _: &mut Context<Self, Self::Reply>) -> Self::Reply {
-        let meter = self.0;
-        blocking(move || export.write(meter)).await
-    }
-}
-
 impl Export {
-    pub async fn run(self) -> Result<Report> {
-        self.run_metered(|_, _| Stage::default()).await
+    /// It blocks.
+    pub fn run(&self) -> Result<Report> {
+        self.run_metered(|_, _| Stage::default())
     }
 
-    pub async fn run_metered(self, meter: Meter) -> Result<Report> {
-        let supervisor = Supervisor::start();
-        let report = ask(&supervisor.hire::<BundleWriter>(BundleWriter(meter)).await, self).await;
-        supervisor.stop().await;
-        report
-    }
-
-    fn write(&self, meter: Meter) -> Result<Report> {
+    pub fn run_metered(&self, meter: Meter) -> Result<Report> {
         let destination = replaceable(&self.destination)?;
+        check_apart(&self.destination, [])?;
         deskcap_exporters::check_location(self.options.target, &destination)?;
         let copy = self.withheld_copy.as_deref().map(replaceable).transpose()?;
         if copy
@@ -56,10 +38,16 @@ impl Export {
             .is_some_and(|copy| paths::is_within(copy, &destination) || paths::is_within(&destination, copy))
         {
             let message = "the withheld files would be copied into the bundle, or the bundle among them";
-            return Err(Error::new(Code::Withhold, message, "Give --withheld-copy a folder apart from the bundle."));
+            return Err(Error::new(
+                Code::Withhold,
+                message,
+                phrase!["Give ", WithheldCopy, " a folder apart from the bundle."],
+            ));
         }
         let planning = meter("planning the bundle", None);
-        let bundle = deskcap_exporters::export(&CaptureFolder::open(&self.capture)?, &self.options)?;
+        let mut capture = CaptureFolder::open(&self.capture)?;
+        prober::ask_again(&mut capture, &self.interrupt)?;
+        let bundle = deskcap_exporters::export(&capture, &self.options)?;
         drop(planning);
         let writing = meter("writing files", Some(bundle.files.len() + bundle.withheld_copies.len()));
         let staged = self.stage(&bundle.files, &destination, 0o644, &writing)?;
@@ -75,13 +63,11 @@ impl Export {
     }
 
     /// Writes the files into a hidden folder on the destination's file system, which is removed when it is dropped.
-    fn stage(&self, files: &[BundleFile], destination: &str, mode: u32, writing: &Stage) -> Result<tempfile::TempDir> {
+    fn stage(&self, files: &[BundleFile], destination: &str, mode: u32, writing: &Stage) -> Result<Staged> {
         let failed = |error| Error::io(format!("write {destination}"), error);
         let destination = from_text(destination);
         let nearest = destination.ancestors().skip(1).find(|folder| folder.is_dir()).unwrap_or(Path::new("/"));
-        let private = fs::Permissions::from_mode(0o700);
-        let staged =
-            tempfile::Builder::new().prefix(".deskcap-").permissions(private).tempdir_in(nearest).map_err(failed)?;
+        let staged = Staged::new(nearest).map_err(failed)?;
         for file in files {
             self.interrupt.check()?;
             writing.advance(1);
@@ -93,6 +79,47 @@ impl Export {
                 .map_err(failed)?;
         }
         Ok(staged)
+    }
+}
+
+/// A hidden folder that is locked while its export lives, by which the next tells it from one that a kill left behind.
+struct Staged {
+    folder: tempfile::TempDir,
+    _lock: fs::File,
+}
+
+impl Staged {
+    const PREFIX: &str = ".deskcap-";
+    const RANDOM_CHARACTERS: usize = 6;
+
+    fn new(parent: &Path) -> std::io::Result<Self> {
+        // So that no other export sees the new folder before it is locked. Not every file system has locks.
+        let turn = fs::File::open(parent).and_then(|open| open.lock().map(|()| open));
+        if turn.is_ok() {
+            Self::remove_abandoned(parent).or_log("remove what a killed export left");
+        }
+        let mut builder = tempfile::Builder::new();
+        builder.prefix(Self::PREFIX).rand_bytes(Self::RANDOM_CHARACTERS).permissions(fs::Permissions::from_mode(0o700));
+        let folder = builder.tempdir_in(parent)?;
+        let lock = fs::File::open(&folder)?;
+        lock.try_lock().or_log("lock an export's folder");
+        Ok(Self { folder, _lock: lock })
+    }
+
+    fn remove_abandoned(parent: &Path) -> std::io::Result<()> {
+        let is_ours = |entry: &fs::DirEntry| {
+            let random = entry.file_name().to_str().and_then(|name| name.strip_prefix(Self::PREFIX).map(str::len));
+            let is_private = |facts: fs::Metadata| facts.is_dir() && facts.permissions().mode() & 0o777 == 0o700;
+            random == Some(Self::RANDOM_CHARACTERS) && entry.metadata().is_ok_and(is_private)
+        };
+        let paths = fs::read_dir(parent)?.flatten().filter(is_ours).map(|entry| entry.path());
+        paths
+            .filter(|path| fs::File::open(path).is_ok_and(|open| open.try_lock().is_ok()))
+            .try_for_each(fs::remove_dir_all)
+    }
+
+    fn path(&self) -> &Path {
+        self.folder.path()
     }
 }
 
@@ -129,11 +156,11 @@ fn replaceable(folder: &Path) -> Result<String> {
     Ok(physical)
 }
 
-fn publish(mut staged: tempfile::TempDir, destination: &str) -> Result<()> {
+fn publish(mut staged: Staged, destination: &str) -> Result<()> {
     let path = from_text(destination);
     fs::create_dir_all(path.parent().unwrap_or(&path))
         .and_then(|()| fs::rename(staged.path(), &path))
         .map_err(|error| Error::io(format!("publish {destination}"), error))?;
-    staged.disable_cleanup(true);
+    staged.folder.disable_cleanup(true);
     Ok(())
 }

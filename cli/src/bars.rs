@@ -61,6 +61,7 @@ impl Drop for Bar {
     fn drop(&mut self) {
         if let Some((open, thread)) = self.painter.take() {
             drop(open);
+            // A panic of the painter has been printed, and spoils no result.
             let _ = thread.join();
         }
         self.progress.finish_and_clear();

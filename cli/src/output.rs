@@ -76,8 +76,10 @@ impl Output {
     }
 
     pub fn error(&self, error: &Error) -> Status {
+        tracing::debug!(code = ?error.code, "the command failed");
         let lines: Vec<String> = error.message.lines().map(printable).collect();
         let (cause, next_step) = (lines.join("\n"), printable(&error.next_step));
+        // There is nowhere left to report that an error could not be printed.
         let _ = writeln!(anstream::stderr(), "{RED}error:{RED:#} {cause}\n{BOLD}next:{BOLD:#} {next_step}");
         if !self.is_text() {
             let _ = write_json(&serde_json::json!({ "error": error }));

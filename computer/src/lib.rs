@@ -1,35 +1,42 @@
 //! A private desktop that an agent drives. Nothing here is a stable interface.
 //!
-//! A [`backend`] starts one process in a sandbox or a container, the [`resident`], which runs the desktop. On the host,
-//! a [`Machine`] talks to it and grades what it reads, and a [`Computer`] is the actor that orders a machine's calls.
+//! Four layers, each of which knows only those before it:
+//!
+//! 1. The [`resident`] is the one process of ours inside a sandbox or a container. A backend starts it there.
+//! 2. A [`Desktop`] talks to it from the host: start, input, screen and files.
+//! 3. An [`Episode`] gives a desktop its seed and its application, and resets and grades it.
+//! 4. [`authoring`] records, replays, calibrates, witnesses and proves.
+//!
+//! A [`Computer`] is the actor that puts the calls on one episode in order.
 
 mod actor;
-pub mod backend;
-pub mod build;
+pub mod authoring;
+mod backend;
+mod building;
 mod bundle;
-mod calibrate;
+mod call;
+mod desktop;
 pub mod driver;
+mod episode;
 pub mod image;
 pub mod keys;
-mod link;
-mod machine;
-pub mod prove;
 mod reader_sandbox;
-mod replay;
 pub mod resident;
-mod saved;
 pub mod settle;
-mod source;
+mod spec;
 pub mod wire;
 
-pub use actor::{Call, Computer};
+pub use actor::Computer;
+pub use authoring::prove;
+pub use backend::RESIDENT;
+pub use building::Building;
 pub use bundle::Bundle;
-pub use calibrate::calibrate;
+pub use call::Call;
 pub use deskcap_actors::random_token;
-pub use machine::{Container, Graded, Machine, Readiness};
-pub use prove::{Proof, prove};
+pub use desktop::{Container, Desktop};
+pub use episode::{Episode, Graded, Readiness};
 pub use reader_sandbox::readers_unsandboxed;
-pub use source::{DEFAULT_DISPLAY, Request, Source, Spec};
+pub use spec::{Choice, DEFAULT_DISPLAY, Request, Source, Spec};
 
 use deskcap_core::error::{Code, Error, Result};
 
@@ -58,9 +65,6 @@ pub fn write_json(path: &std::path::Path, value: &impl serde::Serialize) -> Resu
 }
 
 pub fn write_whole(path: &std::path::Path, content: impl AsRef<[u8]>) -> Result<()> {
-    let staged = path.with_added_extension("part");
-    let _ = std::fs::remove_file(&staged);
-    std::fs::write(&staged, content)
-        .and_then(|()| std::fs::rename(&staged, path))
+    deskcap_readers::output::replace(path, content)
         .map_err(|error| Error::io(format!("write {}", deskcap_core::paths::to_text(path)), error))
 }

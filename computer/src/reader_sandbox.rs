@@ -2,8 +2,7 @@
 
 use crate::Call;
 use crate::backend::{self, Backend};
-use crate::link::Link;
-use crate::machine::LONG_PATIENCE;
+use crate::desktop::{LONG_TIMEOUT, Link};
 use crate::wire::{ReaderRun, Request};
 use deskcap_core::error::Result;
 use deskcap_core::task::commands::{CommandReader, Failure, Sandbox, UsualSandbox};
@@ -11,9 +10,14 @@ use std::sync::Arc;
 use std::time::Duration;
 
 /// Makes the backend of one run.
-pub(crate) struct Fresh<F>(pub F);
+struct Fresh<F>(F);
 
 deskcap_core::inventory::submit! { UsualSandbox(&Fresh(backend::sandbox)) }
+
+/// On fresh computers like the one of `backend`.
+pub(crate) fn like(backend: Box<dyn Backend>) -> Arc<dyn Sandbox> {
+    Arc::new(Fresh(move || backend.for_reader()))
+}
 
 /// For a container that is itself the sandbox, such as Harbor's verifier.
 pub fn readers_unsandboxed() -> Arc<dyn Sandbox> {
@@ -21,7 +25,8 @@ pub fn readers_unsandboxed() -> Arc<dyn Sandbox> {
 }
 
 fn ask(backend: &mut dyn Backend, run: ReaderRun, bytes: &[u8]) -> Result<Result<String, Failure>> {
-    let (call, limit) = (Call::default(), Duration::from_secs(run.seconds) + LONG_PATIENCE);
+    let (call, limit) = (Call::default(), Duration::from_secs(run.seconds) + LONG_TIMEOUT);
+    crate::resident::check_hosted()?;
     let link = Link::new(backend.start(&call)?, Default::default())?;
     Ok(link.call(Request::RunReader(run), vec![bytes.to_vec()], limit, &call)?.0)
 }

@@ -10,7 +10,7 @@ use deskcap_exporters::manifest;
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Read, Write};
 
 /// The most that one packet carries, and so the largest seed, upload or reading of files.
@@ -91,8 +91,10 @@ pub enum Request {
     },
     /// Answers the line that acknowledges it.
     Checkpoint(String),
-    /// Answers the paths in the capture's folder, one for each blob.
-    StopCapture,
+    /// Answers the paths in the capture's folder but for these, one for each blob.
+    CaptureSoFar(BTreeSet<String>),
+    /// The same, once the capture has ended.
+    StopCapture(BTreeSet<String>),
 }
 
 #[derive(Serialize, Deserialize)]

@@ -1,5 +1,6 @@
 //! The error every deskcap library returns: a stable code, the cause, and the next step.
 
+use crate::phrase::{Parameter, Phrase};
 use serde::{Deserialize, Serialize};
 
 /// Why an operation did not happen. The `snake_case` spelling of each variant is a promise to scripts.
@@ -83,14 +84,41 @@ pub enum Blame {
 pub struct Error {
     pub code: Code,
     pub message: String,
+    /// As the command line words it.
     pub next_step: String,
+    /// The next step, if it names a parameter.
+    #[serde(skip)]
+    advice: Option<Box<Phrase>>,
 }
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 impl Error {
-    pub fn new(code: Code, message: impl Into<String>, next_step: impl Into<String>) -> Self {
-        Self { code, message: message.into(), next_step: next_step.into() }
+    pub fn new(code: Code, message: impl Into<String>, next_step: impl Into<Phrase>) -> Self {
+        let (next_step, advice) = next_step.into().split();
+        Self { code, message: message.into(), next_step, advice }
+    }
+
+    /// The same error, with another next step.
+    pub fn advising(self, next_step: impl Into<Phrase>) -> Self {
+        Self::new(self.code, self.message, next_step)
+    }
+
+    pub fn with_message(self, message: impl Into<String>) -> Self {
+        Self { message: message.into(), ..self }
+    }
+
+    pub fn with_code(self, code: Code) -> Self {
+        Self { code, ..self }
+    }
+
+    pub fn advises(&self, parameter: Parameter) -> bool {
+        self.advice.as_ref().is_some_and(|advice| advice.names(parameter))
+    }
+
+    /// With each parameter called what `name` calls it.
+    pub fn worded(self, name: impl Fn(Parameter) -> String) -> Self {
+        Self { next_step: self.advice.as_ref().map_or(self.next_step, |advice| advice.worded(name)), ..self }
     }
 
     /// A failed system call. `action` completes "could not …".
@@ -121,6 +149,20 @@ impl Error {
             Code::DeviceUnavailable | Code::Timeout | Code::NoEngine | Code::ImageBuild => Blame::Machine,
             Code::Interrupted => Blame::Interrupted,
             _ => Blame::Input,
+        }
+    }
+}
+
+/// For a failure that changes nothing for the caller.
+pub trait OrLog {
+    /// `action` completes "could not …".
+    fn or_log(self, action: &str);
+}
+
+impl<T, E: std::fmt::Display> OrLog for Result<T, E> {
+    fn or_log(self, action: &str) {
+        if let Err(error) = self {
+            tracing::debug!(%error, "could not {action}");
         }
     }
 }

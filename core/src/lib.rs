@@ -20,6 +20,7 @@ pub mod draft;
 pub mod error;
 #[doc(hidden)]
 pub mod files;
+mod fingerprint;
 #[doc(hidden)]
 pub mod fold;
 #[doc(hidden)]
@@ -34,9 +35,9 @@ mod pairing;
 #[doc(hidden)]
 pub mod paths;
 #[doc(hidden)]
-pub mod pointer;
+pub mod phrase;
 #[doc(hidden)]
-pub mod reading;
+pub mod pointer;
 #[doc(hidden)]
 pub mod roles;
 #[doc(hidden)]
@@ -54,4 +55,6 @@ pub mod transient;
 
 #[doc(hidden)]
 pub use inventory;
+#[doc(hidden)]
+pub use reader::reading;
 pub use reading::Reading;

@@ -1,5 +1,6 @@
 //! Whose a file is: the application's, the user's, the desktop's, or nobody's that matters here.
 
+pub use crate::capture::places::XDG_FOLDERS;
 use crate::capture::places::is_settings_file;
 use crate::capture::{Capture, Spelling};
 use crate::paths;
@@ -11,8 +12,6 @@ use std::collections::HashSet;
 pub const DCONF_DATABASE: &str = ".config/dconf/user";
 pub const TRASH: &str = ".local/share/Trash";
 pub const TRASHED_FILES: &str = ".local/share/Trash/files";
-/// The folders of the home in which applications keep a folder each.
-pub const XDG_FOLDERS: [&str; 4] = [".config", ".local/share", ".local/state", ".cache"];
 
 /// Where toolkits and desktop services keep files on behalf of every application. `*` ends a name.
 const SHARED_PLACES: &[&str] = &[

@@ -1,7 +1,8 @@
 //! Renders a plan as an agentenv bundle.
 
 use crate::BundleFile;
-use crate::assemble::{Heading, Rendered};
+use crate::assemble::Rendered;
+use crate::heading::Heading;
 use crate::logs::private_files;
 use crate::manifest::{Launch, SEED_HOME};
 use crate::plan::Plan;

@@ -1,32 +1,18 @@
 //! What every bundle holds around its target's own files: the plan's files, the manifest and the README.
 
+use crate::heading::Heading;
 use crate::plan::{Plan, Target};
 use crate::privacy::{Identity, search};
 use crate::{Bundle, BundleFile, Twin, demonstration, manifest, templates};
-use deskcap_core::error::{Error, Result};
+use deskcap_core::error::Result;
 use deskcap_core::paths;
 use deskcap_readers::Input;
-use serde::{Deserialize, Serialize};
 use serde_json::json;
-use serde_json::value::RawValue;
 
 /// What a target adds to a bundle.
 pub struct Rendered {
     pub files: Vec<BundleFile>,
     pub twins: Vec<Twin>,
-}
-
-/// What the agent is told of a task.
-#[derive(Serialize, Deserialize)]
-pub struct Heading {
-    pub name: String,
-    pub prompt: String,
-}
-
-impl Heading {
-    pub fn of(task: &RawValue) -> Result<Self> {
-        serde_json::from_str(task.get()).map_err(|error| Error::internal(error.to_string()))
-    }
 }
 
 pub fn bundle(plan: Plan, target: Target, rendered: Rendered) -> Result<Bundle> {

@@ -1,6 +1,6 @@
 //! A task's demonstration in a bundle: its steps, their screenshots and an ATIF trajectory; and its proof in the README.
 
-use crate::assemble::Heading;
+use crate::heading::Heading;
 use crate::{BundleFile, Target, templates};
 use deskcap_core::demonstration::{self, Action, Demonstration};
 use deskcap_core::error::Result;

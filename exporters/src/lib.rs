@@ -4,6 +4,7 @@ mod agentenv;
 mod assemble;
 mod demonstration;
 mod harbor;
+mod heading;
 pub mod image;
 pub mod keyring;
 mod logs;
@@ -17,7 +18,7 @@ mod templates;
 pub use demonstration::readme_with_proof;
 pub use harbor::{Collected, collect};
 pub use plan::{
-    DownloadInstall, Options, Rehearsal, Report, Shipment, Target, Withholding, Wording, draft, draft_with,
+    DownloadInstall, Options, Preview, Rehearsal, Report, Target, Withholding, Wording, draft, draft_with,
     withheld_files,
 };
 pub use plant::plant;

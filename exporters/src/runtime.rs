@@ -1,7 +1,9 @@
 //! The `deskcap` binaries that a bundle carries, and whether they can run on its base.
 
+use deskcap_core::capture::Release;
 use deskcap_core::error::{Code, Error, Result};
 use deskcap_core::paths::to_text;
+use deskcap_core::phrase;
 use goblin::elf::{Elf, header};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -45,7 +47,7 @@ pub fn gather(added: &[(String, PathBuf)], base: Base<'_>) -> Result<BTreeMap<St
         if own != *architecture {
             let next_step = "Write amd64 or arm64 before the =, and name a deskcap that is built for it.";
             let refusal = refusal(path, &format!("it is built for {own}, not {architecture}"));
-            return Err(Error { next_step: next_step.into(), ..refusal });
+            return Err(refusal.advising(next_step));
         }
         let is_deskcap = memchr::memmem::find(&bytes, MARK.as_bytes()).is_some();
         let problem = obstacle(&bytes, base).or((!is_deskcap).then(|| "it is not deskcap".to_owned()));
@@ -67,7 +69,8 @@ pub fn file(architecture: &str) -> String {
 }
 
 fn refusal(path: &Path, problem: &str) -> Error {
-    let next_step = "Name a static deskcap, or one built on the base or an older release, with --runtime ARCH=PATH.";
+    let next_step =
+        phrase!["Name a static deskcap, or one built on the base or an older release, with ", Runtime, " ARCH=PATH."];
     Error::new(Code::Runtime, format!("{} cannot run in the bundle: {problem}", to_text(path)), next_step)
 }
 
@@ -100,4 +103,26 @@ fn obstacle(bytes: &[u8], base: Base<'_>) -> Option<String> {
     let present = base.glibc?;
     let (major, minor) = needs.filter_map(version).max().filter(|newest| *newest > (2, present))?;
     Some(format!("it needs glibc {major}.{minor}, and {} has 2.{present}", base.name))
+}
+
+/// The image that was chosen, or else the official one of the first release that has one.
+pub fn base_image<'a>(chosen: Option<&str>, releases: impl IntoIterator<Item = &'a Release>) -> Result<String> {
+    let official = releases.into_iter().find(|release| matches!(release.distribution.as_str(), "debian" | "ubuntu"));
+    let official = official.map(|release| format!("{}:{}", release.distribution, release.codename));
+    let next_step = || phrase!["Name a Debian or Ubuntu image, such as debian:trixie, with ", BaseImage, "."];
+    let image = chosen.map(str::to_owned).or(official).ok_or_else(|| {
+        Error::new(
+            Code::NotInstallable,
+            "the release is neither Debian nor Ubuntu, so it has no base image",
+            next_step(),
+        )
+    })?;
+    if !image.starts_with(|c: char| c.is_ascii_alphanumeric()) || !is_made_of(&image, "._-/:@") {
+        return Err(Error::new(Code::Usage, format!("{image:?} is not the name of an image"), next_step()));
+    }
+    Ok(image)
+}
+
+pub(crate) fn is_made_of(text: &str, punctuation: &str) -> bool {
+    text.chars().all(|c| c.is_ascii_alphanumeric() || punctuation.contains(c))
 }

@@ -24,6 +24,8 @@ pub struct CaptureFolder {
     pub files: BTreeMap<String, String>,
     /// Physical paths that lost their home spelling to another file.
     pub shadowed: Vec<String>,
+    /// Content that was learnt after the capture, by its digest.
+    pub late_content: BTreeMap<String, Vec<u8>>,
     has_dconf_keys: bool,
     folder: PathBuf,
 }
@@ -87,8 +89,17 @@ impl CaptureFolder {
             }
         }
         let ownership = Ownership::of_capture(&record);
-        let mut opened =
-            Self { record, digest, history, ownership, files, shadowed, has_dconf_keys: false, folder: folder.into() };
+        let mut opened = Self {
+            record,
+            digest,
+            history,
+            ownership,
+            files,
+            shadowed,
+            late_content: BTreeMap::new(),
+            has_dconf_keys: false,
+            folder: folder.into(),
+        };
         opened.has_dconf_keys = opened.changes_of(DCONF_DATABASE).into_iter().any(|checkpoint| {
             let view = opened.at(checkpoint).read(DCONF_DATABASE, Formats::Base).and_then(|reading| reading.view);
             view.is_some_and(|view| {
@@ -123,6 +134,9 @@ impl CaptureFolder {
 
     /// Retained bytes, checked against their digest.
     pub fn content(&self, digest: &str) -> Result<Vec<u8>, ViewError> {
+        if let Some(bytes) = self.late_content.get(digest) {
+            return Ok(bytes.clone());
+        }
         let path = self.folder.join(capture::CONTENT_FOLDER).join(digest);
         let bytes = if is_sha256(digest) { read_regular(&path)? } else { None };
         let bytes = bytes.ok_or_else(|| ViewError::Missing(format!("the capture folder has no content/{digest}")))?;

@@ -106,7 +106,7 @@ pub fn flaw(bytes: &[u8]) -> Option<String> {
             .map(|encoding| format!("it declares {}, and is not valid as such", encoding.name()));
     };
     let text = std::str::from_utf8(bytes).ok().filter(|text| first >= 8 && !text.bytes().any(is_binary_control))?;
-    Some(format!("it would be text but for a NUL byte at {}", crate::formats::line_at(text, first)))
+    Some(format!("it would be text but for a NUL byte at {}", crate::decode::line_at(text, first)))
 }
 
 fn is_binary_control(byte: u8) -> bool {
@@ -129,4 +129,9 @@ fn declared_encoding(sample: &[u8]) -> Option<&'static Encoding> {
     let rest = &declaration[memchr::memmem::find(declaration, b"encoding")?..];
     let label = rest.split(|byte| matches!(byte, b'"' | b'\'')).nth(1)?;
     Encoding::for_label(label).filter(|encoding| encoding.is_ascii_compatible())
+}
+
+/// "line 3", for the byte at `offset`.
+pub fn line_at(text: &str, offset: usize) -> String {
+    format!("line {}", 1 + memchr::memchr_iter(b'\n', &text.as_bytes()[..offset.min(text.len())]).count())
 }

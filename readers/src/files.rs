@@ -253,11 +253,11 @@ pub fn read_task(path: &Path) -> Result<Task> {
     parse_task(&bytes, &name).map_err(|error| {
         // One of several tasks must be told from the others.
         let message = if error.message.starts_with(&format!("the task {name} ")) {
-            error.message
+            error.message.clone()
         } else {
             format!("{name}: {error}")
         };
-        Error { message, ..error }
+        error.with_message(message)
     })
 }
 

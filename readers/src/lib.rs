@@ -11,6 +11,7 @@ mod seeding;
 pub mod capture_folder;
 pub mod compare;
 pub mod files;
+pub mod output;
 pub mod recording;
 pub mod state;
 
@@ -19,3 +20,6 @@ pub use formats::dconf::select_groups as select_dconf_groups;
 pub use formats::json::parse as parse_json;
 pub use formats::office::{BOOKKEEPING, is_bookkeeping, is_bookkeeping_part};
 pub use seeding::{merge_dconf, remove_xml_elements};
+
+#[cfg(test)]
+mod tests;

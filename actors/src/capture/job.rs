@@ -1,6 +1,7 @@
 //! One capture from start to finish: it hires the actors and tells them what to do, in order.
 
 use super::journal::{Beginning, Ended, Entry, Journal};
+use super::ledger::Ledger;
 use super::recorder::Recorder;
 use super::session::Session;
 use super::{Controls, Options, lookup, scope, written};
@@ -38,7 +39,7 @@ pub async fn run(supervisor: &Supervisor, options: Options, controls: Controls<'
 fn with_aftermath(error: Error, aftermath: Result<()>) -> Error {
     match aftermath {
         Ok(()) => error,
-        Err(later) => Error { message: format!("{error}\nand {later}"), ..later },
+        Err(later) => later.clone().with_message(format!("{error}\nand {later}")),
     }
 }
 
@@ -68,11 +69,11 @@ async fn prepare<'a>(supervisor: &Supervisor, options: Options, controls: Contro
     })
     .await?;
     let failures = Failures::since(started);
-    let prober = failures.hire::<AptProber>(supervisor, AptProber).await;
+    let prober = failures.spawn::<AptProber>(supervisor, AptProber).await;
     let mut identified = prober.identify(application, controls.interrupt.clone()).await;
     controls.interrupt.check()?;
     let window_opened = windows.opened.clone();
-    let sampler = failures.hire::<Sampler>(supervisor, Sampler::new(windows, identified.application.clone())).await;
+    let sampler = failures.spawn::<Sampler>(supervisor, Sampler::new(windows, identified.application.clone())).await;
     sampler.ask(CheckNotRunning).await?;
     controls.interrupt.check()?;
 
@@ -114,8 +115,8 @@ async fn prepare<'a>(supervisor: &Supervisor, options: Options, controls: Contro
     })
     .await?;
     let content = Content::new(folder.content(), beginning.budgets);
-    let store = failures.hire::<ContentStore>(supervisor, ContentStore::new(folder.clone(), content, meter)).await;
-    let walker = failures.hire::<Walker>(supervisor, walker).await;
+    let store = failures.spawn::<ContentStore>(supervisor, ContentStore::new(folder.clone(), content, meter)).await;
+    let walker = failures.spawn::<Walker>(supervisor, walker).await;
     let recorder = Recorder::new(walker, store.clone(), beginning.state.state_directories.clone());
     let (journal, (announced, names, observed)) = (Journal::new(folder, store.clone(), failures), Default::default());
     let session =
@@ -181,6 +182,9 @@ impl Job {
         ended.cleanup_fault = self.cleanup.clone().err().map(|error| error.message);
         // The keys come last, so that the budgets go to the same files however long apt took.
         let probed = described.retain_keys(&self.store).await?;
-        self.store.publish(journal.close().await?.into_capture(probed, ended)).await
+        let (folder, failures) = journal.close();
+        let mut ledger = blocking(move || Ledger::replay(&folder)).await?;
+        ledger.failures = failures;
+        self.store.publish(ledger.into_capture(probed, ended)).await
     }
 }

@@ -3,14 +3,12 @@
 //! A line is on the disk before the next is begun, and after the content that it names. So a crash can tear only the
 //! last line, which nobody was told of. A field may be added with a default, as in the record.
 
-use super::ledger::Ledger;
 use super::news::News;
 use super::recorder::Taken;
 use crate::prober::{Described, Probed};
 use crate::retry::{Failures, Retrying};
 use crate::sampler::Ending;
 use crate::store::{Append, Budgets, ContentStore, Folder};
-use crate::supervisor::blocking;
 use deskcap_core::capture::{EndReason, ExitStatus, Host, Limitation, Process, State};
 use deskcap_core::error::{Error, Result};
 use serde::{Deserialize, Serialize};
@@ -101,10 +99,8 @@ impl Journal {
         self.store.ask(Append(offset, Arc::new(line))).await.map(|()| end)
     }
 
-    /// All that was written, with the failures up to now.
-    pub async fn close(self) -> Result<Ledger> {
-        let mut ledger = blocking(move || Ledger::replay(&self.folder)).await?;
-        ledger.failures = self.failures.limitations();
-        Ok(ledger)
+    /// Its folder, and the failures up to now.
+    pub fn close(self) -> (Arc<Folder>, Vec<Limitation>) {
+        (self.folder, self.failures.limitations())
     }
 }

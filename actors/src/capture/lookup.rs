@@ -92,7 +92,7 @@ fn read_entry(path: &str) -> Result<String> {
         std::fs::File::open(from_text(path))?.take(MAX_ENTRY_BYTES).read_to_end(&mut bytes)?;
         Ok(String::from_utf8_lossy(&bytes).into_owned())
     };
-    read().map_err(|error| Error { code: Code::DesktopEntryInvalid, ..Error::io(format_args!("read {path}"), error) })
+    read().map_err(|error| Error::io(format_args!("read {path}"), error).with_code(Code::DesktopEntryInvalid))
 }
 
 /// Finds `program` as a launch from `folder` would: on the command's own `PATH` if it sets one.

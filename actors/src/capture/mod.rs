@@ -17,7 +17,7 @@ pub use recover::recover;
 use crate::supervisor::Supervisor;
 use crate::{Interrupt, Meter};
 use deskcap_core::capture::Capture;
-use deskcap_core::error::{Error, Result};
+use deskcap_core::error::Result;
 use std::io::{BufRead, BufReader, Read};
 use std::time::Duration;
 use tokio::sync::mpsc;
@@ -68,6 +68,7 @@ pub fn lines_of(input: impl Read + Send + 'static) -> mpsc::Receiver<String> {
         let (mut input, mut line) = (BufReader::new(input), Vec::new());
         while input.by_ref().take(MAX_LINE_BYTES).read_until(b'\n', &mut line).is_ok_and(|count| count > 0) {
             if line.len() as u64 == MAX_LINE_BYTES && !line.ends_with(b"\n") {
+                // The next read meets the same error, and ends the loop.
                 let _ = input.skip_until(b'\n');
             }
             if sender.blocking_send(String::from_utf8_lossy(&line).into_owned()).is_err() {
@@ -92,5 +93,5 @@ pub async fn run(options: Options, controls: Controls<'_>) -> Result<Capture> {
 fn written(capture: Capture, cleanup: Result<()>) -> Result<Capture> {
     cleanup
         .map(|()| capture)
-        .map_err(|error| Error { message: format!("the capture is written, but {error}"), ..error })
+        .map_err(|error| error.clone().with_message(format!("the capture is written, but {error}")))
 }

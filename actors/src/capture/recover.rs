@@ -49,7 +49,7 @@ fn open(path: &Path) -> Result<Found> {
 }
 
 fn untidy(path: &Path, error: std::io::Error) -> Error {
-    Error { code: Code::Io, ..Error::io(format_args!("tidy {}", path.display()), error) }
+    Error::io(format_args!("tidy {}", path.display()), error).with_code(Code::Io)
 }
 
 async fn finish(supervisor: &Supervisor, folder: Folder, ledger: Ledger, interrupt: Interrupt) -> Result<Capture> {
@@ -72,13 +72,13 @@ async fn finish(supervisor: &Supervisor, folder: Folder, ledger: Ledger, interru
         Some(described) => described,
         None => {
             let Beginning { identified, package_file, .. } = ledger.beginning.clone();
-            let prober = failures.hire::<AptProber>(supervisor, AptProber).await;
+            let prober = failures.spawn::<AptProber>(supervisor, AptProber).await;
             prober.describe(Describe { identified, package_file, abandon: interrupt.clone() }).await
         }
     };
     interrupt.check()?;
     let store = ContentStore::new(folder.into(), content, |_, _| Stage::default());
-    let store = failures.hire::<ContentStore>(supervisor, store).await;
+    let store = failures.spawn::<ContentStore>(supervisor, store).await;
     let mut probed = described.retain_keys(&store).await?;
 
     let (last, cleanup) = (&ledger.checkpoints[ledger.checkpoints.len() - 1], ending.cleanup.clone());

@@ -22,6 +22,7 @@ use crate::tool::Tools;
 use crate::{Interrupt, fault};
 use deskcap_core::capture::{Application, DebPackage, Limitation, Package, entry};
 use deskcap_core::error::{Error, Result};
+use deskcap_readers::capture_folder::CaptureFolder;
 use kameo::Actor;
 use kameo::message::{Context, Message};
 use serde::{Deserialize, Serialize};
@@ -66,6 +67,34 @@ pub struct Described {
 
 pub fn package_lists_present() -> bool {
     apt::Places::find(&Tools::default()).has_lists()
+}
+
+/// If apt did not answer during the capture, asks it now. The answer is kept in memory, and the folder stays as it is.
+pub fn ask_again(capture: &mut CaptureFolder, interrupt: &Interrupt) -> Result<()> {
+    let is_unanswered = |limitations: &[Limitation]| {
+        limitations.iter().find(|own| own.code == deskcap_core::capture::ORIGIN_UNKNOWN).cloned()
+    };
+    if is_unanswered(&capture.record.limitations).is_none() {
+        return Ok(());
+    }
+    let mut asked = Probed { application: capture.record.application.clone(), limitations: Vec::new() };
+    if let Package::Deb(package) = &mut asked.application.package {
+        // These only say that apt did not answer.
+        package.library_packages_reason = None;
+        package.executable_package_reason.take_if(|_| package.executable_package.is_some());
+    }
+    let Described { probed, keys, .. } = describe(&Tools(interrupt.clone()), asked, None);
+    interrupt.check()?;
+    if let (Package::Deb(package), Package::Deb(known)) =
+        (probed.application.package, &mut capture.record.application.package)
+        && is_unanswered(&probed.limitations).is_none()
+    {
+        let (package_file, package_file_reason) = (known.package_file.take(), known.package_file_reason.take());
+        **known = DebPackage { package_file, package_file_reason, ..*package };
+        capture.record.limitations.retain(|own| own.code != deskcap_core::capture::ORIGIN_UNKNOWN);
+        capture.late_content.extend(keys.into_iter().flatten().map(|key| (deskcap_core::text::sha256(&key), key)));
+    }
+    Ok(())
 }
 
 /// A prober that keeps failing leaves the package unknown, and the capture goes on.

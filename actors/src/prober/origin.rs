@@ -75,7 +75,10 @@ fn mark_private(vendors: &mut [Vendor], places: &Places) -> Option<Limitation> {
 /// Records that `fault` kept the sources of `package` from being found.
 pub fn unknown(package: &mut DebPackage, fault: &str) -> Limitation {
     supply::unanswered(package, fault);
-    Limitation::new("package_sources_unknown", format!("The sources of {} are unknown: {fault}.", package.name))
+    Limitation::new(
+        deskcap_core::capture::ORIGIN_UNKNOWN,
+        format!("The sources of {} are unknown: {fault}.", package.name),
+    )
 }
 
 fn unlisted(package: &DebPackage) -> Option<Limitation> {

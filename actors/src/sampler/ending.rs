@@ -25,6 +25,7 @@ pub fn end_abandoned(token: &str, seen: &[Process]) -> Ending {
 
 /// Asks every started process to exit, and kills those that do not. `group` must be known to be still theirs.
 pub fn end_started(tree: &mut ProcessTree, group: Option<Pid>) -> Ending {
+    // Without this scan the processes that are known are still ended, and the rest are reported.
     let _ = tree.scan_all();
     signal_all(tree, group, Signal::TERM);
     // A stopped process handles nothing until it is continued.
@@ -85,6 +86,7 @@ pub fn signal(process: &Process, sent: Signal) {
     // The handle pins whichever process has the pid now; the start time then says whether that is ours.
     let handle = sys::pidfd_open(pid, PidfdFlags::empty());
     if processes::stat(process.pid).is_some_and(|now| now.starttime == process.start_time) {
+        // It may have exited since. A survivor is found by the next scan.
         let _ = match handle {
             Ok(handle) => sys::pidfd_send_signal(handle, sent),
             // Kernels before 5.3 and some container profiles have no pidfd.

@@ -3,7 +3,7 @@
 use super::ending::{Ending, end_started};
 use super::processes::{ProcessTree, RUN_TOKEN_VARIABLE};
 use deskcap_core::capture::{Application, ExitStatus};
-use deskcap_core::error::{Code, Error, Result};
+use deskcap_core::error::{Code, Error, OrLog, Result};
 use deskcap_core::paths::from_text;
 use parking_lot::Mutex;
 use rustix::io::Errno;
@@ -78,7 +78,7 @@ impl Launched {
         }
         let ending = end_started(&mut self.tree, Some(Pid::from_child(&self.child)));
         let ending = self.ending.insert(Ending { exit_status: self.exit_status(), ..ending }).clone();
-        let _ = self.child.try_wait();
+        self.child.try_wait().or_log("reap the application");
         stop_adopting(self.adopts_orphans);
         // A process that is only followed may have been handed the pipe, and keep it open.
         let _ = self.stderr_closed.recv_timeout(Duration::from_millis(500));
@@ -95,7 +95,7 @@ impl Drop for Launched {
 
 fn stop_adopting(adopts_orphans: bool) {
     if adopts_orphans {
-        let _ = sys::set_child_subreaper(None);
+        sys::set_child_subreaper(None).or_log("stop adopting orphans");
     }
 }
 

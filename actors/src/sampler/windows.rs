@@ -77,6 +77,7 @@ impl WindowWatch {
         let (done, answer) = mpsc::channel();
         // While the server hangs, an earlier request still waits. This one is then dropped, which answers it at once.
         let _ = self.requests.try_send(done);
+        // A full pipe wakes the thread just as well.
         let _ = (&self.bell).write(&[0]);
         answer.recv_timeout(CATCH_UP_DEADLINE).is_ok()
     }
@@ -114,6 +115,7 @@ impl Watcher {
         loop {
             if let Ok(done) = requests.try_recv() {
                 let Some(()) = self.handle_past_events() else { return };
+                // Whoever asked may have stopped waiting.
                 let _ = done.send(());
                 continue;
             }

@@ -2,6 +2,7 @@
 
 use crate::walker::Signature;
 use deskcap_core::capture::Omission;
+use deskcap_core::error::OrLog;
 use deskcap_core::paths::from_text;
 use deskcap_core::text::{hex, is_sha256, sha256};
 use rustix::fs::{Mode, OFlags};
@@ -88,7 +89,7 @@ impl Content {
 
     fn roll_back(&mut self) {
         for (digest, size) in self.unflushed.drain(..) {
-            let _ = fs::remove_file(self.path.join(&digest));
+            fs::remove_file(self.path.join(&digest)).or_log("remove content that was not flushed");
             self.digests.remove(&digest);
             self.bytes_left += size;
         }

@@ -47,11 +47,11 @@ impl Folder {
         } else if fs::read_dir(path).map_err(unusable)?.next().is_some() {
             let error = refuse(Code::OutputNotEmpty, "is not empty".into());
             return Err(match unfinished(path) {
-                Some(held) => Error {
-                    message: format!("{error}: it holds a capture that is not finished"),
-                    next_step: format!("{} {}", held.next_step, error.next_step),
-                    ..error
-                },
+                Some(held) => Error::new(
+                    error.code,
+                    format!("{error}: it holds a capture that is not finished"),
+                    format!("{} {}", held.next_step, error.next_step),
+                ),
                 None => error,
             });
         }

@@ -65,6 +65,7 @@ impl Twins {
 /// Opens every folder again, so that the temporary one can be removed.
 impl Drop for Twins {
     fn drop(&mut self) {
+        // If this fails, so does the removal of the folder, which is only untidy.
         let _ = std::process::Command::new("chmod").args(["-R", "u+rwx"]).arg(&self.home).arg(&self.outside).status();
     }
 }

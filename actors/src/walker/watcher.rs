@@ -139,6 +139,7 @@ impl Drop for Watcher {
     fn drop(&mut self) {
         if let Some((open, thread)) = self.reader.take() {
             drop(open);
+            // A panic of the thread has been printed already.
             let _ = thread.join();
         }
     }
@@ -149,6 +150,7 @@ impl Shared {
     fn read_until(&self, closed: &PipeReader) {
         loop {
             let mut waited = [PollFd::new(closed, PollFlags::IN), PollFd::new(&self.inotify, PollFlags::IN)];
+            // A signal that ends either wait early only costs a turn of the loop.
             let _ = poll(&mut waited, None);
             let _ = poll(&mut waited[..1], Some(&REST));
             let mut marks = self.marks.lock();
@@ -186,6 +188,7 @@ impl Shared {
         marks.folders.retain(|watch, paths| {
             paths.retain(|path| !has_moved(path));
             if paths.is_empty() {
+                // The kernel may have dropped the watch with its folder.
                 let _ = inotify::remove_watch(&self.inotify, *watch);
             }
             !paths.is_empty()

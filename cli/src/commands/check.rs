@@ -2,7 +2,7 @@ use crate::output::{BOLD, DIM, GREEN, Output, RED, Status, YELLOW};
 use deskcap_core::error::Result;
 use deskcap_core::task::{Grade, Role, Task, Verdict};
 use deskcap_core::text::{counted, printable};
-use deskcap_readers::files::{Folder, read_task};
+use deskcap_readers::files::read_task;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
@@ -35,8 +35,8 @@ impl ReadersPlace {
 }
 
 pub fn run(arguments: Arguments, output: &Output) -> Result<Status> {
-    let task = arguments.place.read_task(&arguments.task)?;
-    report(&task.grade(&Folder::open(&arguments.home)?), output)
+    let task = crate::Task(arguments.place.read_task(&arguments.task)?);
+    report(&task.grade(&arguments.home)?.0, output)
 }
 
 pub fn report(grade: &Grade, output: &Output) -> Result<Status> {

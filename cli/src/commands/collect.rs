@@ -1,6 +1,7 @@
 use crate::output::{Output, Status};
 use deskcap_computer::{Bundle, Call, settle};
-use deskcap_core::error::Result;
+use deskcap_core::error::{Error, Result};
+use deskcap_readers::output::remove_if_there;
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
@@ -16,7 +17,7 @@ pub struct Arguments {
 
 pub fn run(Arguments { bundle, home, into }: Arguments, output: &Output) -> Result<Status> {
     // After a failure, the verifier must find nothing, and not what someone put there before.
-    let _ = std::fs::remove_file(&into);
+    remove_if_there(&into).map_err(|error| Error::io("remove an earlier archive", error))?;
     let manifest = Bundle::open(&bundle)?.manifest;
     let read = || settle::digest(&home, &manifest.owned_paths, || Ok(()));
     // The agent's last input may have come just now.

@@ -13,7 +13,7 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments, output: &Output) -> Result<Status> {
-    let comparison = deskcap_readers::compare::compare(&arguments.before, &arguments.after)?;
+    let comparison = crate::diff(&arguments.before, &arguments.after)?.0;
     output.result(&comparison, |out| {
         for file in &comparison.files {
             writeln!(out, "{BOLD}{}{BOLD:#}", printable(&file.path))?;

@@ -1,15 +1,11 @@
 use super::export::Span;
-use crate::draft_text;
 use crate::output::{Output, Status};
-use deskcap_core::draft::Input;
-use deskcap_core::error::{Code, Error, Result};
-use deskcap_core::files::Files;
+use crate::{Drafter, draft_text};
+use deskcap_core::error::{Error, Result};
 use deskcap_core::paths::to_text;
-use deskcap_core::roles::Ownership;
 use deskcap_core::task::commands::Commands;
-use deskcap_exporters::Wording;
-use deskcap_readers::capture_folder::CaptureFolder;
-use deskcap_readers::files::{Folder, parse_commands};
+use deskcap_readers::files::parse_commands;
+use deskcap_readers::output::check_apart;
 use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
@@ -66,41 +62,32 @@ fn read_commands(path: &Path) -> Result<Commands> {
 }
 
 pub fn run(arguments: Arguments, output: &Output) -> Result<Status> {
-    let commands = arguments.readers.as_deref().map(read_commands).transpose()?;
-    let wording = Wording {
-        prompt: arguments.prompt.as_deref(),
-        name: arguments.name.as_deref(),
-        guards: !arguments.no_guards,
-        pinned: &arguments.pin,
-        freed: &arguments.free,
-        commands: commands.as_ref(),
+    let drafter = Drafter {
+        capture: arguments.capture.map(|folder| (folder, arguments.span.options())),
+        seed: arguments.seed.unwrap_or_default(),
+        ends: arguments.end,
+        resaves: arguments.resave,
+        wrongs: arguments.wrong,
+        application: arguments.app,
+        prompt: arguments.prompt,
+        name: arguments.name,
+        pinned: arguments.pin,
+        freed: arguments.free,
+        commands: arguments.readers.as_deref().map(read_commands).transpose()?.unwrap_or_default(),
+        without_guards: arguments.no_guards,
     };
-    let mut draft = match &arguments.capture {
-        Some(capture) => deskcap_exporters::draft(&CaptureFolder::open(capture)?, &arguments.span.options(), wording)?,
-        None => {
-            let open = |paths: &[PathBuf]| paths.iter().map(|path| Folder::open(path)).collect::<Result<Vec<_>>>();
-            let seed = Folder::open(arguments.seed.as_deref().unwrap_or(Path::new("")))?;
-            let (ends, resaves, wrongs) = (open(&arguments.end)?, open(&arguments.resave)?, open(&arguments.wrong)?);
-            let [ends, resaves, wrongs] =
-                [&ends, &resaves, &wrongs].map(|all| all.iter().map(|folder| folder as &dyn Files).collect());
-            let (ownership, application) =
-                (&Ownership::of_names(&arguments.app), arguments.app.first().cloned().unwrap_or_default());
-            Input { seed: &seed, ends, resaves, wrongs, ownership, application, times: None, wording }.draft()?
-        }
-    };
+    let task_out = arguments.task_out.as_deref();
+    task_out.map(|file| check_apart(file, drafter.homes().chain(arguments.readers.as_deref()))).transpose()?;
+    let mut draft = drafter.draft()?;
+    if let Some(file) = task_out {
+        let next_step = "Run the draft with --explain, and without --task-out, to see each change and choice.";
+        draft.task().map_err(|error| error.0.advising(next_step))?.save(file)?;
+    }
     if arguments.explain {
-        draft.explain()
+        draft.0.explain()
     } else {
-        draft.fit()
+        draft.0.fit()
     }
-    if let Some(path) = &arguments.task_out {
-        let no_task = || {
-            let next_step = "Run the draft with --explain, and without --task-out, to see each change and choice.";
-            Error::new(Code::NoChange, format!("there is no task to write. {}", draft.why_no_task()), next_step)
-        };
-        let task = draft.task.as_ref().ok_or_else(no_task)?;
-        std::fs::write(path, task.file_text()).map_err(|error| Error::io(format!("write {}", to_text(path)), error))?;
-    }
-    output.result(&draft, |out| draft_text::write(out, &draft, arguments.task_out.as_deref()))?;
+    output.result(&draft, |out| draft_text::write(out, &draft.0, task_out))?;
     Ok(Status::Done)
 }

@@ -118,9 +118,8 @@ pub fn run(arguments: Arguments, output: &Output) -> Result<Status> {
     let (capture, destination, withheld_copy) =
         (arguments.capture, arguments.directory.clone(), arguments.withheld_copy);
     let report = super::runtime()?.block_on(async {
-        Export { capture, destination, withheld_copy, options, interrupt: crate::signals::interrupt()? }
-            .run_metered(crate::bars::meter)
-            .await
+        let export = Export { capture, destination, withheld_copy, options, interrupt: crate::signals::interrupt()? };
+        deskcap_actors::supervisor::blocking(move || export.run_metered(crate::bars::meter)).await
     })?;
     output.result(&report, |out| write_text(out, &report, &arguments.directory))?;
     Ok(Status::Done)

@@ -1,6 +1,6 @@
 use crate::mcp::Builder;
 use crate::output::Status;
-use deskcap_core::error::{Code, Error, Result};
+use deskcap_core::error::{Code, Error, OrLog, Result};
 use rmcp::ServiceExt;
 
 pub fn run() -> Result<Status> {
@@ -11,7 +11,7 @@ pub fn run() -> Result<Status> {
                 let next_step = "Name `deskcap mcp` as a server's command in an MCP client, which speaks on its stdin.";
                 Error::new(Code::Usage, format!("no MCP client began a session: {error}"), next_step)
             })?;
-            let _ = running.waiting().await;
+            running.waiting().await.or_log("serve the session");
             Ok(Status::Done)
         };
         let status = tokio::select! {

@@ -61,9 +61,6 @@ pub enum Command {
     Serve(serve::Arguments),
     /// Serve the tools that build and witness an environment, over MCP on stdio
     Mcp,
-    /// Run the desktop inside a computer, for the deskcap outside it
-    #[command(hide = true, name = deskcap_computer::backend::RESIDENT)]
-    Resident,
     /// Show one file as a typed view
     View(view::Arguments),
     /// Compare two files or two folders by their views
@@ -104,7 +101,6 @@ impl Command {
             Self::Readers => readers::run(output),
             Self::Serve(arguments) => serve::run(arguments),
             Self::Mcp => mcp::run(),
-            Self::Resident => deskcap_computer::resident::run().map(|()| Status::Done),
         }
     }
 }

@@ -1,8 +1,8 @@
 use super::serve::{ComputerFlags, WithheldFlag};
 use crate::output::{self, BOLD, DIM, GREEN, Output, RED, Status, YELLOW};
 use deskcap_actors::supervisor::blocking;
-use deskcap_computer::prove::{Outcome, Proof, Verdict};
-use deskcap_computer::{Bundle, Call, Source, prove};
+use deskcap_computer::authoring::prove::{Outcome, Proof, ProofStatus};
+use deskcap_computer::{Bundle, Call, Source};
 use deskcap_core::error::Result;
 use deskcap_core::text::{counted, printable};
 use indicatif::{ProgressBar, ProgressFinish};
@@ -28,7 +28,7 @@ pub struct Arguments {
 
 pub fn run(arguments: Arguments, output: &Output) -> Result<Status> {
     let Arguments { bundle, task, withheld, computer } = arguments;
-    let bundle = Bundle::open(&bundle)?.with_copy(withheld.withheld_copy);
+    let bundle = crate::Bundle(Bundle::open(&bundle)?.with_copy(withheld.withheld_copy).into());
     super::serving(async {
         // The result lists every attempt, so on one terminal with it, each line of progress replaces the last.
         let spinner = (output.is_text() && io::stdout().is_terminal() && io::stderr().is_terminal()).then(spinner);
@@ -36,12 +36,13 @@ pub fn run(arguments: Arguments, output: &Output) -> Result<Status> {
             Some(spinner) => spinner.set_message(printable(line)),
             None => output::progress(line),
         });
-        let proof = blocking(move || prove(bundle, task.as_deref(), &computer.spec(Source::Empty), &call)).await?;
+        let options = crate::EpisodeOptions { spec: computer.spec(Source::Empty), call };
+        let proof = blocking(move || bundle.prove(task.as_deref(), &options)).await?.0;
         output.result(&proof, |out| write_text(out, &proof))?;
         Ok(match proof.verdict {
-            Verdict::Proven => Status::Done,
-            Verdict::Failed => Status::TaskFailed,
-            Verdict::Undecided => Status::Undecided,
+            ProofStatus::Proven => Status::Done,
+            ProofStatus::Failed => Status::TaskFailed,
+            ProofStatus::Undecided => Status::Undecided,
         })
     })
 }
@@ -70,9 +71,9 @@ fn write_text(out: &mut dyn Write, proof: &Proof) -> io::Result<()> {
             }
         }
         let (style, verdict) = match task.verdict {
-            Verdict::Proven => (GREEN, "proven"),
-            Verdict::Failed => (RED, "failed"),
-            Verdict::Undecided => (YELLOW, "undecided"),
+            ProofStatus::Proven => (GREEN, "proven"),
+            ProofStatus::Failed => (RED, "failed"),
+            ProofStatus::Undecided => (YELLOW, "undecided"),
         };
         let counts = &task.counts;
         writeln!(

@@ -28,6 +28,8 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments, output: &Output) -> Result<Status> {
+    let inputs = [&arguments.task, &arguments.proof].into_iter().flatten().filter(|path| path.is_file());
+    deskcap_readers::output::check_apart(&arguments.output, inputs.map(PathBuf::as_path))?;
     let task = arguments.task.as_deref().map(read_task).transpose()?;
     let report = crate::report::Report {
         capture: &arguments.capture,

@@ -4,6 +4,7 @@ use deskcap_core::error::{Error, Result};
 use deskcap_core::paths::to_text;
 use deskcap_core::task::Grade;
 use deskcap_exporters::Collected;
+use deskcap_readers::output::{remove_if_there, replace};
 use serde_json::{Value, json};
 use std::path::PathBuf;
 
@@ -25,11 +26,10 @@ pub struct Arguments {
 pub fn run(arguments: Arguments, output: &Output) -> Result<Status> {
     let write = |name: &str, content: Value| {
         let path = arguments.into.join(name);
-        std::fs::write(&path, format!("{content:#}\n"))
-            .map_err(|error| Error::io(format!("write {}", to_text(&path)), error))
+        replace(&path, format!("{content:#}\n")).map_err(|error| Error::io(format!("write {}", to_text(&path)), error))
     };
     // Harbor counts a trial without a reward as an error, which is what a fault or an undecided task is.
-    let _ = std::fs::remove_file(arguments.into.join(REWARD_FILE));
+    remove_if_there(&arguments.into.join(REWARD_FILE)).map_err(|error| Error::io("remove an earlier reward", error))?;
     let state = Collected::open(&arguments.state)?;
     let graded = Graded { grade: arguments.place.read_task(&arguments.task)?.grade(&state), settled: state.settled() };
     write("grade.json", json!(graded))?;

@@ -1,8 +1,8 @@
 use crate::output::{self, Status};
 use crate::serve::{Access, router};
 use crate::web::Server;
-use deskcap_computer::backend::{Building, Choice};
 use deskcap_computer::wire::Display;
+use deskcap_computer::{Building, Choice};
 use deskcap_computer::{Bundle, Call, Computer, Request, Source, Spec, random_token};
 use deskcap_core::error::{Code, Error, Result};
 use deskcap_exporters::image;
@@ -149,10 +149,12 @@ pub fn run(arguments: Arguments) -> Result<Status> {
         let (interrupt, server) =
             (crate::signals::interrupt()?, Server::bind(arguments.listen, &arguments.allow_host).await?);
         let computer =
-            Computer::start(arguments.computer.spec(source.clone()), Call::new(interrupt.clone(), output::progress))
+            <Computer>::start(arguments.computer.spec(source.clone()), Call::new(interrupt.clone(), output::progress))
                 .await?;
         let (backend, container, readiness) = computer
-            .with(Call::default(), |machine| Ok((machine.backend(), machine.container()?, machine.readiness.clone())))
+            .with(Call::default(), |episode| {
+                Ok((episode.desktop.backend(), episode.desktop.container()?, episode.readiness.clone()))
+            })
             .await?;
         let line = json!({
             "url": server.url,

@@ -43,7 +43,7 @@ pub struct Arguments {
 fn open_browser(url: &str) -> Option<tempfile::NamedTempFile> {
     ["DISPLAY", "WAYLAND_DISPLAY"].iter().find_map(std::env::var_os)?;
     let page = tempfile::Builder::new().prefix("deskcap-studio-").suffix(".html").tempfile().ok()?;
-    std::fs::write(&page, studio::doorway(url)).ok()?;
+    std::fs::write(&page, studio::redirect_page(url)).ok()?;
     let mut opener = Command::new("xdg-open");
     // In a group of its own, so that Ctrl-C does not close the browser.
     std::os::unix::process::CommandExt::process_group(&mut opener, 0);

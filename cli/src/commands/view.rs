@@ -1,8 +1,8 @@
 use crate::output::{BOLD, Output, Status, YELLOW};
-use deskcap_core::error::{Code, Error, Result};
-use deskcap_core::reader::{Shape, reader_named, readers};
-use deskcap_core::reading::{BINARY, Formats, Reading};
-use deskcap_core::text::{nearest, printable};
+use deskcap_core::error::Result;
+use deskcap_core::reader::Shape;
+use deskcap_core::reading::Reading;
+use deskcap_core::text::printable;
 use std::io::{self, Write};
 use std::path::PathBuf;
 
@@ -19,14 +19,10 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments, output: &Output) -> Result<Status> {
-    if let Some(name) = arguments.reader.as_deref().filter(|name| *name != BINARY && reader_named(name).is_none()) {
-        let meant = nearest(name, readers().iter().map(|reader| reader.descriptor().name));
-        let guess = meant.map(|meant| format!("Did you mean {meant}? ")).unwrap_or_default();
-        let next_step = format!("{guess}`deskcap readers` lists the formats.");
-        return Err(Error::new(Code::UnknownFormat, format!("there is no format named {name:?}"), next_step));
-    }
-    let formats = arguments.reader.as_deref().map_or(Formats::All, Formats::Forced);
-    let whole = deskcap_readers::files::read_file(&arguments.file, formats)?;
+    let whole = match &arguments.reader {
+        Some(format) => crate::view_as(&arguments.file, format)?,
+        None => crate::view(&arguments.file)?,
+    };
     let shown = if arguments.full { whole.clone() } else { whole.cut() };
     output.result(&shown, |out| write_text(out, &shown, arguments.full))?;
     // The process is about to end, and freeing millions of nodes would take a good part of the time of reading them.

@@ -1,9 +1,11 @@
 //! What each tool of `deskcap mcp` does on its computer.
 
 use super::build_tools::{self as tools, OWN_ACTIONS, On, TaskGiven};
+use super::parameters::word_notes;
+use deskcap_computer::authoring::{Author, replay_task};
 use deskcap_computer::driver::arguments::{Screenshot, invalid};
 use deskcap_computer::driver::{self, Object, Picture, Reply, Tool};
-use deskcap_computer::{HOME, Machine, json, keys, settle};
+use deskcap_computer::{HOME, json, keys, settle};
 use deskcap_core::error::{Error, Result};
 use deskcap_core::paths;
 use deskcap_core::task::Task;
@@ -13,7 +15,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 use std::time::Duration;
 
-pub type Work = Box<dyn FnOnce(&mut Machine) -> Result<Reply> + Send>;
+pub type Work = Box<dyn FnOnce(&mut Author) -> Result<Reply> + Send>;
 
 /// The computer that a call names, and what is to be done on it. Wrong arguments are refused before the call queues.
 pub fn prepare(tool: &Tool, arguments: Object) -> Result<On<Work>> {
@@ -32,10 +34,10 @@ pub fn prepare(tool: &Tool, arguments: Object) -> Result<On<Work>> {
 fn bind<T: DeserializeOwned + Send + 'static>(
     tool: &Tool,
     arguments: Object,
-    work: fn(&mut Machine, On<T>) -> Result<Reply>,
+    work: fn(&mut Author, On<T>) -> Result<Reply>,
 ) -> Result<On<Work>> {
     let asked: On<T> = tool.parse(arguments)?;
-    Ok(On { computer_id: asked.computer_id.clone(), own: Box::new(move |machine| work(machine, asked)) })
+    Ok(On { computer_id: asked.computer_id.clone(), own: Box::new(move |author| work(author, asked)) })
 }
 
 pub fn plain(result: impl serde::Serialize) -> Result<Reply> {
@@ -52,39 +54,39 @@ fn all_from_home(paths: Option<Vec<String>>) -> Vec<String> {
 }
 
 /// A window is open a moment before it is drawn.
-fn picture_once_drawn(machine: &mut Machine, asked: &Screenshot) -> Result<Picture> {
-    machine.await_still(Duration::from_millis(200), Duration::from_secs(5))?;
-    machine.picture(asked)
+fn picture_once_drawn(author: &mut Author, asked: &Screenshot) -> Result<Picture> {
+    author.episode.desktop.await_still(Duration::from_millis(200), Duration::from_secs(5))?;
+    author.episode.driver.picture(&mut author.episode.desktop, asked)
 }
 
 /// The answer to the start of a computer or of a capture.
-pub fn started(machine: &mut Machine, computer_id: String, asked: &Screenshot) -> Result<Reply> {
-    let picture = picture_once_drawn(machine, asked)?;
+pub fn started(author: &mut Author, computer_id: String, asked: &Screenshot) -> Result<Reply> {
+    let picture = picture_once_drawn(author, asked)?;
     let started = tools::Started {
         computer_id,
-        name: machine.spec.source.name().to_owned(),
-        backend: machine.backend(),
-        container: machine.container()?,
-        readiness: machine.readiness.clone(),
+        name: author.episode.spec.source.name().to_owned(),
+        backend: author.episode.desktop.backend(),
+        container: author.episode.desktop.container()?,
+        readiness: author.episode.readiness.clone(),
         frame: picture.facts.clone(),
     };
     Ok(Reply { structured: json(started)?, picture: Some(picture) })
 }
 
-fn act(machine: &mut Machine, On { own: mut arguments, .. }: On<Object>) -> Result<Reply> {
+fn act(author: &mut Author, On { own: mut arguments, .. }: On<Object>) -> Result<Reply> {
     let Some(Value::String(action)) = arguments.shift_remove("action") else {
         return Err(invalid("the call names no action", "Give `action`, such as screenshot."));
     };
     translate_keys(&mut arguments);
     let mut reply = match OWN_ACTIONS.iter().find(|own| **own == action) {
-        Some(own) => own_action(machine, own, arguments)?,
-        None if driver::tool(&action).is_ok() => machine.drive(&action, arguments)?,
+        Some(own) => own_action(author, own, arguments)?,
+        None if driver::tool(&action).is_ok() => author.drive(&action, arguments)?,
         None => {
             let next_step = format!("Use one of {}.", tools::actions().join(", "));
             return Err(invalid(format!("there is no action {action:?}"), next_step));
         }
     };
-    reply.structured["action_index"] = machine.driver.log.count.into();
+    reply.structured["action_index"] = author.episode.driver.log.count.into();
     Ok(reply)
 }
 
@@ -101,19 +103,19 @@ fn translate_keys(arguments: &mut Object) {
     }
 }
 
-fn own_action(machine: &mut Machine, action: &'static str, arguments: Object) -> Result<Reply> {
+fn own_action(author: &mut Author, action: &'static str, arguments: Object) -> Result<Reply> {
     let tools::OwnAction { task, screenshot } =
         Tool::new::<tools::OwnAction, Object>(action, "").parse(arguments.clone())?;
-    let summary = machine.logged(action, arguments, |machine| match action {
-        "reset" => machine.reset(true).map(|()| format!("Reset: {}.", machine.readiness.detail)),
-        "replay" => machine.replay_task(task.as_deref()),
-        "launch" => machine.launch().map(|()| format!("Launched: {}.", machine.readiness.detail)),
-        "pause_recording" => machine.pause_recording(true).map(|()| "Actions are not being recorded.".into()),
-        _ => machine.pause_recording(false).map(|()| "Actions are being recorded.".into()),
+    let summary = author.logged(action, arguments, |author| match action {
+        "reset" => author.episode.reset(true).map(|()| format!("Reset: {}.", author.episode.readiness.detail)),
+        "replay" => replay_task(&mut author.episode, task.as_deref()),
+        "launch" => author.episode.launch().map(|()| format!("Launched: {}.", author.episode.readiness.detail)),
+        "pause_recording" => author.pause_recording(true).map(|()| "Actions are not being recorded.".into()),
+        _ => author.pause_recording(false).map(|()| "Actions are being recorded.".into()),
     })?;
     let mut reply = plain(serde_json::json!({ "summary": summary }))?;
     if screenshot == Some(true) {
-        match picture_once_drawn(machine, &Screenshot::default()) {
+        match picture_once_drawn(author, &Screenshot::default()) {
             Ok(picture) => (reply.structured["frame"], reply.picture) = (json(&picture.facts)?, Some(picture)),
             Err(error) => reply.structured["screenshot_error"] = error.message.into(),
         }
@@ -121,63 +123,66 @@ fn own_action(machine: &mut Machine, action: &'static str, arguments: Object) ->
     Ok(reply)
 }
 
-fn start_capture(machine: &mut Machine, On { computer_id, own }: On<tools::StartCapture>) -> Result<Reply> {
-    machine.start_capture(own.state_paths.unwrap_or_default(), own.directory.as_deref())?;
-    started(machine, computer_id, &Screenshot::default())
+fn start_capture(author: &mut Author, On { computer_id, own }: On<tools::StartCapture>) -> Result<Reply> {
+    author.start_capture(own.state_paths.unwrap_or_default(), own.directory.as_deref())?;
+    started(author, computer_id, &Screenshot::default())
 }
 
-fn mark(machine: &mut Machine, On { own, .. }: On<tools::Mark>) -> Result<Reply> {
-    plain(machine.mark_checkpoint(&own.name)?)
+fn mark(author: &mut Author, On { own, .. }: On<tools::Mark>) -> Result<Reply> {
+    plain(author.mark_checkpoint(&own.name)?)
 }
 
-fn stop_capture(machine: &mut Machine, On { own, .. }: On<tools::StopCapture>) -> Result<Reply> {
+fn stop_capture(author: &mut Author, On { own, .. }: On<tools::StopCapture>) -> Result<Reply> {
     let (pinned, freed) = (own.pin.as_deref().unwrap_or_default(), own.free.as_deref().unwrap_or_default());
     let readers = json(own.readers.unwrap_or_default())?.to_string();
     let mut commands = parse_commands(readers.as_bytes(), "that were sent")?;
-    machine.host(&mut commands);
+    author.episode.host(&mut commands);
     let (prompt, name) = (own.prompt.as_deref(), own.name.as_deref());
     let wording = Wording { prompt, name, guards: true, pinned, freed, commands: Some(&commands) };
     let forgets = own.span.withhold_paths.as_ref().is_some_and(Vec::is_empty);
     let mut options = options(own.span)?;
     if !forgets {
-        machine.keep_withholding(&mut options.withholding);
+        author.keep_withholding(&mut options.withholding);
     }
-    let mut stopped = machine.stop_and_draft(options, wording)?;
+    let mut stopped = author.stop_and_draft(options, wording)?;
     if own.explain == Some(true) {
         stopped.draft.explain()
     } else {
         stopped.draft.fit()
     }
+    word_notes(&mut stopped.draft.notes);
     plain(stopped)
 }
 
-fn export(machine: &mut Machine, On { own, .. }: On<tools::Export>) -> Result<Reply> {
+fn export(author: &mut Author, On { own, .. }: On<tools::Export>) -> Result<Reply> {
     // A capture that is still under way is a better reason than the task that it has not given yet.
-    machine.capture_folder()?;
+    author.capture_folder()?;
     let options = Options {
         target: own.target.unwrap_or_default(),
         base_image: own.base_image,
         pin: own.pin.unwrap_or_default(),
         name: own.name,
-        tasks: vec![task(own.task, machine)?],
+        tasks: vec![task(own.task, author)?],
         extra_packages: own.extra_packages.unwrap_or_default(),
         seed_withheld: own.seed_withheld.unwrap_or_default(),
         allowed_secrets: all_from_home(own.allow_secrets),
         ..options(own.span)?
     };
-    plain(machine.export(&own.directory, options, own.withheld_copy)?)
+    let mut report = author.export(&own.directory, options, own.withheld_copy)?;
+    word_notes(&mut report.limitations);
+    plain(report)
 }
 
-fn check(machine: &mut Machine, On { own, .. }: On<tools::Check>) -> Result<Reply> {
-    let task = task(own.task, machine)?;
+fn check(author: &mut Author, On { own, .. }: On<tools::Check>) -> Result<Reply> {
+    let task = task(own.task, author)?;
     match own.stage {
-        Some(stage) => plain(machine.witness(&task, stage, own.directory.as_deref())?),
-        None => plain(machine.grade(&task, settle::QUIET)?),
+        Some(stage) => plain(author.witnessing.file(&mut author.episode, &task, stage, own.directory.as_deref())?),
+        None => plain(author.episode.grade(&task, settle::QUIET)?),
     }
 }
 
-fn record_consent(machine: &mut Machine, On { own, .. }: On<tools::RecordConsent>) -> Result<Reply> {
-    plain(tools::Consents { consents: machine.record_consent(own.kind, own.statement)? })
+fn record_consent(author: &mut Author, On { own, .. }: On<tools::RecordConsent>) -> Result<Reply> {
+    plain(tools::Consents { consents: author.record_consent(own.kind, own.statement)? })
 }
 
 fn options(span: tools::Span) -> Result<Options> {
@@ -194,7 +199,7 @@ fn options(span: tools::Span) -> Result<Options> {
     })
 }
 
-fn task(given: Option<TaskGiven>, machine: &Machine) -> Result<Task> {
+fn task(given: Option<TaskGiven>, author: &Author) -> Result<Task> {
     match given {
         Some(TaskGiven::Whole(task)) => parse_task(Value::from(task).to_string().as_bytes(), "that was sent"),
         Some(TaskGiven::Named(path)) if path.starts_with('/') => read_task(path.as_ref()),
@@ -206,7 +211,7 @@ fn task(given: Option<TaskGiven>, machine: &Machine) -> Result<Task> {
             format!("the task {path:?} is neither a name nor an absolute path"),
             "Give the file's absolute path, as task_file has it.",
         )),
-        Some(TaskGiven::Named(name)) => machine.known_task(Some(&name)),
-        None => machine.known_task(None),
+        Some(TaskGiven::Named(name)) => author.known_task(Some(&name)),
+        None => author.known_task(None),
     }
 }

@@ -1,7 +1,7 @@
 //! What the tools of `deskcap mcp` take and answer. The doc comments are what an agent reads.
 
-use deskcap_computer::backend::Choice;
-use deskcap_computer::build::{Consent, Marked, Stage};
+use deskcap_computer::Choice;
+use deskcap_computer::authoring::{Consent, Marked, Stage};
 use deskcap_computer::driver::arguments::Format;
 use deskcap_computer::driver::{self, FrameFacts, Object, Tool};
 use deskcap_computer::{Container, Readiness};

@@ -2,13 +2,14 @@
 
 use super::build_calls::{from_home, plain, prepare, started};
 use super::build_tools::{self as tools, On, TOOLS};
-use super::{answer, attend, identity, listed, wording};
+use super::{answer, attend, identity, listed, parameters};
 use deskcap_actors::supervisor::blocking;
-use deskcap_computer::backend::Building;
+use deskcap_computer::Building;
+use deskcap_computer::authoring::Author;
 use deskcap_computer::driver::arguments::{Screenshot, invalid};
 use deskcap_computer::driver::{Object, Reply, Tool};
 use deskcap_computer::wire::Display;
-use deskcap_computer::{Bundle, Call, Computer, DEFAULT_DISPLAY, HOME, Machine, Request, Source, Spec};
+use deskcap_computer::{Bundle, Call, Computer, DEFAULT_DISPLAY, HOME, Request, Source, Spec};
 use deskcap_core::error::{Code, Error, Result};
 use deskcap_core::paths::to_text;
 use deskcap_core::text::list_some;
@@ -30,10 +31,13 @@ const INSTRUCTIONS: &str = "deskcap builds graded tasks for Linux desktop applic
     prompt, export_build_environment; then start a computer from the bundle and file the four stages with \
     check_build_task. The prompt build_environment is the whole guide.";
 
+/// A computer and the name of its backend.
+type Started = (Computer<Author>, &'static str);
+
 #[derive(Clone, Default)]
 pub struct Builder {
     /// In the order of their starts. A closed one stays, so that closing it again has the same answer.
-    computers: Arc<Mutex<Vec<(Computer, &'static str)>>>,
+    computers: Arc<Mutex<Vec<Started>>>,
     /// Read-locked by each start, so that the end of the server can wait for them.
     starts: Arc<tokio::sync::RwLock<()>>,
 }
@@ -71,7 +75,7 @@ fn source(given: tools::Source) -> Result<Source> {
 }
 
 impl Builder {
-    fn find(&self, id: &str) -> Result<(Computer, &'static str)> {
+    fn find(&self, id: &str) -> Result<(Computer<Author>, &'static str)> {
         let computers = self.computers.lock();
         let ids: Vec<String> = (0..computers.len()).map(computer_id).collect();
         ids.iter().position(|own| own == id).map(|at| computers[at].clone()).ok_or_else(|| {
@@ -86,7 +90,7 @@ impl Builder {
         let _no_more = self.starts.write().await;
         let (computers, mut outcome) = (self.computers.lock().clone(), Ok(()));
         for (computer, _) in computers {
-            outcome = outcome.and(computer.close_after(Machine::rescue_capture).await);
+            outcome = outcome.and(computer.close_after(Author::rescue_capture).await);
         }
         outcome
     }
@@ -106,10 +110,11 @@ impl Builder {
             // Build options are the host's to set: with them an agent could reach its network and files.
             building: Building { base_image: asked.base_image, options: Vec::new() },
         };
-        let computer = Computer::start(spec, call.clone()).await?;
+        let computer = Computer::<Author>::start(spec, call.clone()).await?;
         let tools::FirstScreenshot { region, format, quality } = asked.screenshot.unwrap_or_default();
         let first = Screenshot { region, format, quality, ..Screenshot::default() };
-        let look = move |machine: &mut Machine| Ok((started(machine, String::new(), &first)?, machine.backend()));
+        let look =
+            move |author: &mut Author| Ok((started(author, String::new(), &first)?, author.episode.desktop.backend()));
         match computer.with(call, look).await {
             Ok((mut reply, backend)) => {
                 let mut computers = self.computers.lock();
@@ -127,7 +132,7 @@ impl Builder {
             "close_build_computer" => {
                 let On { computer_id, own: tools::Nothing {} } = tool.parse(arguments)?;
                 let (computer, teardown) = self.find(&computer_id)?;
-                computer.close_after(Machine::rescue_capture).await?;
+                computer.close_after(Author::rescue_capture).await?;
                 plain(tools::Closed { computer_id, teardown })
             }
             _ => {
@@ -164,11 +169,8 @@ impl ServerHandler for Builder {
     ) -> Answered<CallToolResponse> {
         let unknown = || ErrorData::invalid_params(format!("there is no tool {:?}", request.name), None);
         let tool = TOOLS.iter().find(|tool| tool.name == request.name).ok_or_else(unknown)?;
-        let mut reply = attend(&context, |call| self.run(tool, request.arguments.unwrap_or_default(), call)).await;
-        if let Ok(reply) = &mut reply {
-            wording::revise_notes(&mut reply.structured);
-        }
-        Ok(answer(reply.map_err(wording::of_error), Value::to_string).into())
+        let reply = attend(&context, |call| self.run(tool, request.arguments.unwrap_or_default(), call)).await;
+        Ok(answer(reply.map_err(parameters::word_error), Value::to_string).into())
     }
 
     async fn list_prompts(

@@ -1,19 +1,19 @@
 //! What the two MCP servers share: how tools are listed, and how results, errors, progress and cancellation travel.
 
+mod agent_tools;
 mod build_calls;
 mod build_tools;
 mod builder;
-mod desktop;
-mod wording;
+mod parameters;
 
+pub use agent_tools::AgentTools;
 pub use builder::Builder;
-pub use desktop::Desktop;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use deskcap_actors::Interrupt;
 use deskcap_computer::Call;
 use deskcap_computer::driver::{Outcome, Reply, Tool};
-use deskcap_core::error::{Code, Error, Result};
+use deskcap_core::error::{Code, Error, OrLog, Result};
 use rmcp::RoleServer;
 use rmcp::model::{self, CallToolResult, ContentBlock, Implementation, ProgressNotificationParam};
 use rmcp::service::RequestContext;
@@ -99,7 +99,7 @@ async fn attend<T, F: Future<Output = T>>(context: &RequestContext<RoleServer>, 
             }
             let note =
                 ProgressNotificationParam::new(token.clone(), count.into()).with_message(latest.borrow().clone());
-            let _ = context.peer.notify_progress(note).await;
+            context.peer.notify_progress(note).await.or_log("send progress");
         }
         std::future::pending().await
     };

@@ -9,7 +9,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use deskcap_core::capture::RECORD_FILE;
 use deskcap_core::error::{Error, Result};
 use deskcap_core::paths::to_text;
-use deskcap_core::task::{Check, Task};
+use deskcap_core::task::{Check, Illustration, Task};
 use deskcap_core::text::printable;
 use deskcap_exporters::Options;
 use deskcap_readers::capture_folder::CaptureFolder;
@@ -17,7 +17,6 @@ use minijinja::value::{Serde, Value};
 use minijinja::{AutoEscape, Environment};
 use serde_json::json;
 use sha2::{Digest, Sha256};
-use std::io::Write;
 use std::path::Path;
 
 /// The colours and parts that the studio shares.
@@ -36,13 +35,8 @@ pub struct Report<'a> {
 impl Report<'_> {
     /// Only its owner may read the page, as is so for the capture.
     pub fn write(&self, file: &Path) -> Result<()> {
-        let page = self.render()?;
-        let folder = file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        let written = tempfile::NamedTempFile::new_in(folder).and_then(|mut staged| {
-            staged.write_all(page.as_bytes())?;
-            staged.persist(file).map(drop).map_err(|failure| failure.error)
-        });
-        written.map_err(|error| Error::io(format!("write {}", to_text(file)), error))
+        deskcap_readers::output::replace_as(file, self.render()?.as_bytes(), 0o600)
+            .map_err(|error| Error::io(format!("write {}", to_text(file)), error))
     }
 
     fn render(&self) -> Result<String> {
@@ -76,7 +70,7 @@ impl Report<'_> {
 fn task(task: &Task) -> serde_json::Value {
     let shown = |check: &Check| {
         let (file, words) = (printable(check.target.spelling()), plain_words::check(check));
-        json!({"file": file, "words": words, "pictures": task.illustration(check)})
+        json!({"file": file, "words": words, "pictures": Illustration::of(task, check)})
     };
     let (guards, checks): (Vec<_>, Vec<_>) = task.checks.iter().partition(|check| check.is_guard());
     let [guards, checks] = [guards, checks].map(|some| some.into_iter().map(shown).collect::<Vec<_>>());

@@ -2,7 +2,7 @@
 
 use crate::output::progress;
 use crate::plain_words::capitalised;
-use deskcap_computer::prove::{Attempt, Outcome, Proof, TaskProof, Verdict};
+use deskcap_computer::authoring::prove::{Attempt, Outcome, Proof, ProofStatus, TaskProof};
 use deskcap_core::error::{Code, Error, Result};
 use deskcap_core::paths::to_text;
 use deskcap_core::task::{Pictures, Task};
@@ -40,7 +40,7 @@ struct Tried {
 /// The proofs in a `proof.json`, or in a bundle's. With a task, only the one that is of that very task; without
 /// one, they must be of the capture that has this digest.
 pub(super) fn read(path: &Path, task: Option<&Task>, capture_digest: &str) -> Result<Vec<Shown>> {
-    let file = if path.is_dir() { path.join(deskcap_computer::prove::FILE) } else { path.to_owned() };
+    let file = if path.is_dir() { path.join(deskcap_computer::authoring::prove::FILE) } else { path.to_owned() };
     let bytes = std::fs::read(&file).map_err(|error| Error::io(format!("read {}", to_text(&file)), error))?;
     let proof = Proof::parse(&bytes, &file)?;
     if task.is_none() {
@@ -85,7 +85,7 @@ impl From<&TaskProof> for Shown {
         let answer = |is_met, label| Score { figure: if is_met { "Yes" } else { "No" }.into(), label, is_met };
         Self {
             task: printable(&proof.task),
-            is_proven: proof.verdict == Verdict::Proven,
+            is_proven: proof.verdict == ProofStatus::Proven,
             reasons: proof.reasons.iter().map(|reason| printable(reason)).collect(),
             scores: [
                 share(counts.replays_passed, counts.replays, "replays passed"),

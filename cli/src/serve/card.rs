@@ -58,7 +58,7 @@ pub async fn card(served: Shared) -> Json<Value> {
         "methods": {"run": post(EXEC)},
     });
     extensions.extend(served.allows_exec.then(|| extension("computer-exec", exec)));
-    let tools = served.desktop.tools().into_iter();
+    let tools = served.agent.tools().into_iter();
     let tools =
         tools.map(|tool| json!({"name": tool.name, "description": tool.description, "inputSchema": tool.input_schema}));
     Json(json!({

@@ -8,7 +8,7 @@ use axum::http::StatusCode;
 use deskcap_computer::driver::arguments::{MAX_NORM_SCALE, MAX_WAIT_MS, Space, within};
 use deskcap_computer::driver::{DisplayFacts, Spaces};
 use deskcap_computer::wire::{Exec, Executed};
-use deskcap_computer::{Call, Machine, Readiness, settle};
+use deskcap_computer::{Call, Episode, Readiness, settle};
 use deskcap_core::error::{Code, Error, Result};
 use deskcap_readers::files::parse_task;
 use serde::Deserialize;
@@ -20,15 +20,15 @@ use std::time::Duration;
 
 pub const MAX_EXEC_SECONDS: f64 = 3600.0;
 const REMEMBERED_COMMANDS: usize = 64;
-const LOOK_PATIENCE: Duration = Duration::from_secs(1);
+const LOOK_TIMEOUT: Duration = Duration::from_secs(1);
 
 type Answer<T> = Result<Json<T>, Refusal>;
 
 async fn on<T: Send + 'static>(
     served: &Shared,
-    work: impl FnOnce(&mut Machine) -> Result<T> + Send + 'static,
+    work: impl FnOnce(&mut Episode) -> Result<T> + Send + 'static,
 ) -> Answer<T> {
-    Ok(Json(served.desktop.computer.with(Call::default(), work).await?))
+    Ok(Json(served.agent.computer.with(Call::default(), work).await?))
 }
 
 /// A look waits its turn like any call. While the computer is busy with a long one, the answer is the last look's.
@@ -36,11 +36,12 @@ async fn readiness(served: &Shared) -> Readiness {
     if !served.is_looking.swap(true, Ordering::Relaxed) {
         let served = served.clone();
         let look = tokio::spawn(async move {
-            let looked = served.desktop.computer.with(Call::default(), |machine| machine.look_ready()).await;
+            let looked = served.agent.computer.with(Call::default(), |episode| episode.look_ready()).await;
             *served.readiness.lock() = looked.unwrap_or_else(|error| Readiness { ready: false, detail: error.message });
             served.is_looking.store(false, Ordering::Relaxed);
         });
-        let _ = tokio::time::timeout(LOOK_PATIENCE, look).await;
+        // A look that takes longer goes on, and serves the next request.
+        let _ = tokio::time::timeout(LOOK_TIMEOUT, look).await;
     }
     served.readiness.lock().clone()
 }
@@ -56,11 +57,11 @@ pub async fn health(served: Shared) -> StatusCode {
 }
 
 pub async fn display(served: Shared) -> Answer<DisplayFacts> {
-    on(&served, |machine| Ok(machine.display())).await
+    on(&served, |episode| Ok(episode.desktop.display.into())).await
 }
 
 pub async fn spaces(served: Shared) -> Json<Spaces> {
-    Json(*served.desktop.spaces.lock())
+    Json(*served.agent.spaces.lock())
 }
 
 pub async fn set_spaces(served: Shared, body: Bytes) -> Answer<Spaces> {
@@ -70,7 +71,7 @@ pub async fn set_spaces(served: Shared, body: Bytes) -> Answer<Spaces> {
         default_space: Option<Space>,
         default_norm_scale: Option<u32>,
     }
-    let (asked, mut spaces) = (parse_body::<Asked>(&body)?, served.desktop.spaces.lock());
+    let (asked, mut spaces) = (parse_body::<Asked>(&body)?, served.agent.spaces.lock());
     let scale = asked.default_norm_scale.unwrap_or(spaces.default_norm_scale);
     spaces.default_norm_scale = within("default_norm_scale", scale, 1..=MAX_NORM_SCALE)?;
     spaces.default_space = asked.default_space.unwrap_or(spaces.default_space);
@@ -95,12 +96,12 @@ pub async fn exec(served: Shared, body: Bytes) -> Answer<Executed> {
     let timeout_ms = (within("timeout_s", timeout_s.unwrap_or(60.0), 0.0..=MAX_EXEC_SECONDS)? * 1000.0) as u64;
     let shared = served.clone();
     // Looked up in the computer's turn, so that a repeat of a command that still runs waits for its result.
-    on(&served, move |machine| {
-        let request_id = request_id.map(|id| (machine.boots, id));
+    on(&served, move |episode| {
+        let request_id = request_id.map(|id| (episode.desktop.boots, id));
         if let Some((_, result)) = shared.executed.lock().iter().find(|(id, _)| Some(id) == request_id.as_ref()) {
             return Ok(result.clone());
         }
-        let result = machine.exec(Exec { argv, cwd, env: env.unwrap_or_default(), timeout_ms })?;
+        let result = episode.desktop.exec(Exec { argv, cwd, env: env.unwrap_or_default(), timeout_ms })?;
         if let Some(id) = request_id {
             let mut executed = shared.executed.lock();
             executed.push_front((id, result.clone()));
@@ -123,15 +124,15 @@ pub async fn grade(served: Shared, body: Bytes) -> Answer<Value> {
     let asked: Asked = parse_body(&body)?;
     let quiet = asked.settle_ms.map(|ms| within("settle_ms", ms, 0..=MAX_WAIT_MS)).transpose()?;
     let quiet = quiet.map_or(settle::QUIET, |ms| Duration::from_millis(ms.into()));
-    on(&served, move |machine| {
+    on(&served, move |episode| {
         let task = match asked.task_json {
             Some(sent) => {
                 let quoted = serde_json::from_str::<String>(sent.get());
                 parse_task(quoted.as_deref().unwrap_or(sent.get()).as_bytes(), "that was sent")?
             }
-            None => machine.known_task(asked.task.as_deref())?,
+            None => episode.spec.source.task(asked.task.as_deref())?.clone(),
         };
-        deskcap_computer::json(&machine.grade(&task, quiet)?)
+        deskcap_computer::json(&episode.grade(&task, quiet)?)
     })
     .await
 }
@@ -143,9 +144,9 @@ pub async fn reset(served: Shared, body: Bytes) -> Answer<Readiness> {
         launch: Option<bool>,
     }
     let launch = parse_body::<Asked>(&body)?.launch.unwrap_or(true);
-    on(&served, move |machine| machine.reset(launch).map(|()| machine.readiness.clone())).await
+    on(&served, move |episode| episode.reset(launch).map(|()| episode.readiness.clone())).await
 }
 
 pub async fn launch(served: Shared) -> Answer<Readiness> {
-    on(&served, |machine| machine.launch().map(|()| machine.readiness.clone())).await
+    on(&served, |episode| episode.launch().map(|()| episode.readiness.clone())).await
 }

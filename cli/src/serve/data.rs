@@ -5,7 +5,7 @@ use axum::Json;
 use axum::body::Bytes;
 use axum::response::{IntoResponse, Response};
 use base64::prelude::{BASE64_STANDARD, Engine};
-use deskcap_computer::{Call, Machine};
+use deskcap_computer::{Call, Episode};
 use deskcap_core::error::{Code, Error, Result};
 use deskcap_core::files::Files;
 use deskcap_core::paths;
@@ -46,15 +46,15 @@ fn failure(id: &Value, code: i32, message: &str, data: Value) -> Response {
     Json(json!({"jsonrpc": "2.0", "id": id, "error": {"code": code, "message": message, "data": data}})).into_response()
 }
 
-fn get(machine: &Machine) -> Result<Outcome> {
+fn get(episode: &Episode) -> Result<Outcome> {
     let (mut parts, mut views) = (Vec::new(), BTreeMap::new());
-    for path in machine.state_paths()? {
+    for path in episode.state_paths()? {
         let unread = |error| Error::new(Code::Io, format!("~/{path} is {error}"), "Ask again, or reset the computer.");
         // The application is running, so a file may be gone by now.
-        let Some(bytes) = machine.bytes(&path).map_err(unread)? else { continue };
+        let Some(bytes) = episode.desktop.bytes(&path).map_err(unread)? else { continue };
         let file = json!({"bytes": BASE64_STANDARD.encode(&bytes), "name": paths::file_name(&path)});
         parts.push(Part::File { file, metadata: json!({ DATA_OBJECTS: {"path": path} }) });
-        let view = with_input(machine, &path, &bytes, |input| input.read(Formats::All)).cut();
+        let view = with_input(&episode.desktop, &path, &bytes, |input| input.read(Formats::All)).cut();
         views.insert(path, view);
     }
     parts.push(Part::Data { data: [("state", views)].into() });
@@ -75,15 +75,15 @@ pub async fn call(served: Shared, body: Bytes) -> Response {
         Err(error) => return failure(&Value::Null, PARSE_ERROR, &error.to_string(), Value::Null),
     };
     let (id, method, computer) =
-        (&request["id"], request["method"].as_str().unwrap_or_default(), &served.desktop.computer);
+        (&request["id"], request["method"].as_str().unwrap_or_default(), &served.agent.computer);
     let done = match method {
-        "data/get" => computer.with(Call::default(), |machine| get(machine)).await,
+        "data/get" => computer.with(Call::default(), |episode| get(episode)).await,
         "data/reset" => {
-            computer.with(Call::default(), |machine| machine.reset(true)).await.map(|()| Outcome::default())
+            computer.with(Call::default(), |episode| episode.reset(true)).await.map(|()| Outcome::default())
         }
         "data/add" => match files_to_add(&request["params"]) {
             Some(files) => {
-                computer.with(Call::default(), |machine| machine.add(files)).await.map(|()| Outcome::default())
+                computer.with(Call::default(), |episode| episode.add(files)).await.map(|()| Outcome::default())
             }
             None => {
                 let message = format!(

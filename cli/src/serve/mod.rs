@@ -4,7 +4,7 @@ mod card;
 mod control;
 mod data;
 
-use crate::mcp::Desktop;
+use crate::mcp::AgentTools;
 use crate::web::{Refusal, no_such_method, with_tokens};
 use axum::Router;
 use axum::http::{StatusCode, Uri};
@@ -27,7 +27,7 @@ pub struct Access {
 }
 
 struct Served {
-    desktop: Desktop,
+    agent: AgentTools,
     source: Source,
     allows_exec: bool,
     /// The latest commands, by the desktop that they ran on and their request's id.
@@ -40,9 +40,9 @@ struct Served {
 type Shared = axum::extract::State<Arc<Served>>;
 
 pub fn router(computer: Computer, source: Source, readiness: Readiness, access: Access) -> Router {
-    let desktop = Desktop { computer, spaces: Arc::default() };
+    let agent = AgentTools { computer, spaces: Arc::default() };
     let served = Arc::new(Served {
-        desktop: desktop.clone(),
+        agent: agent.clone(),
         source,
         allows_exec: access.allows_exec,
         executed: Mutex::default(),
@@ -53,7 +53,7 @@ pub fn router(computer: Computer, source: Source, readiness: Readiness, access: 
     // Without sessions nothing expires under an agent that thinks for long. The server checks Host for all routes.
     let config = StreamableHttpServerConfig::default().with_legacy_session_mode(false).with_json_response(true);
     let sessions = Arc::new(NeverSessionManager::default());
-    let mcp = StreamableHttpService::new(move || Ok(desktop.clone()), sessions, config.disable_allowed_hosts());
+    let mcp = StreamableHttpService::new(move || Ok(agent.clone()), sessions, config.disable_allowed_hosts());
     let agent = Router::new().route_service("/mcp", mcp);
     let control = Router::new()
         .route("/.well-known/agent-env.json", get(card::card))

@@ -3,179 +3,166 @@
 //! The capture begins only at the seed, with a fresh launch. So the demonstration starts on the very screen that a
 //! replay and an agent get, and not on whatever was left open while setting up.
 
+use super::finishing;
+use super::out_of_turn;
 use super::protocol::{Phase, SignIn, View};
-use super::session::{Session, out_of_turn};
-use super::setting_up::{DOCUMENTS, Home};
+use super::setting_up;
+use super::setting_up::DOCUMENTS;
+use super::state::{Home, Studio, Take};
 use crate::plain_words;
-use deskcap_computer::build::Gesture;
-use deskcap_computer::{Call, Machine};
+use deskcap_computer::Call;
+use deskcap_computer::authoring::Author;
+use deskcap_computer::authoring::Gesture;
 use deskcap_core::capture::BASELINE;
-use deskcap_core::error::{Code, Error, Result};
+use deskcap_core::error::{Code, Error, OrLog, Result};
 use deskcap_core::files::Files;
 use deskcap_core::paths;
 use deskcap_exporters::Options;
 use std::collections::BTreeSet;
-use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
 const SIGN_IN: (&str, &str) = ("sign-in", "signed-in");
 
-/// One go at the demonstration.
-#[derive(Default)]
-pub struct Take {
-    /// The home at the seed, to start over from.
-    seed: Arc<Home>,
-    /// Whether a restart of the application could lose something.
-    pub is_touched: bool,
-    pub capture: PathBuf,
-    pub is_in_container: bool,
-    /// Its seed, its end and its sign-in.
-    pub options: Options,
-    /// For each choice of the draft that the author has answered, whether it is pinned.
-    pub answers: std::collections::BTreeMap<String, bool>,
+fn read_home(author: &Author, paths: Vec<String>) -> Home {
+    paths.into_iter().filter_map(|path| author.episode.desktop.bytes(&path).ok()?.map(|bytes| (path, bytes))).collect()
 }
 
-fn read_home(machine: &Machine, paths: Vec<String>) -> Home {
-    paths.into_iter().filter_map(|path| machine.bytes(&path).ok()?.map(|bytes| (path, bytes))).collect()
+fn steps(author: &Author) -> Vec<String> {
+    author.recorded_steps().iter().map(|step| plain_words::action(&step.action)).collect()
 }
 
-fn steps(machine: &Machine) -> Vec<String> {
-    machine.recorded_steps().iter().map(|step| plain_words::action(&step.action)).collect()
-}
-
-impl Session {
-    pub(super) async fn input(&mut self, gesture: Gesture) -> Result<()> {
-        self.take.is_touched |= !matches!(gesture, Gesture::Move { .. });
-        let steps = self.on_computer(|machine| machine.gesture(gesture).map(|()| steps(machine))).await?;
-        if self.read(|view| view.steps != steps) {
-            self.show(|view| (view.steps, view.seems_unsaved) = (steps, false));
-        }
-        Ok(())
+pub async fn input(studio: &mut Studio, gesture: Gesture) -> Result<()> {
+    studio.take.is_touched |= !matches!(gesture, Gesture::Move { .. });
+    let steps = studio.on_computer(|author| author.gestures().send(gesture).map(|()| steps(author))).await?;
+    if studio.read(|view| view.steps != steps) {
+        studio.show(|view| (view.steps, view.seems_unsaved) = (steps, false));
     }
+    Ok(())
+}
 
-    pub(super) async fn mark_seed(&mut self) -> Result<()> {
-        let (source, mut state_paths) = (self.spec_with_file().source, self.settings.state_paths.clone());
-        let capture = self.unused("capture");
-        let folder = capture.clone();
-        let start = move |machine: &mut Machine| {
-            machine.rest_hands()?;
-            machine.quit()?;
-            let seed = read_home(machine, machine.list(&[String::new()])?);
-            let visible = seed.iter().map(|(path, _)| path).filter(|path| !path.starts_with('.'));
-            let tops: BTreeSet<&str> = visible.filter_map(|path| path.split('/').next()).chain([DOCUMENTS]).collect();
-            state_paths.extend(tops.into_iter().map(str::to_owned));
-            machine.spec.source = source;
-            machine.rest_pointer()?;
-            machine.start_capture(state_paths, Some(&folder))?;
-            // A capture that was left running would be taken for that of the next seed.
-            machine.mark_checkpoint("start").inspect_err(|_| drop(machine.stop_capture()))?;
-            Ok((Arc::new(seed), machine.is_container()))
+pub async fn mark_seed(studio: &mut Studio) -> Result<()> {
+    let (source, mut state_paths) = (setting_up::spec_with_file(studio).source, studio.settings.state_paths.clone());
+    let capture = studio.unused("capture");
+    let folder = capture.clone();
+    let start = move |author: &mut Author| {
+        author.gestures().finish()?;
+        author.episode.quit()?;
+        let seed = read_home(author, author.episode.desktop.list(&[String::new()])?);
+        let visible = seed.iter().map(|(path, _)| path).filter(|path| !path.starts_with('.'));
+        let tops: BTreeSet<&str> = visible.filter_map(|path| path.split('/').next()).chain([DOCUMENTS]).collect();
+        state_paths.extend(tops.into_iter().map(str::to_owned));
+        author.episode.spec.source = source;
+        author.gestures().centre_pointer()?;
+        author.start_capture(state_paths, Some(&folder))?;
+        // A capture that was left running would be taken for that of the next seed.
+        author.mark_checkpoint("start").inspect_err(|_| drop(author.stop_capture()))?;
+        Ok((Arc::new(seed), author.episode.desktop.is_container()))
+    };
+    let (seed, is_in_container) = studio.on_computer(start).await?;
+    let options = Options { seed_checkpoint: Some(BASELINE.into()), synthetic_seed: true, ..Options::default() };
+    studio.take = Take { seed, capture, is_in_container, options, ..Take::default() };
+    studio.show(|view| (view.phase, view.take, view.has_window) = (Phase::Record, view.take + 1, true));
+    Ok(())
+}
+
+pub async fn pause(studio: &mut Studio) -> Result<()> {
+    if studio.read(|view| view.sign_in != SignIn::None) {
+        return Err(out_of_turn());
+    }
+    studio
+        .on_computer(|author| {
+            author.gestures().finish()?;
+            author.mark_checkpoint(SIGN_IN.0)?;
+            author.pause_recording(true)
+        })
+        .await?;
+    studio.show(|view| view.sign_in = SignIn::Paused);
+    Ok(())
+}
+
+pub async fn resume(studio: &mut Studio) -> Result<()> {
+    if studio.read(|view| view.sign_in != SignIn::Paused) {
+        return Err(out_of_turn());
+    }
+    studio
+        .on_computer(|author| {
+            author.gestures().finish()?;
+            author.mark_checkpoint(SIGN_IN.1)?;
+            author.pause_recording(false)
+        })
+        .await?;
+    studio.take.options.withholding.window = Some((SIGN_IN.0.into(), SIGN_IN.1.into()));
+    // A sign-in before the first step is part of the seed: the agent finds the application signed in.
+    if studio.read(|view| view.steps.is_empty()) {
+        studio.take.options.seed_checkpoint = Some(SIGN_IN.1.into());
+    }
+    studio.show(|view| view.sign_in = SignIn::Done);
+    Ok(())
+}
+
+pub async fn mark_end(studio: &mut Studio, even_unsaved: bool) -> Result<()> {
+    if studio.read(|view| view.sign_in == SignIn::Paused) {
+        return Err(out_of_turn());
+    }
+    let seed = studio.take.seed.clone();
+    let end = move |author: &mut Author| {
+        author.gestures().finish()?;
+        let is_as_seeded = |author: &Author| {
+            let now = read_home(author, author.episode.state_paths()?);
+            Ok::<_, Error>(now.iter().eq(seed.iter().filter(|(path, _)| !paths::is_hidden(path))))
         };
-        let (seed, is_in_container) = self.on_computer(start).await?;
-        let options = Options { seed_checkpoint: Some(BASELINE.into()), synthetic_seed: true, ..Options::default() };
-        self.take = Take { seed, capture, is_in_container, options, ..Take::default() };
-        self.show(|view| (view.phase, view.take, view.has_window) = (Phase::Record, view.take + 1, true));
-        Ok(())
-    }
-
-    pub(super) async fn pause(&mut self) -> Result<()> {
-        if self.read(|view| view.sign_in != SignIn::None) {
-            return Err(out_of_turn());
-        }
-        self.on_computer(|machine| {
-            machine.rest_hands()?;
-            machine.mark_checkpoint(SIGN_IN.0)?;
-            machine.pause_recording(true)
-        })
-        .await?;
-        self.show(|view| view.sign_in = SignIn::Paused);
-        Ok(())
-    }
-
-    pub(super) async fn resume(&mut self) -> Result<()> {
-        if self.read(|view| view.sign_in != SignIn::Paused) {
-            return Err(out_of_turn());
-        }
-        self.on_computer(|machine| {
-            machine.rest_hands()?;
-            machine.mark_checkpoint(SIGN_IN.1)?;
-            machine.pause_recording(false)
-        })
-        .await?;
-        self.take.options.withholding.window = Some((SIGN_IN.0.into(), SIGN_IN.1.into()));
-        // A sign-in before the first step is part of the seed: the agent finds the application signed in.
-        if self.read(|view| view.steps.is_empty()) {
-            self.take.options.seed_checkpoint = Some(SIGN_IN.1.into());
-        }
-        self.show(|view| view.sign_in = SignIn::Done);
-        Ok(())
-    }
-
-    pub(super) async fn mark_end(&mut self, even_unsaved: bool) -> Result<()> {
-        if self.read(|view| view.sign_in == SignIn::Paused) {
-            return Err(out_of_turn());
-        }
-        let seed = self.take.seed.clone();
-        let end = move |machine: &mut Machine| {
-            machine.rest_hands()?;
-            let is_as_seeded = |machine: &Machine| {
-                let now = read_home(machine, machine.state_paths()?);
-                Ok::<_, Error>(now.iter().eq(seed.iter().filter(|(path, _)| !paths::is_hidden(path))))
-            };
-            if !even_unsaved && is_as_seeded(machine)? {
-                machine.settle(vec![String::new()], Duration::from_millis(600))?;
-                if is_as_seeded(machine)? {
-                    return Ok(None);
-                }
+        if !even_unsaved && is_as_seeded(author)? {
+            author.episode.settle(vec![String::new()], Duration::from_millis(600))?;
+            if is_as_seeded(author)? {
+                return Ok(None);
             }
-            let end = match machine.mark_checkpoint("end") {
-                Ok(_) => "end",
-                // Quitting was the last step, and the capture has taken its own checkpoint.
-                Err(error) if error.code == Code::OutOfOrder => deskcap_core::capture::EXIT,
-                Err(error) => return Err(error),
-            };
-            let ended = (end, machine.screen()?, steps(machine));
-            // From here on, Ctrl-C would only lose the demonstration.
-            machine.call = Call::default();
-            machine.stop_capture().map(|_| Some(ended))
-        };
-        let Some((end, screen, steps)) = self.on_computer(end).await? else {
-            self.show(|view| view.seems_unsaved = true);
-            return Ok(());
-        };
-        self.take.options.end_checkpoint = Some(end.into());
-        self.show(|view| {
-            (view.phase, view.end_screen, view.steps, view.seems_unsaved) = (Phase::Prompt, Some(screen), steps, false);
-        });
-        self.close_computer().await?;
-        self.survey().await
-    }
-
-    /// Brings a demonstration that is under way out of the computer.
-    pub(super) async fn keep_demonstration(&mut self) -> Result<()> {
-        let (phase, is_paused) = self.read(|view| (view.phase, view.sign_in == SignIn::Paused));
-        let Some(computer) = self.computer.as_ref().filter(|_| phase == Phase::Record) else { return Ok(()) };
-        let stop = |machine: &mut Machine| {
-            let _ = machine.rest_hands();
-            machine.stop_capture().map(drop)
-        };
-        if is_paused {
-            self.take.options.withholding.window = Some((SIGN_IN.0.into(), deskcap_core::capture::EXIT.into()));
         }
-        computer.with(Call::default(), stop).await
-    }
+        let end = match author.mark_checkpoint("end") {
+            Ok(_) => "end",
+            // Quitting was the last step, and the capture has taken its own checkpoint.
+            Err(error) if error.code == Code::OutOfOrder => deskcap_core::capture::EXIT,
+            Err(error) => return Err(error),
+        };
+        let ended = (end, author.episode.desktop.screen()?, steps(author));
+        // From here on, Ctrl-C would only lose the demonstration.
+        author.episode.desktop.call = Call::default();
+        author.stop_capture().map(|_| Some(ended))
+    };
+    let Some((end, screen, steps)) = studio.on_computer(end).await? else {
+        studio.show(|view| view.seems_unsaved = true);
+        return Ok(());
+    };
+    studio.take.options.end_checkpoint = Some(end.into());
+    studio.show(|view| {
+        (view.phase, view.end_screen, view.steps, view.seems_unsaved) = (Phase::Prompt, Some(screen), steps, false);
+    });
+    studio.close_computer().await?;
+    finishing::survey(studio).await
+}
 
-    pub(super) async fn start_over(&mut self) -> Result<()> {
-        // A computer that has died has nothing to keep, and is the best reason to start over.
-        let _ = self.keep_demonstration().await;
-        self.close_computer().await?;
-        self.show(|view| {
-            let View { application, folder, width, height, busy, opened, take, prompt, name, .. } =
-                std::mem::take(view);
-            *view = View { application, folder, width, height, busy, opened, take, prompt, name, ..View::default() };
-        });
-        self.take.is_touched = false;
-        self.set_up(self.take.seed.to_vec(), self.call()).await
+/// Brings a demonstration that is under way out of the computer.
+pub async fn keep_demonstration(studio: &mut Studio) -> Result<()> {
+    let (phase, is_paused) = studio.read(|view| (view.phase, view.sign_in == SignIn::Paused));
+    let Some(computer) = studio.computer.as_ref().filter(|_| phase == Phase::Record) else { return Ok(()) };
+    let stop = |author: &mut Author| {
+        author.gestures().finish().or_log("let go of the mouse");
+        author.stop_capture().map(drop)
+    };
+    if is_paused {
+        studio.take.options.withholding.window = Some((SIGN_IN.0.into(), deskcap_core::capture::EXIT.into()));
     }
+    computer.with(Call::default(), stop).await
+}
+
+pub async fn start_over(studio: &mut Studio) -> Result<()> {
+    // A computer that has died has nothing to keep, and is the best reason to start over.
+    keep_demonstration(studio).await.or_log("keep the demonstration");
+    studio.close_computer().await?;
+    studio.show(|view| {
+        let View { application, folder, width, height, busy, opened, take, prompt, name, .. } = std::mem::take(view);
+        *view = View { application, folder, width, height, busy, opened, take, prompt, name, ..View::default() };
+    });
+    studio.take.is_touched = false;
+    setting_up::set_up(studio, studio.take.seed.to_vec(), studio.call()).await
 }

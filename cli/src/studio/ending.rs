@@ -2,7 +2,8 @@
 
 use super::finishing::TASK_FILE;
 use super::protocol::{Outcome, Phase};
-use super::session::Session;
+use super::state::Studio;
+
 use crate::output::shell_word;
 use deskcap_core::capture::RECORD_FILE;
 use deskcap_core::error::{Error, Result};
@@ -17,37 +18,35 @@ pub struct Ending {
     pub is_proven: bool,
 }
 
-impl Session {
-    pub(super) fn ending(&self) -> Ending {
-        let (capture, folder) = (&self.take.capture, &self.settings.folder);
-        let mut options = self.take.options.clone();
-        self.settings.spec.inform(self.take.is_in_container, &mut options);
-        let (word, task, flags) = (shell_word(capture), shell_word(folder.join(TASK_FILE)), checkpoint_flags(&options));
-        self.read(|view| {
-            let proof = view.outcome.as_ref().and_then(|outcome| outcome.proof.as_ref());
-            let is_proven = proof.is_some_and(|proof| proof.is_proven);
-            let kept = format!("The demonstration is kept in {}. To go on:", to_text(capture));
-            let lines = match &view.outcome {
-                Some(Outcome { bundle, report, .. }) => vec![
-                    format!("The bundle, {}proven: {bundle}", if is_proven { "" } else { "not " }),
-                    format!("Its report: {report}"),
-                ],
-                None if view.phase == Phase::Review => {
-                    let bundle = shell_word(self.unused("bundle"));
-                    let export = format!("  deskcap export {word} {bundle} --task {task} --synthetic-seed{flags}");
-                    match install_flags(&options, folder) {
-                        Ok(install) => vec![kept, export + &install],
-                        Err(error) => vec![kept, export, format!("It also needs --download-install, but: {error}")],
-                    }
+pub fn ending(studio: &Studio) -> Ending {
+    let (capture, folder) = (&studio.take.capture, &studio.settings.folder);
+    let mut options = studio.take.options.clone();
+    studio.settings.spec.inform(studio.take.is_in_container, &mut options);
+    let (word, task, flags) = (shell_word(capture), shell_word(folder.join(TASK_FILE)), checkpoint_flags(&options));
+    studio.read(|view| {
+        let proof = view.outcome.as_ref().and_then(|outcome| outcome.proof.as_ref());
+        let is_proven = proof.is_some_and(|proof| proof.is_proven);
+        let kept = format!("The demonstration is kept in {}. To go on:", to_text(capture));
+        let lines = match &view.outcome {
+            Some(Outcome { bundle, report, .. }) => vec![
+                format!("The bundle, {}proven: {bundle}", if is_proven { "" } else { "not " }),
+                format!("Its report: {report}"),
+            ],
+            None if view.phase == Phase::Review => {
+                let bundle = shell_word(studio.unused("bundle"));
+                let export = format!("  deskcap export {word} {bundle} --task {task} --synthetic-seed{flags}");
+                match install_flags(&options, folder) {
+                    Ok(install) => vec![kept, export + &install],
+                    Err(error) => vec![kept, export, format!("It also needs --download-install, but: {error}")],
                 }
-                None if !capture.as_os_str().is_empty() && capture.join(RECORD_FILE).exists() => {
-                    vec![kept, format!("  deskcap draft {word} --prompt TEXT --task-out {task}{flags}")]
-                }
-                None => vec!["Nothing had been demonstrated.".into()],
-            };
-            Ending { lines, is_proven }
-        })
-    }
+            }
+            None if !capture.as_os_str().is_empty() && capture.join(RECORD_FILE).exists() => {
+                vec![kept, format!("  deskcap draft {word} --prompt TEXT --task-out {task}{flags}")]
+            }
+            None => vec!["Nothing had been demonstrated.".into()],
+        };
+        Ending { lines, is_proven }
+    })
 }
 
 fn flag(name: &str, value: impl AsRef<Path>) -> String {

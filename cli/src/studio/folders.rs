@@ -1,9 +1,11 @@
 //! Where the studio writes. Nothing that is there from an earlier run or take is written over.
 
-use deskcap_computer::build::is_lost_capture;
+use deskcap_core::capture::JOURNAL_FILE;
 use deskcap_core::error::{Code, Error, Result};
 use deskcap_core::paths::{from_text, to_text};
 use deskcap_core::text::slug;
+use deskcap_readers::capture_folder::{recover_command, unfinished};
+use std::fs::File;
 use std::path::{Path, PathBuf};
 
 /// `stem`, `stem-2` and so on, in `folder`.
@@ -38,16 +40,17 @@ pub fn output_folder(given: Option<PathBuf>, desktop_entry: &str) -> Result<Path
     Ok(from_text(&folder))
 }
 
-/// What remains of a demonstration whose studio was killed, or whose computer died.
-pub(super) fn loss(capture: &Path) -> String {
-    format!(
-        "The demonstration in {} was cut off, and its files were lost with its computer. Its steps and screens are \
-         kept there, to demonstrate it again from.",
-        to_text(capture)
-    )
+/// How to go on from a demonstration whose studio was killed, or whose computer died.
+pub(super) fn recovery(capture: &Path) -> String {
+    let command = recover_command(capture);
+    format!("The demonstration in {} was cut off. `{command}` restores it up to its last checkpoint.", to_text(capture))
 }
 
 fn report_lost_captures(folder: &Path) {
+    // A capture that is under way holds a lock on its journal.
+    let has_died = |capture: &PathBuf| {
+        unfinished(capture).is_some() && File::open(capture.join(JOURNAL_FILE)).is_ok_and(|own| own.try_lock().is_ok())
+    };
     let captures = numbered(folder, "capture").take_while(|place| is_taken(place));
-    captures.filter(|capture| is_lost_capture(capture)).for_each(|capture| crate::output::progress(&loss(&capture)));
+    captures.filter(has_died).for_each(|capture| crate::output::progress(&recovery(&capture)));
 }

@@ -11,9 +11,11 @@ mod review;
 mod session;
 mod setting_up;
 mod socket;
+mod state;
 
 pub use folders::output_folder;
-pub use session::{Session, Settings};
+pub use session::Session;
+pub use state::Settings;
 
 use crate::web::{Refusal, is_token};
 use axum::Router;
@@ -23,7 +25,7 @@ use axum::http::{HeaderValue, StatusCode, header};
 use axum::middleware::{self, Next};
 use axum::response::{IntoResponse, Redirect, Response};
 use axum::routing::{get, post};
-use deskcap_core::error::Error;
+use deskcap_core::error::{Code, Error};
 use protocol::{Order, Page};
 use std::sync::Arc;
 
@@ -50,7 +52,7 @@ const REFUSED: &str = "This address lacks the studio's token, or has that of an 
     Open the whole address that `deskcap studio` printed.\n";
 
 /// A page that only leads to `url`, which holds nothing but loopback's address and hex digits.
-pub fn doorway(url: &str) -> String {
+pub fn redirect_page(url: &str) -> String {
     include_str!("page/doorway.html").replace("{url}", url)
 }
 
@@ -90,6 +92,7 @@ struct Destination {
 
 async fn upload(State(page): State<Page>, Query(to): Query<Destination>, bytes: Bytes) -> Result<(), Refusal> {
     let (done, answer) = tokio::sync::oneshot::channel();
+    // A session that has ended drops `done`, which the next line reports.
     let _ = page.orders.send(Order::Upload { path: to.path, bytes: bytes.into(), done }).await;
     Ok(answer.await.unwrap_or_else(|_| Err(Error::interrupted()))?)
 }
@@ -109,4 +112,8 @@ async fn report(State(page): State<Page>) -> Response {
         }
         None => (StatusCode::NOT_FOUND, "There is no report yet. An export writes it.\n").into_response(),
     }
+}
+
+fn out_of_turn() -> Error {
+    Error::new(Code::OutOfOrder, "the studio has moved on to another step", "Go on from the step that the page shows.")
 }

@@ -3,7 +3,7 @@
 use super::review::Review;
 use crate::report::proof::Shown;
 use axum::body::Bytes;
-use deskcap_computer::build::Gesture;
+use deskcap_computer::authoring::Gesture;
 use deskcap_core::error::{Error, Result};
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;

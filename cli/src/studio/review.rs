@@ -7,7 +7,7 @@ use deskcap_core::error::{Code, Error, Result};
 use deskcap_core::task::{Check, Illustration, Target, Task};
 use deskcap_core::text::printable;
 use deskcap_core::value::Value;
-use deskcap_exporters::{Options, Shipment};
+use deskcap_exporters::{Options, Preview};
 use serde::Serialize;
 
 const CALIBRATED: &str = "calibrated";
@@ -101,7 +101,7 @@ impl Review {
                 false => (Part::Check, plain_words::check(check)),
             };
             let path = printable(check.target.spelling());
-            let pictures = draft.task.as_ref().and_then(|task| task.illustration(check));
+            let pictures = draft.task.as_ref().and_then(|task| Illustration::of(task, check));
             Switch { part, is_on: true, path, words, line: None, pictures, check: Some(check.clone()), noise: None }
         };
         let checks = draft.task.iter().flat_map(|task| &task.checks).map(switch);
@@ -123,11 +123,11 @@ impl Review {
         }
     }
 
-    pub fn switch(&mut self, id: usize, is_on: bool, shipment: &Shipment<'_>) -> Result<()> {
-        let switch = self.switches.get_mut(id).ok_or_else(super::session::out_of_turn)?;
+    pub fn switch(&mut self, id: usize, is_on: bool, preview: &Preview<'_>) -> Result<()> {
+        let switch = self.switches.get_mut(id).ok_or_else(super::out_of_turn)?;
         if let (true, None, Some(noise)) = (is_on, &switch.check, &switch.noise) {
-            let task = self.drafted.as_ref().ok_or_else(super::session::out_of_turn)?;
-            switch.check = Some(noise.check(&format!("switched-on-{id}"), task, shipment.seed(), shipment.end())?);
+            let task = self.drafted.as_ref().ok_or_else(super::out_of_turn)?;
+            switch.check = Some(noise.check(&format!("switched-on-{id}"), task, preview.seed(), preview.end())?);
         }
         switch.is_on = is_on;
         Ok(())
@@ -138,18 +138,18 @@ impl Review {
     }
 
     pub fn task(&self) -> Result<Task> {
-        self.drafted.as_ref().ok_or_else(super::session::out_of_turn)?.with_checks(self.chosen())
+        self.drafted.as_ref().ok_or_else(super::out_of_turn)?.with_checks(self.chosen())
     }
 
     /// Grades the seed and the end with what is switched on, as the export will.
-    pub fn validate(&mut self, shipment: &Shipment<'_>, options: &Options) {
+    pub fn validate(&mut self, preview: &Preview<'_>, options: &Options) {
         let validated = || {
-            let mut on_seed = self.drafted.as_ref().ok_or_else(super::session::out_of_turn)?.grader(shipment.seed());
+            let mut on_seed = self.drafted.as_ref().ok_or_else(super::out_of_turn)?.grader(preview.seed());
             if self.chosen().all(|check| on_seed.passes(check)) {
                 let message = "an agent that does nothing would pass, since all that is switched on holds at the seed";
                 return Err(Error::new(Code::TaskNotValid, message, "Switch on a check of your edit."));
             }
-            shipment.validate(&Options { tasks: vec![self.task()?], ..options.clone() })
+            preview.validate(&Options { tasks: vec![self.task()?], ..options.clone() })
         };
         self.objection = validated().err();
     }

@@ -1,15 +1,14 @@
 //! The session: it takes the page's orders one at a time, and keeps the view up to date.
 
-use super::demonstrating::Take;
-use super::ending::Ending;
+use super::ending::{self, Ending};
 use super::protocol::{Busy, Order, Page, Phase, View};
-use axum::body::Bytes;
+use super::state::{Settings, Studio, Take};
+use super::{demonstrating, finishing, out_of_turn, setting_up};
 use deskcap_actors::Interrupt;
-use deskcap_computer::build::Gesture;
-use deskcap_computer::{Call, Computer, Machine, Spec};
-use deskcap_core::error::{Code, Error, Result};
+use deskcap_computer::Call;
+use deskcap_computer::authoring::Gesture;
+use deskcap_core::error::{OrLog, Result};
 use deskcap_core::paths::to_text;
-use std::path::PathBuf;
 use std::time::Duration;
 use tokio::sync::{broadcast, mpsc, watch};
 
@@ -17,27 +16,11 @@ const WAITING_ORDERS: usize = 1024;
 /// A page that is further behind than this many patches gets the whole screen instead.
 const WAITING_PATCHES: usize = 16;
 /// How often the home and the windows are looked at.
-const GLANCE: Duration = Duration::from_millis(700);
-
-pub struct Settings {
-    pub spec: Spec,
-    pub state_paths: Vec<String>,
-    pub folder: PathBuf,
-}
+const POLL_INTERVAL: Duration = Duration::from_millis(700);
 
 pub struct Session {
-    pub(super) settings: Settings,
-    /// `None` once the demonstration is over.
-    pub(super) computer: Option<Computer>,
-    pub(super) take: Take,
-    pub(super) view: watch::Sender<View>,
-    pub(super) patches: broadcast::Sender<Bytes>,
-    pub(super) interrupt: Interrupt,
+    studio: Studio,
     orders: mpsc::Receiver<Order>,
-}
-
-pub(super) fn out_of_turn() -> Error {
-    Error::new(Code::OutOfOrder, "the studio has moved on to another step", "Go on from the step that the page shows.")
 }
 
 impl Session {
@@ -45,7 +28,7 @@ impl Session {
     pub async fn start(settings: Settings, interrupt: Interrupt) -> Result<(Self, Page)> {
         let (sender, orders) = mpsc::channel(WAITING_ORDERS);
         let (view, shown) = watch::channel(View {
-            application: super::setting_up::application_name(&settings.spec),
+            application: setting_up::application_name(&settings.spec),
             folder: to_text(&settings.folder),
             width: settings.spec.display.width,
             height: settings.spec.display.height,
@@ -53,21 +36,22 @@ impl Session {
         });
         let patches = broadcast::Sender::new(WAITING_PATCHES);
         let page = Page { orders: sender, view: shown, patches: patches.clone() };
-        let mut session = Self { settings, computer: None, take: Take::default(), view, patches, interrupt, orders };
-        match session.set_up(Vec::new(), Call::new(session.interrupt.clone(), crate::output::progress)).await {
-            Ok(()) => Ok((session, page)),
-            Err(error) => session.close_computer().await.and(Err(error)),
+        let call = Call::new(interrupt.clone(), crate::output::progress);
+        let mut studio = Studio { settings, computer: None, take: Take::default(), view, patches, interrupt };
+        match setting_up::set_up(&mut studio, Vec::new(), call).await {
+            Ok(()) => Ok((Self { studio, orders }, page)),
+            Err(error) => studio.close_computer().await.and(Err(error)),
         }
     }
 
     /// Until the interrupt.
     pub async fn run(mut self) -> Result<Ending> {
-        let (mut orders, mut glances) = (Vec::new(), tokio::time::interval(GLANCE));
+        let (mut orders, mut glances) = (Vec::new(), tokio::time::interval(POLL_INTERVAL));
         glances.set_missed_tick_behavior(tokio::time::MissedTickBehavior::Delay);
-        while !self.interrupt.is_raised() {
+        while !self.studio.interrupt.is_raised() {
             tokio::select! {
-                () = self.interrupt.raised() => {}
-                _ = glances.tick() => drop(self.glance().await),
+                () = self.studio.interrupt.raised() => {}
+                _ = glances.tick() => setting_up::poll_state(&self.studio).await.or_log("look at the computer"),
                 1.. = self.orders.recv_many(&mut orders, WAITING_ORDERS) => {}
             }
             let is_move = |order: &Order| matches!(order, Order::Input(Gesture::Move { .. }));
@@ -78,14 +62,14 @@ impl Session {
                 }
             }
         }
-        let kept = self.keep_demonstration().await;
-        self.close_computer().await?;
-        kept.map_err(|error| Error { next_step: super::folders::loss(&self.take.capture), ..error })?;
-        Ok(self.ending())
+        let kept = demonstrating::keep_demonstration(&mut self.studio).await;
+        self.studio.close_computer().await?;
+        kept.map_err(|error| error.advising(super::folders::recovery(&self.studio.take.capture)))?;
+        Ok(ending::ending(&self.studio))
     }
 
     async fn obey(&mut self, order: Order) {
-        let (phase, application) = self.read(|view| (view.phase, view.application.clone()));
+        let (phase, application) = self.studio.read(|view| (view.phase, view.application.clone()));
         let title = match &order {
             Order::MarkSeed => Some(format!("Starting {application} from the seed")),
             Order::Relaunch => Some(format!("Restarting {application}")),
@@ -99,87 +83,50 @@ impl Session {
         };
         let is_long = title.is_some();
         if let Some(title) = title {
-            self.show(|view| (view.busy, view.error) = (Some(Busy { title, progress: String::new() }), None));
+            self.studio.show(|view| (view.busy, view.error) = (Some(Busy { title, progress: String::new() }), None));
         }
         let done = match (order, phase) {
-            (Order::Input(gesture), Phase::Setup | Phase::Record) => self.input(gesture).await,
-            (Order::Redraw, Phase::Setup | Phase::Record) => self.watch().await,
+            (Order::Input(gesture), Phase::Setup | Phase::Record) => {
+                demonstrating::input(&mut self.studio, gesture).await
+            }
+            (Order::Redraw, Phase::Setup | Phase::Record) => setting_up::watch(&self.studio).await,
             (Order::Input(_) | Order::Redraw, _) => Ok(()),
             (Order::Upload { path, bytes, done }, _) => {
-                let _ =
-                    done.send(if phase == Phase::Setup { self.upload(path, bytes).await } else { Err(out_of_turn()) });
+                // The page may have left meanwhile.
+                let _ = done.send(if phase == Phase::Setup {
+                    setting_up::upload(&mut self.studio, path, bytes).await
+                } else {
+                    Err(out_of_turn())
+                });
                 Ok(())
             }
-            (Order::Remove { path }, Phase::Setup) => self.remove(path).await,
-            (Order::Open { path }, Phase::Setup) => self.open(path).await,
-            (Order::Relaunch, Phase::Setup) => self.relaunch().await,
-            (Order::MarkSeed, Phase::Setup) => self.mark_seed().await,
-            (Order::Pause, Phase::Record) => self.pause().await,
-            (Order::Resume, Phase::Record) => self.resume().await,
-            (Order::MarkEnd { even_unsaved }, Phase::Record) => self.mark_end(even_unsaved).await,
-            (Order::StartOver, _) => self.start_over().await,
-            (Order::Draft { prompt, name }, Phase::Prompt) => self.draft(prompt, name).await,
-            (Order::Choose { id, pinned }, Phase::Review) => self.choose(id, pinned).await,
-            (Order::Switch { id, is_on }, Phase::Review) => self.switch(id, is_on).await,
-            (Order::Export { harbor }, Phase::Review) => self.export(harbor).await,
+            (Order::Remove { path }, Phase::Setup) => setting_up::remove(&mut self.studio, path).await,
+            (Order::Open { path }, Phase::Setup) => setting_up::open(&mut self.studio, path).await,
+            (Order::Relaunch, Phase::Setup) => setting_up::relaunch(&mut self.studio).await,
+            (Order::MarkSeed, Phase::Setup) => demonstrating::mark_seed(&mut self.studio).await,
+            (Order::Pause, Phase::Record) => demonstrating::pause(&mut self.studio).await,
+            (Order::Resume, Phase::Record) => demonstrating::resume(&mut self.studio).await,
+            (Order::MarkEnd { even_unsaved }, Phase::Record) => {
+                demonstrating::mark_end(&mut self.studio, even_unsaved).await
+            }
+            (Order::StartOver, _) => demonstrating::start_over(&mut self.studio).await,
+            (Order::Draft { prompt, name }, Phase::Prompt) => finishing::draft(&mut self.studio, prompt, name).await,
+            (Order::Choose { id, pinned }, Phase::Review) => finishing::choose(&mut self.studio, id, pinned).await,
+            (Order::Switch { id, is_on }, Phase::Review) => finishing::switch(&self.studio, id, is_on).await,
+            (Order::Export { harbor }, Phase::Review) => finishing::export(&mut self.studio, harbor).await,
             (Order::Back, Phase::Review | Phase::Done) => {
                 let earlier = if phase == Phase::Done { Phase::Review } else { Phase::Prompt };
-                self.show(|view| (view.phase, view.error) = (earlier, None));
+                self.studio.show(|view| (view.phase, view.error) = (earlier, None));
                 Ok(())
             }
             (Order::Dismiss, _) => {
-                self.show(|view| (view.error, view.seems_unsaved) = (None, false));
+                self.studio.show(|view| (view.error, view.seems_unsaved) = (None, false));
                 Ok(())
             }
             _ => Err(out_of_turn()),
         };
         if is_long || done.is_err() {
-            self.show(|view| (view.busy, view.error) = (None, done.err()));
-        }
-    }
-
-    /// A new name in the studio's folder.
-    pub(super) fn unused(&self, stem: &str) -> PathBuf {
-        super::folders::unused(&self.settings.folder, stem)
-    }
-
-    pub(super) fn show(&self, change: impl FnOnce(&mut View)) {
-        self.view.send_modify(change);
-    }
-
-    pub(super) fn read<T>(&self, read: impl FnOnce(&View) -> T) -> T {
-        read(&self.view.borrow())
-    }
-
-    /// A call that Ctrl-C cancels, and whose progress the page shows.
-    pub(super) fn call(&self) -> Call {
-        let view = self.view.clone();
-        Call::new(self.interrupt.clone(), move |line| {
-            view.send_if_modified(|view| {
-                view.busy.as_mut().map(|busy| busy.progress = crate::plain_words::capitalised(line)).is_some()
-            });
-        })
-    }
-
-    pub(super) async fn on_computer<T: Send + 'static>(
-        &self,
-        work: impl FnOnce(&mut Machine) -> Result<T> + Send + 'static,
-    ) -> Result<T> {
-        let gone = || Error::new(Code::DeviceUnavailable, "the computer is not running", "");
-        let done = async { self.computer.as_ref().ok_or_else(gone)?.with(self.call(), work).await };
-        // The computer's own advice is for an agent, which has screenshots and a reset.
-        done.await.map_err(|error| match error.code {
-            Code::DeviceUnavailable | Code::Timeout => {
-                Error { next_step: "If the screen no longer answers, start over.".into(), ..error }
-            }
-            _ => error,
-        })
-    }
-
-    pub(super) async fn close_computer(&mut self) -> Result<()> {
-        match self.computer.take() {
-            Some(computer) => computer.close().await,
-            None => Ok(()),
+            self.studio.show(|view| (view.busy, view.error) = (None, done.err()));
         }
     }
 }

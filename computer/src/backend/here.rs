@@ -3,13 +3,11 @@
 use super::{Backend, RESIDENT, spawn_piped};
 use crate::{Call, HOME};
 use deskcap_core::error::{Code, Error, Result};
-use deskcap_core::task::commands::Sandbox;
 use rustix::process::{DumpableBehavior, geteuid, set_dumpable_behavior};
 use std::fs;
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command};
-use std::sync::Arc;
 
 const SCRATCH: [&str; 4] = [HOME, "/tmp", "/var/tmp", "/dev/shm"];
 
@@ -71,8 +69,8 @@ impl Backend for Here {
         spawn_piped(&mut command).map_err(|error| Error::io("start the desktop", error))
     }
 
-    fn for_readers(&self) -> Arc<dyn Sandbox> {
-        crate::readers_unsandboxed()
+    fn for_reader(&self) -> Box<dyn Backend> {
+        super::unsandboxed()
     }
 
     fn advice(&self) -> String {

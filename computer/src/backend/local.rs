@@ -1,11 +1,9 @@
 //! A bubblewrap sandbox around the host's own programs. Its home and `/tmp` are memory, so it leaves nothing on disk.
 
 use super::{Backend, NOBODY, RESIDENT, spawn_piped};
-use crate::reader_sandbox::Fresh;
 use crate::{Call, HOME};
 use command_fds::{CommandFdExt, FdMapping};
 use deskcap_core::error::{Code, Error, Result};
-use deskcap_core::task::commands;
 use std::ffi::OsString;
 use std::fs::File;
 use std::io::{self, Seek, Write};
@@ -14,7 +12,6 @@ use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command};
-use std::sync::Arc;
 
 const PROGRAM: &str = "/run/deskcap";
 /// A read-only folder still opens the sockets in it, so none is listed in which a server keeps one.
@@ -174,9 +171,8 @@ impl Backend for Local {
         })
     }
 
-    fn for_readers(&self) -> Arc<dyn commands::Sandbox> {
-        let secret = self.secret.clone();
-        Arc::new(Fresh(move || Box::new(Self { secret: secret.clone(), sees_packages: false }) as Box<dyn Backend>))
+    fn for_reader(&self) -> Box<dyn Backend> {
+        Box::new(Self { secret: self.secret.clone(), sees_packages: false })
     }
 
     fn can_overlap(&self) -> bool {

@@ -5,27 +5,20 @@ mod here;
 mod local;
 mod unsandboxed;
 
-pub use docker::Building;
-
-use crate::source::Source;
-use crate::{Call, Spec};
+use crate::{Call, Choice, Source, Spec};
 use deskcap_actors::capture::{Target, find};
 use deskcap_core::capture::entry;
 use deskcap_core::error::Result;
 use deskcap_core::paths::{self, from_text};
-use deskcap_core::task::commands::Sandbox;
-use schemars::JsonSchema;
-use serde::Deserialize;
 use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
-use std::sync::Arc;
 
 /// The hidden command that runs inside a computer.
 pub const RESIDENT: &str = "resident";
 const NOBODY: u32 = 65534;
 
-pub trait Backend: Send {
+pub trait Backend: Send + Sync {
     /// As results name it.
     fn name(&self) -> &'static str;
 
@@ -43,8 +36,8 @@ pub trait Backend: Send {
         Ok(())
     }
 
-    /// Where the command readers of a task run that is graded on this computer.
-    fn for_readers(&self) -> Arc<dyn Sandbox>;
+    /// A backend with the same programs, for one run of a command reader.
+    fn for_reader(&self) -> Box<dyn Backend>;
 
     /// Whether a computer may start while the one before it is still ending.
     fn can_overlap(&self) -> bool {
@@ -53,21 +46,6 @@ pub trait Backend: Send {
 
     /// What to try when the resident never answers.
     fn advice(&self) -> String;
-}
-
-#[derive(Clone, Copy, Default, PartialEq, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum Choice {
-    /// `local` if the application is installed on the host, and otherwise `docker`.
-    #[default]
-    Auto,
-    /// A bubblewrap sandbox that runs the host's own applications.
-    Local,
-    /// A container that installs what the request or the bundle declares.
-    Docker,
-    /// No sandbox of its own, for a container that is the computer.
-    #[serde(skip)]
-    Here,
 }
 
 pub(crate) fn choose(spec: &Spec, call: &Call) -> Result<Box<dyn Backend>> {

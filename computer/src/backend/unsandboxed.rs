@@ -3,10 +3,8 @@
 use super::{Backend, NOBODY, RESIDENT, spawn_piped};
 use crate::Call;
 use deskcap_core::error::{Error, Result};
-use deskcap_core::task::commands::Sandbox;
 use std::os::unix::process::CommandExt;
 use std::process::{Child, Command};
-use std::sync::Arc;
 
 pub struct Unsandboxed;
 
@@ -25,8 +23,8 @@ impl Backend for Unsandboxed {
         spawn_piped(&mut command).map_err(|error| Error::io("start a process for the reader", error))
     }
 
-    fn for_readers(&self) -> Arc<dyn Sandbox> {
-        crate::readers_unsandboxed()
+    fn for_reader(&self) -> Box<dyn Backend> {
+        super::unsandboxed()
     }
 
     fn advice(&self) -> String {

@@ -19,7 +19,7 @@ pub const MAX_TREE_NODES: usize = 20_000;
 pub const MAX_NORM_SCALE: u32 = 1_000_000;
 
 pub fn invalid(message: impl Into<String>, next_step: impl Into<String>) -> Error {
-    Error::new(Code::InvalidArgument, message, next_step)
+    Error::new(Code::InvalidArgument, message, next_step.into())
 }
 
 /// `value`, if it is in `range`.

@@ -1,17 +1,12 @@
 //! The tools that give the application something: their arguments checked, and sent.
 
 use super::arguments::*;
-use super::{Object, Outcome, Tool};
-use crate::machine::PATIENCE;
-use crate::wire::{Pointing, Request};
-use crate::{Machine, keys};
+use super::{Driver, Object, Tool};
+use crate::keys;
+use crate::wire::Display;
 use deskcap_core::demonstration::Action;
 use deskcap_core::error::Result;
 use deskcap_core::text::counted;
-use std::time::{Duration, Instant};
-
-/// What each typed character adds to the deadline.
-const CHARACTER_PATIENCE: Duration = Duration::from_millis(50);
 
 fn modifiers(names: Option<Vec<String>>) -> Result<Vec<String>> {
     let names = names.unwrap_or_default();
@@ -24,14 +19,14 @@ fn modifiers(names: Option<Vec<String>>) -> Result<Vec<String>> {
     names.iter().map(modifier).collect()
 }
 
-impl Machine {
+impl Driver {
     /// An input tool's arguments, checked, and with their points on the screen.
-    pub(super) fn action(&self, tool: &Tool, arguments: Object) -> Result<Action> {
+    pub(super) fn action(&self, display: Display, tool: &Tool, arguments: Object) -> Result<Action> {
         Ok(match tool.name {
             "click" => {
                 let own: Click = tool.parse::<Then<_>>(arguments)?.own;
                 let count = within("count", own.count.unwrap_or(1), 1..=MAX_CLICK_COUNT)?;
-                let [x, y] = self.grid(&own.aim)?.point([own.x, own.y])?;
+                let [x, y] = self.grid(display, &own.aim)?.point([own.x, own.y])?;
                 Action::Click {
                     x,
                     y,
@@ -43,7 +38,7 @@ impl Machine {
             "drag" => {
                 let own: Drag = tool.parse::<Then<_>>(arguments)?.own;
                 within("the number of points", own.path.len(), 2..=MAX_DRAG_POINTS)?;
-                let grid = self.grid(&own.aim)?;
+                let grid = self.grid(display, &own.aim)?;
                 Action::Drag {
                     duration_ms: within("duration_ms", own.duration_ms.unwrap_or(500), 0..=MAX_DURATION_MS)?,
                     path: own.path.into_iter().map(|point| grid.point(point)).collect::<Result<_>>()?,
@@ -54,7 +49,7 @@ impl Machine {
             "scroll" => {
                 let own: Scroll = tool.parse::<Then<_>>(arguments)?.own;
                 let amount = within("amount", own.amount.unwrap_or(3), 1..=MAX_SCROLL_AMOUNT)?;
-                let [x, y] = self.grid(&own.aim)?.point([own.x, own.y])?;
+                let [x, y] = self.grid(display, &own.aim)?.point([own.x, own.y])?;
                 Action::Scroll { x, y, amount, direction: own.direction, modifiers: modifiers(own.modifiers)? }
             }
             "type" => {
@@ -73,30 +68,6 @@ impl Machine {
                 Action::Key { keys, repeat: within("repeat", own.repeat.unwrap_or(1), 1..=MAX_KEY_REPEAT)? }
             }
         })
-    }
-
-    /// Sends one input, and keeps it with the capture if one is recording.
-    pub(crate) fn act(&mut self, action: Action) -> Result<()> {
-        let own_time = match &action {
-            Action::Type { text } => CHARACTER_PATIENCE * text.chars().count() as u32 + PATIENCE,
-            Action::Drag { duration_ms, .. } => Duration::from_millis((*duration_ms).into()),
-            Action::Key { repeat, .. } => Duration::from_millis(500) * u32::from(*repeat),
-            _ => Duration::ZERO,
-        };
-        let step = self.step_before(&action)?;
-        let sent = self.ask(Request::Act(action), own_time + PATIENCE);
-        self.driver.last_input = Some(Instant::now());
-        match Outcome::of(sent.as_ref().err()) {
-            Outcome::Applied => self.keep_step(step),
-            // Nobody knows how much of it arrived, so the demonstration has a gap here.
-            Outcome::Failed => self.keep_step(None).and(sent),
-            Outcome::Refused => sent,
-        }
-    }
-
-    /// Sends half an action of a person's mouse, which is neither logged nor recorded.
-    pub(crate) fn point(&mut self, pointing: Pointing) -> Result<()> {
-        self.ask(Request::Point(pointing), PATIENCE)
     }
 }
 

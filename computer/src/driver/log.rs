@@ -79,6 +79,8 @@ fn cut(value: &mut Value) -> bool {
 impl Log {
     pub fn add(&mut self, action: &str, mut arguments: Object, started_at: String, outcome: Outcome) {
         self.count += 1;
+        // The arguments may hold typed text.
+        tracing::debug!(action, ?outcome, index = self.count, "acted");
         if outcome != Outcome::Refused {
             self.last_sent.insert(action.to_owned(), self.count);
         }

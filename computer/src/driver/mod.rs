@@ -13,36 +13,46 @@ pub use log::{Log, Outcome};
 pub use screen::Picture;
 pub use tools::{DisplayFacts, FrameFacts, Object, TOOLS, Tool, tool};
 
-use crate::Machine;
-use crate::machine::PATIENCE;
+use crate::desktop::{Desktop, TIMEOUT};
 use crate::wire::{Request, Stillness, Tree};
 use arguments::*;
+use deskcap_core::demonstration::Action;
 use deskcap_core::error::Result;
 use deskcap_core::text::counted;
 use frames::Frames;
 use serde::Serialize;
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 use tools::{Applied, Listed, Summed, Waited};
 
 /// The actions that give the application something.
 pub const INPUTS: [&str; 5] = ["click", "drag", "scroll", "type", "key"];
 
-#[derive(Default)]
-pub struct State {
-    pub log: Log,
-    pub spaces: Spaces,
-    pub(crate) last_input: Option<Instant>,
-    frames: Frames,
-    /// The latest screen and its hash, so that an unchanged one is neither encoded nor kept twice.
-    screen: Option<(u64, Arc<Vec<u8>>)>,
+/// Where input goes: to a desktop, and perhaps into a recording too.
+pub(crate) trait InputSink {
+    fn desktop(&mut self) -> &mut Desktop;
+
+    fn act(&mut self, action: Action) -> Result<()> {
+        self.desktop().act(action)
+    }
+
+    /// What is typed during a sign-in is kept nowhere.
+    fn is_private(&self) -> bool {
+        false
+    }
 }
 
-impl State {
-    pub(crate) fn forget_frames(&mut self) {
-        self.frames.forget();
-        self.last_input = None;
+impl InputSink for Desktop {
+    fn desktop(&mut self) -> &mut Desktop {
+        self
     }
+}
+
+/// What an agent has seen and done on one computer.
+#[derive(Default)]
+pub struct Driver {
+    pub log: Log,
+    pub spaces: Spaces,
+    frames: Frames,
 }
 
 /// What a tool answers. `structured` holds `summary`.
@@ -55,49 +65,47 @@ fn reply(summary: String, facts: impl Serialize, picture: Option<Picture>) -> Re
     Ok(Reply { structured: crate::json(Summed { summary, facts })?, picture })
 }
 
-impl Machine {
-    /// Runs the tool `name`, and logs it whatever comes of it.
-    pub fn drive(&mut self, name: &str, arguments: Object) -> Result<Reply> {
-        let tool = tool(name)?;
-        self.logged(name, arguments.clone(), |machine| machine.run_tool(tool, arguments))
+impl Driver {
+    pub(crate) fn forget_frames(&mut self) {
+        self.frames.forget();
     }
 
-    pub fn logged<T>(&mut self, name: &str, arguments: Object, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        let started_at = crate::timestamp();
-        let result = work(self);
-        // What is typed during a sign-in is kept nowhere.
-        let arguments = if self.build.is_paused() { Object::new() } else { arguments };
-        self.driver.log.add(name, arguments, started_at, Outcome::of(result.as_ref().err()));
+    /// Runs the tool `name`, and logs it whatever comes of it.
+    pub(crate) fn drive(&mut self, sink: &mut dyn InputSink, name: &str, arguments: Object) -> Result<Reply> {
+        let (tool, started_at) = (tool(name)?, crate::timestamp());
+        let logged = if sink.is_private() { Object::new() } else { arguments.clone() };
+        let result = self.run_tool(sink, tool, arguments);
+        self.log.add(name, logged, started_at, Outcome::of(result.as_ref().err()));
         result
     }
 
-    fn run_tool(&mut self, tool: &Tool, mut arguments: Object) -> Result<Reply> {
+    fn run_tool(&mut self, sink: &mut dyn InputSink, tool: &Tool, mut arguments: Object) -> Result<Reply> {
         let wants_picture = arguments.get("screenshot").and_then(serde_json::Value::as_bool) == Some(true);
         arguments.retain(|_, value| !value.is_null());
         match tool.name {
             "screenshot" => {
-                let picture = self.picture(&tool.parse(arguments)?)?;
+                let picture = self.picture(sink.desktop(), &tool.parse(arguments)?)?;
                 let FrameFacts { frame_id, width, height, .. } = &picture.facts;
                 reply(format!("Frame {frame_id}, {width}x{height}."), picture.facts.clone(), Some(picture))
             }
             "windows" => {
                 let Windows {} = tool.parse(arguments)?;
-                let windows: Vec<_> = self.ask(Request::Windows, PATIENCE)?;
+                let windows: Vec<_> = sink.desktop().ask(Request::Windows, TIMEOUT)?;
                 reply(format!("{} open.", counted(windows.len(), "window")), Listed { windows }, None)
             }
             "accessibility_tree" => {
                 let AccessibilityTree { max_nodes } = tool.parse(arguments)?;
                 let max_nodes = within("max_nodes", max_nodes.unwrap_or(500), 1..=MAX_TREE_NODES)?;
-                let tree: Tree = self.ask(Request::Tree { max_nodes }, PATIENCE * 2)?;
+                let tree: Tree = sink.desktop().ask(Request::Tree { max_nodes }, TIMEOUT * 2)?;
                 let more = if tree.truncated { ", and some that were left out" } else { "" };
                 let summary = tree.reason.clone().unwrap_or(format!("{}{more}.", counted(tree.nodes.len(), "node")));
                 reply(summary, tree, None)
             }
             "wait" | "wait_stable" => {
                 let started = Instant::now();
-                let stable = self.wait(tool, arguments)?;
+                let stable = Self::wait(sink.desktop(), tool, arguments)?;
                 let waited_ms = started.elapsed().as_millis() as u64;
-                let (frame, picture) = self.picture_if(wants_picture)?;
+                let (frame, picture) = self.picture_if(sink.desktop(), wants_picture)?;
                 let ending = match stable {
                     None => "",
                     Some(true) => "; the screen is still",
@@ -106,10 +114,10 @@ impl Machine {
                 reply(format!("Waited {waited_ms} ms{ending}."), Waited { waited_ms, stable, frame }, picture)
             }
             _ => {
-                let action = self.action(tool, arguments)?;
+                let action = self.action(sink.desktop().display, tool, arguments)?;
                 let summary = input::summarise(&action);
-                self.act(action)?;
-                let (frame, picture) = self.picture_if(wants_picture)?;
+                sink.act(action)?;
+                let (frame, picture) = self.picture_if(sink.desktop(), wants_picture)?;
                 reply(
                     summary,
                     Applied { applied: "yes", delivery: "foreground", others_since_frame: 0, frame },
@@ -120,21 +128,21 @@ impl Machine {
     }
 
     /// For `wait_stable`, whether the screen held still.
-    fn wait(&self, tool: &Tool, arguments: Object) -> Result<Option<bool>> {
+    fn wait(desktop: &Desktop, tool: &Tool, arguments: Object) -> Result<Option<bool>> {
         let length = |ms: u32| Duration::from_millis(ms.into());
         if tool.name == "wait" {
             let ms = tool.parse::<Then<Wait>>(arguments)?.own.ms.unwrap_or(1000);
-            return self.call.sleep(length(within("ms", ms, 0..=MAX_WAIT_MS)?)).map(|()| None);
+            return desktop.call.sleep(length(within("ms", ms, 0..=MAX_WAIT_MS)?)).map(|()| None);
         }
         let WaitStable { quiet_ms, timeout_ms } = tool.parse::<Then<_>>(arguments)?.own;
         let quiet = within("quiet_ms", quiet_ms.unwrap_or(300), 1..=MAX_WAIT_MS)?;
         let limit = timeout_ms.unwrap_or((quiet * 2).clamp(10_000, MAX_WAIT_MS));
         let limit = within("timeout_ms", limit, quiet..=MAX_WAIT_MS)?;
-        Ok(Some(self.await_still(length(quiet), length(limit))? == Stillness::Still))
+        Ok(Some(desktop.await_still(length(quiet), length(limit))? == Stillness::Still))
     }
 
-    fn picture_if(&mut self, is_wanted: bool) -> Result<(Option<FrameFacts>, Option<Picture>)> {
-        let picture = is_wanted.then(|| self.picture(&Screenshot::default())).transpose()?;
+    fn picture_if(&mut self, desktop: &mut Desktop, is_wanted: bool) -> Result<(Option<FrameFacts>, Option<Picture>)> {
+        let picture = is_wanted.then(|| self.picture(desktop, &Screenshot::default())).transpose()?;
         Ok((picture.as_ref().map(|picture| picture.facts.clone()), picture))
     }
 }

@@ -15,7 +15,7 @@ use std::process::Stdio;
 use std::time::{Duration, Instant};
 
 /// A dialog that stands alone for this long is waiting for an answer, and no main window will come without one.
-const DIALOG_PATIENCE: Duration = Duration::from_secs(5);
+const DIALOG_TIMEOUT: Duration = Duration::from_secs(5);
 const QUIT_GRACE: Duration = Duration::from_secs(10);
 
 pub struct Application {
@@ -75,7 +75,7 @@ impl Application {
 
 pub fn await_window(x: &X, class: Option<&str>, limit: Duration, fate: impl Fn() -> Result<Fate>) -> Result<Shown> {
     // A worker that a launcher left in a session of its own shows itself only by its window.
-    const DETACHED_PATIENCE: Duration = Duration::from_secs(3);
+    const DETACHED_TIMEOUT: Duration = Duration::from_secs(3);
     let (mut dialog, mut exited_at, mut nudged_at) = (None::<(Instant, String)>, None, Instant::now());
     let shown = poll(limit, || {
         let mut own = windows::list(x)?;
@@ -86,7 +86,7 @@ pub fn await_window(x: &X, class: Option<&str>, limit: Duration, fate: impl Fn()
         let since = dialog.as_ref().map_or_else(Instant::now, |(since, _)| *since);
         dialog = own.pop().map(|window| (since, window.title));
         if let Some((_, title)) = &dialog {
-            return Ok((since.elapsed() >= DIALOG_PATIENCE).then(|| Shown::Dialog(title.clone())));
+            return Ok((since.elapsed() >= DIALOG_TIMEOUT).then(|| Shown::Dialog(title.clone())));
         }
         // Openbox can leave a request that came during its own start unread until the next event wakes it.
         if nudged_at.elapsed() > Duration::from_millis(250) {
@@ -95,7 +95,7 @@ pub fn await_window(x: &X, class: Option<&str>, limit: Duration, fate: impl Fn()
         }
         let Fate { exit: Some(status), stderr } = fate()? else { return Ok(None) };
         let waited = exited_at.get_or_insert_with(Instant::now).elapsed();
-        Ok((status.code != Some(0) || waited >= DETACHED_PATIENCE).then_some(Shown::Exited { status, stderr }))
+        Ok((status.code != Some(0) || waited >= DETACHED_TIMEOUT).then_some(Shown::Exited { status, stderr }))
     })?;
     match (shown, dialog) {
         (Some(shown), _) => Ok(shown),

@@ -5,13 +5,14 @@ use super::children::Process;
 use super::poll;
 use super::session::{RUNTIME, Session};
 use crate::wire::Blobs;
-use deskcap_core::capture::ExitStatus;
+use deskcap_core::capture::{ExitStatus, JOURNAL_FILE};
 use deskcap_core::error::{Code, Error, Result};
 use deskcap_core::files::Files;
-use deskcap_core::paths::from_text;
+use deskcap_core::paths::{from_text, is_hidden};
 use deskcap_core::text::printable;
 use deskcap_readers::capture_folder::CaptureFolder;
 use deskcap_readers::files::Folder;
+use std::collections::BTreeSet;
 use std::io::{BufRead, BufReader, Write};
 use std::path::PathBuf;
 use std::process::Stdio;
@@ -19,7 +20,7 @@ use std::sync::mpsc;
 use std::time::Duration;
 
 /// The host's deadline comes first.
-const PATIENCE: Duration = Duration::from_secs(3600);
+const TIMEOUT: Duration = Duration::from_secs(3600);
 const MAX_DURATION_SECONDS: &str = "86400";
 
 pub struct Capturing {
@@ -68,7 +69,7 @@ impl Capturing {
     }
 
     fn await_line(&self, is_wanted: impl Fn(&str) -> bool) -> Result<String> {
-        let found = poll(PATIENCE, || {
+        let found = poll(TIMEOUT, || {
             loop {
                 match self.lines.try_recv() {
                     Ok(line) if is_wanted(&line) => return Ok(Some(line)),
@@ -116,18 +117,24 @@ impl Capturing {
         }
     }
 
-    /// The files of the finished capture.
-    pub fn stop(&mut self) -> Result<(Vec<String>, Blobs)> {
+    pub fn stop(&mut self) -> Result<()> {
+        // A capture that has ended by itself has closed the pipe.
         let _ = self.process.child.stdin.take().map(|mut stdin| writeln!(stdin, "stop"));
-        poll(PATIENCE, || Ok(self.process.exit()))?;
-        self.fate()?;
+        poll(TIMEOUT, || Ok(self.process.exit()))?;
+        self.fate().map(drop)
+    }
+
+    /// The files of its folder that are not `known`. The journal is read first, so that all the content which it names is
+    /// among them.
+    pub fn files(&self, known: &BTreeSet<String>) -> Result<(Vec<String>, Blobs)> {
         let folder = Folder::open(&self.output())?;
-        let paths = folder.paths();
-        let read = |path: &String| {
+        let read = |path: String| {
             let unread = |error| Error::internal(format!("the capture's {path} is {error}"));
-            folder.bytes(path).map(Option::unwrap_or_default).map_err(unread)
+            folder.bytes(&path).map_err(unread).map(|bytes| bytes.map(|bytes| (path, bytes))).transpose()
         };
-        let contents = paths.iter().map(read).collect::<Result<_>>()?;
-        Ok((paths, contents))
+        let journal = read(JOURNAL_FILE.into());
+        // A hidden file is still being written.
+        let is_new = |path: &String| path != JOURNAL_FILE && !known.contains(path) && !is_hidden(path);
+        journal.into_iter().chain(folder.paths().into_iter().filter(is_new).filter_map(read)).collect()
     }
 }

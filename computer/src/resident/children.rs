@@ -34,12 +34,14 @@ pub fn adopt() -> Result<()> {
         .map_err(|error| Error::io("become the computer's first process", error))?;
     std::thread::spawn(|| {
         loop {
+            // This only blocks until there is news. The wait below gets it, or the error.
             let _ = sys::waitid(WaitId::All, WaitIdOptions::EXITED | WaitIdOptions::NOWAIT);
             // Reaped under the lock, so that no child is reaped before it is listed.
             let mut awaited = AWAITED.lock();
             match sys::wait(WaitOptions::NOHANG) {
                 Ok(Some((pid, status))) => {
                     for (_, exit) in awaited.extract_if(.., |(own, _)| *own == pid) {
+                        // A process is reaped once, so this is set once.
                         let _ =
                             exit.set(ExitStatus { code: status.exit_status(), signal: status.terminating_signal() });
                     }
@@ -110,8 +112,8 @@ impl Tail {
 
     /// The text of a writer that has exited, once what was on its way has arrived.
     pub fn last_words(&self) -> String {
-        let patience = std::time::Instant::now() + std::time::Duration::from_secs(1);
-        while !self.is_closed() && std::time::Instant::now() < patience {
+        let timeout = std::time::Instant::now() + std::time::Duration::from_secs(1);
+        while !self.is_closed() && std::time::Instant::now() < timeout {
             std::thread::sleep(std::time::Duration::from_millis(2));
         }
         self.text()
@@ -125,6 +127,7 @@ pub fn end_all_and_exit() -> ! {
     while !own.is_init() {
         let all = procfs::process::all_processes().into_iter().flatten().flatten();
         for child in all.filter_map(|process| process.stat().ok()).filter(|stat| stat.ppid == own.as_raw_pid()) {
+            // It may have exited since it was listed.
             let _ = Pid::from_raw(child.pid).map(|pid| sys::kill_process(pid, Signal::KILL));
         }
         match sys::wait(WaitOptions::NOHANG) {

@@ -21,8 +21,8 @@ const SHIFT: u32 = 0xffe1;
 /// Keys that are sent before the application is asked to catch up.
 const BURST: usize = 32;
 const REPEAT_INTERVAL: Duration = Duration::from_millis(25);
-const REPEAT_PATIENCE: Duration = Duration::from_millis(400);
-const FOCUS_PATIENCE: Duration = Duration::from_secs(2);
+const REPEAT_TIMEOUT: Duration = Duration::from_millis(400);
+const FOCUS_TIMEOUT: Duration = Duration::from_secs(2);
 const CATCH_UP_LIMIT: Duration = Duration::from_secs(30);
 
 #[derive(Default)]
@@ -90,7 +90,7 @@ impl Keys<'_> {
             // An application may drop the repeats that come before it has drawn the last one, as it would a held key's.
             if number > 0 {
                 proceed()?;
-                self.x.catch_up_application(REPEAT_PATIENCE)?;
+                self.x.catch_up_application(REPEAT_TIMEOUT)?;
                 std::thread::sleep(REPEAT_INTERVAL);
             }
             self.tap(&strokes)?;
@@ -112,7 +112,7 @@ impl Keys<'_> {
         let x = self.x;
         // With no window to give it to, the window manager keeps the focus itself.
         let nobody = [Some(x11rb::NONE), Some(1), Some(x.root), x.window_manager()?];
-        poll(FOCUS_PATIENCE, || Ok((!nobody.contains(&Some(x.focus()?))).then_some(())))?.ok_or_else(|| {
+        poll(FOCUS_TIMEOUT, || Ok((!nobody.contains(&Some(x.focus()?))).then_some(())))?.ok_or_else(|| {
             let message = "no window has the keyboard's focus, so nothing was sent";
             Error::new(Code::TargetUnavailable, message, "Click in the window that should get the keys.")
         })

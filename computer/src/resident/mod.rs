@@ -29,7 +29,7 @@ use serde::Serialize;
 use std::fs::File;
 use std::io::{self, BufReader, BufWriter};
 use std::os::fd::AsFd;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant};
 
@@ -65,6 +65,20 @@ impl Outlet {
             children::end_all_and_exit();
         }
     }
+}
+
+/// A computer runs this very program once more, which must then become the resident.
+static IS_HOSTED: AtomicBool = AtomicBool::new(false);
+
+/// Notes that this program calls [`run`] when it is started as the resident.
+pub fn declare_hosted() {
+    IS_HOSTED.store(true, Ordering::Relaxed);
+}
+
+pub(crate) fn check_hosted() -> Result<()> {
+    let refusal =
+        || Error::new(Code::Usage, "this program cannot start a sandbox", "Call deskcap::init() first in main.");
+    IS_HOSTED.load(Ordering::Relaxed).then_some(()).ok_or_else(refusal)
 }
 
 /// Serves the host until it leaves.
@@ -186,7 +200,11 @@ impl Desktop {
                 plain(())
             }
             Request::Checkpoint(name) => plain(self.capture.as_mut().ok_or_else(no_capture)?.checkpoint(&name)?),
-            Request::StopCapture => with_blobs(self.capture.as_mut().ok_or_else(no_capture)?.stop()?),
+            Request::CaptureSoFar(known) => with_blobs(self.capture.as_ref().ok_or_else(no_capture)?.files(&known)?),
+            Request::StopCapture(known) => {
+                let capture = self.capture.as_mut().ok_or_else(no_capture)?;
+                with_blobs(capture.stop().and_then(|()| capture.files(&known))?)
+            }
         }
     }
 

@@ -148,6 +148,7 @@ impl Watcher {
 
 impl Drop for Watcher {
     fn drop(&mut self) {
+        // A thread that has ended needs no telling, and has printed any panic.
         let _ = self.stop.send(());
         let _ = self.thread.take().map(JoinHandle::join);
     }

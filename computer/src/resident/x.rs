@@ -154,6 +154,7 @@ impl X {
             proceed()?;
             let Some(left) = deadline.checked_duration_since(Instant::now()) else { return Ok(false) };
             let mut readable = [PollFd::new(self.connection.stream(), PollFlags::IN)];
+            // The loop looks at the connection and the deadline again, however the wait ended.
             let _ = rustix::event::poll(&mut readable, Timespec::try_from(left).ok().as_ref());
         }
     }

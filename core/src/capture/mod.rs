@@ -13,6 +13,7 @@ pub use application::*;
 pub use history::{Content, History, Version};
 
 use crate::error::{Code, Error, Result};
+use crate::phrase::{Parameter, Phrase};
 use crate::schema::SHA256_PATTERN;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -20,6 +21,8 @@ use serde::{Deserialize, Serialize};
 pub const FORMAT_VERSION: u32 = 1;
 pub const OPERATION: &str = "capture_desktop_application";
 pub const PREDICATE_TYPE: &str = "deskcap.desktop-application-capture";
+/// The code of the limitation of a capture during which apt did not answer.
+pub const ORIGIN_UNKNOWN: &str = "package_sources_unknown";
 pub const RECORD_FILE: &str = "capture.json";
 /// Stands in the record's place until the capture is finished.
 pub const JOURNAL_FILE: &str = "journal.jsonl";
@@ -54,11 +57,22 @@ pub struct Capture {
 pub struct Limitation {
     pub code: String,
     pub message: String,
+    /// The message, if it names a parameter.
+    #[serde(skip)]
+    phrase: Option<Box<Phrase>>,
 }
 
 impl Limitation {
-    pub fn new(code: &str, message: impl Into<String>) -> Self {
-        Self { code: code.to_owned(), message: message.into() }
+    pub fn new(code: &str, message: impl Into<Phrase>) -> Self {
+        let (message, phrase) = message.into().split();
+        Self { code: code.to_owned(), message, phrase }
+    }
+
+    /// Calls each parameter what `name` calls it.
+    pub fn word(&mut self, name: impl Fn(Parameter) -> String) {
+        if let Some(phrase) = &self.phrase {
+            self.message = phrase.worded(name);
+        }
     }
 }
 
@@ -71,15 +85,15 @@ impl Notes {
         self.0.iter().any(|note| note.code == code)
     }
 
-    pub fn add(&mut self, code: &str, message: impl Into<String>) {
+    pub fn add(&mut self, code: &str, message: impl Into<Phrase>) {
         self.0.push(Limitation::new(code, message));
     }
 
     /// `lead` and the items, if there are any.
-    pub fn list<T: AsRef<str>>(&mut self, code: &str, lead: &str, items: impl IntoIterator<Item = T>) {
+    pub fn list<T: AsRef<str>>(&mut self, code: &str, lead: impl Into<Phrase>, items: impl IntoIterator<Item = T>) {
         let listed = crate::text::list_some(items);
         if !listed.is_empty() {
-            self.add(code, format!("{lead}: {listed}."));
+            self.add(code, lead.into().then(format!(": {listed}.")));
         }
     }
 }

@@ -2,7 +2,9 @@
 
 use super::{Application, Package};
 use crate::paths;
-use crate::roles::XDG_FOLDERS;
+
+/// The folders of the home in which applications keep a folder each.
+pub const XDG_FOLDERS: [&str; 4] = [".config", ".local/share", ".local/state", ".cache"];
 
 /// In the order of [`XDG_FOLDERS`].
 const XDG_VARIABLES: [&str; 4] = ["XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "XDG_CACHE_HOME"];

@@ -1,6 +1,7 @@
 //! Differences between lines, keys and rows.
 
-use super::{Change, Item, Kind, Sort, fingerprint};
+use super::{Change, Item, Kind, Sort};
+use crate::fingerprint::fingerprint;
 use crate::pairing::{Member, Pairing, hash_of};
 use crate::pointer::escape;
 use crate::text::list_some;

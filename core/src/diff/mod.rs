@@ -5,8 +5,6 @@ mod office;
 mod speller;
 mod values;
 
-pub(crate) use values::fingerprint;
-
 use crate::office::document_of;
 use crate::reader::Shape;
 use crate::reading::{DOCUMENT, Reading, Room};

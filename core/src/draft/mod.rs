@@ -31,6 +31,7 @@ pub use self_test::SelfTest;
 
 use crate::capture::{Limitation, Notes};
 use crate::error::{Code, Error, Result};
+use crate::phrase;
 use crate::task::{self, Task, Verdict};
 use crate::text::{list_some, nearest};
 use crate::value::Value;
@@ -79,7 +80,7 @@ pub struct Draft {
     background_rules: BTreeSet<&'static str>,
 }
 
-#[derive(Default, Serialize)]
+#[derive(Clone, Default, Serialize)]
 pub struct Checkpoints {
     pub seed: String,
     pub end: String,
@@ -143,11 +144,10 @@ impl Input<'_> {
             draft = self.attempt(&evidence, &changes, &missed)?;
             if let Some(at) = passing(&draft).first() {
                 let next_step = match self.wording.freed {
-                    [] => {
-                        "Compare it with the end by `deskcap diff`. If they differ only in noise, in how a text is \
+                    [] => "Compare it with the end by `deskcap diff`. If they differ only in noise, in how a text is \
                            stored or in a further file, leave it out and write that check by hand."
-                    }
-                    _ => "A choice that you freed may be what tells them apart, so try without --free.",
+                        .into(),
+                    _ => phrase!["A choice that you freed may be what tells them apart, so try without ", Free, "."],
                 };
                 return Err(Error::new(
                     Code::TaskNotValid,

@@ -10,6 +10,7 @@ use super::rules::Class;
 use crate::capture::Notes;
 use crate::office::{Change, RESIDUE};
 use crate::paths::{self, file_name, parent};
+use crate::phrase;
 use crate::reading::BINARY;
 use crate::task::Target;
 use crate::text::{list_some, shorten};
@@ -43,7 +44,7 @@ pub fn on_files(meaning: &Meaning, plan: &Plan, notes: &mut Notes) {
             parts.filter(|(_, table)| table.get("error").is_some() && plan.has_goal()).map(|(name, _)| name);
         notes.list(
             "unreadable_view",
-            &format!("These tables of {path} cannot be read, and must only stay so"),
+            format!("These tables of {path} cannot be read, and must only stay so"),
             unread_tables,
         );
         let asked = content.into_iter().flat_map(|own| asked_of_office(own, plan));
@@ -51,7 +52,7 @@ pub fn on_files(meaning: &Meaning, plan: &Plan, notes: &mut Notes) {
             asked.filter_map(|own| own.aspect.strip_prefix(RESIDUE)).collect();
         notes.list(
             "residue_checked",
-            &format!("deskcap has no name for these changes in {path}, so they must be stored as in the demonstration. If the application made them, draft with --resave"),
+            phrase![format!("deskcap has no name for these changes in {path}, so they must be stored as in the demonstration. If the application made them, draft with "), Resave],
             stored,
         );
         let rooms = content
@@ -165,7 +166,7 @@ fn on_values(evidence: &Evidence<'_>, content: &Content, plan: &FilePlan, notes:
             }
         }
     }
-    notes.list("unprompted_text", &format!("The task wants text in {path} that the prompt never gives"), texts);
+    notes.list("unprompted_text", format!("The task wants text in {path} that the prompt never gives"), texts);
     let lead = format!(
         "The task wants values in {path} that the prompt does not give, so they must be looked up or worked out"
     );
@@ -212,7 +213,10 @@ pub fn on_fairness(evidence: &Evidence<'_>, meaning: &Meaning, plan: &Plan, note
     let edited = || meaning.files().zip(&plan.files).filter(|(_, plan)| plan.has_goal());
     edited().take(50).for_each(|((file, _), plan)| on_places(evidence, file, plan, notes));
     if !prompt.is_given() {
-        return notes.add("placeholder_prompt", "The task needs a prompt, and a draft with --prompt is more exact.");
+        return notes.add(
+            "placeholder_prompt",
+            phrase!["The task needs a prompt, and a draft with ", Prompt, " is more exact."],
+        );
     }
     let new_path = |((file, _), plan): ((&'_ File, _), &FilePlan)| {
         let (new, old) = match &file.change.happened {

@@ -1,6 +1,6 @@
 //! Something in a view as its aspects and its lists, and as a member of a list that can be paired.
 
-use crate::diff::fingerprint;
+use crate::fingerprint::fingerprint;
 use crate::pairing::{Member, hash_of};
 use crate::text::shorten;
 use crate::value::Value;

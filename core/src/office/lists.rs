@@ -1,6 +1,7 @@
 //! Lines up one list of the seed, the end and an attempt, so that each member is known in all three.
 
-use super::ledger::{Happening, Ledger, ORDER, Seen, Site};
+use super::change::{Happening, ORDER, Site};
+use super::ledger::{Ledger, Seen};
 use crate::pairing::{Member, Pairing};
 use crate::value::Value;
 use foldhash::HashSet;

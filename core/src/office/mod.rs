@@ -5,18 +5,22 @@
 
 pub mod address;
 mod aspects;
+mod change;
 mod edit;
 mod facts;
 mod grid;
+mod hold;
 mod ledger;
 mod lists;
 mod things;
 pub mod words;
 
 pub use aspects::{Nature, base_of, hue_of, is_geometry, kind_of_number_format, nature_of};
-pub use edit::{Edit, Hold, Holds};
+pub use change::{ANY_ASPECT, Change, Happening, ORDER, PLACE, PRESENCE, Site, WORKING_CELLS, id_of};
+pub use edit::Edit;
 pub use facts::text_in;
-pub use ledger::{ANY_ASPECT, Change, Happening, ORDER, Outcome, PLACE, PRESENCE, Site, WORKING_CELLS, id_of};
+pub use hold::{Hold, Holds};
+pub use ledger::Outcome;
 
 use crate::reading::Reading;
 use crate::value::Value;

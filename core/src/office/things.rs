@@ -1,9 +1,10 @@
 //! Walks the seed, the end and an attempt together, through their paragraphs, tables, slides, shapes and sheets.
 
 use super::address::{Token, tokens};
+use super::change::{Happening, PRESENCE, Site};
 use super::facts::{Facts, Thing, facts, is_blank, is_out_of_sight, lists};
 use super::grid::{Layout, Workbook};
-use super::ledger::{Happening, Ledger, PRESENCE, Seen, Site};
+use super::ledger::{Ledger, Seen};
 use super::lists::{AFTER, BEFORE, FOUND, Line, judge_order, line_up, places};
 use super::words;
 use crate::pointer::escape;
@@ -115,7 +116,7 @@ impl List<'_> {
         let (thing, number) = (versions[side], line.0[side].unwrap_or(0));
         let kind = thing.field("type").as_str().unwrap_or(self.name.trim_end_matches('s'));
         let step = match thing.field("name").as_str() {
-            Some(name) if self.name == "sheets" => escape(&format!("[name={name}]")).into(),
+            Some(name) if self.name == "sheets" => escape(&format!("[name={name}]")),
             _ => number.to_string(),
         };
         let list = if self.holder.kind == "row" { String::new() } else { format!("/{}", self.name) };

@@ -1,8 +1,8 @@
 //! Sites and changes as a person would say them. `diff`, a draft and a grade all use these words.
 
 use super::address::{Area, Place, Token, address, tokens};
+use super::change::{Change, Happening, ORDER, PLACE, PRESENCE, Site};
 use super::facts::text_in;
-use super::ledger::{Change, Happening, ORDER, PLACE, PRESENCE, Site};
 use super::{RESIDUE, base_of};
 use crate::likeness::likeness_of;
 use crate::text::{collapse_whitespace, counted, list_some, shorten};

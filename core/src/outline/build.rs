@@ -197,7 +197,7 @@ impl Rules {
             Value::Object(object) => {
                 let member = |(n, (key, value)): (u32, (&str, &Value))| match value.is_container() {
                     // It would only be built to be dropped, and the cells of a sheet can be millions.
-                    true if key == crate::table::CELLS && self.ignore.contains(name, key) => None,
+                    true if key == super::CELLS && self.ignore.contains(name, key) => None,
                     true => Some(at(Origin::Member(n), self.value(key, value))),
                     false => field(|| eco_format!("@{key}"), value, Origin::Member(n)),
                 };

@@ -8,7 +8,6 @@ mod build;
 mod matching;
 mod normalize;
 mod rules;
-mod seating;
 mod stored;
 
 pub use align::pair_children;
@@ -26,6 +25,8 @@ use crate::value::{Text, Value};
 use xxhash_rust::xxh3::Xxh3;
 
 /// The name of character data that stands beside elements.
+/// The key of a sheet's cells.
+pub const CELLS: &str = "cells";
 pub const TEXT_NODE: &str = "#text";
 pub const LINE_NODE: &str = "line";
 /// A comment, or whatever else a view has no place for.
@@ -44,12 +45,12 @@ pub struct Node {
     /// Of the name, the value and the children in order. Set by [`Node::seal`].
     pub digest: u128,
     pub origin: Origin,
-    pub leeway: Option<Box<Leeway>>,
+    pub tolerances: Option<Box<Tolerances>>,
 }
 
 /// How a node of an expected outline may differ from the one that is found.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Leeway {
+pub struct Tolerances {
     pub optional: bool,
     /// It may be there any number of times.
     pub repeats: bool,
@@ -86,12 +87,12 @@ impl Node {
         self.children.iter().find(|child| child.name == name)
     }
 
-    pub fn allow(&mut self) -> &mut Leeway {
-        self.leeway.get_or_insert_default()
+    pub fn allow(&mut self) -> &mut Tolerances {
+        self.tolerances.get_or_insert_default()
     }
 
-    pub fn allows(&self, what: impl Fn(&Leeway) -> bool) -> bool {
-        self.leeway.as_deref().is_some_and(what)
+    pub fn allows(&self, what: impl Fn(&Tolerances) -> bool) -> bool {
+        self.tolerances.as_deref().is_some_and(what)
     }
 
     /// This node and all below it, in document order.
@@ -112,11 +113,11 @@ impl Node {
     }
 
     fn seal_alone(&mut self) {
-        if self.allows(|leeway| leeway.digest_only) {
+        if self.allows(|tolerances| tolerances.digest_only) {
             return;
         }
-        let own =
-            xxhash_rust::xxh3::xxh3_128(self.name.as_bytes()) ^ crate::diff::fingerprint(&self.value).rotate_left(1);
+        let own = xxhash_rust::xxh3::xxh3_128(self.name.as_bytes())
+            ^ crate::fingerprint::fingerprint(&self.value).rotate_left(1);
         self.digest = if self.children.is_empty() {
             own
         } else {
@@ -173,7 +174,8 @@ impl Node {
 
     /// A few words by which a person would know it.
     pub fn label(&self) -> String {
-        let summary = if self.allows(|leeway| leeway.digest_only) { self.text().to_owned() } else { self.summary() };
+        let summary =
+            if self.allows(|tolerances| tolerances.digest_only) { self.text().to_owned() } else { self.summary() };
         format!("{} {summary}", self.plain_name()).trim_end().to_owned()
     }
 }

@@ -1,21 +1,21 @@
 //! An outline as a task file spells it.
 
-use super::{Leeway, Node};
+use super::{Node, Tolerances};
 use crate::fold::Pattern;
 use crate::text::nearest;
 use crate::value::{Number, Value};
 use schemars::JsonSchema;
 use std::collections::BTreeMap;
 
-type Switch = (&'static str, fn(&mut Leeway) -> &mut bool);
+type Switch = (&'static str, fn(&mut Tolerances) -> &mut bool);
 
 const SWITCHES: [Switch; 6] = [
-    ("optional", |leeway| &mut leeway.optional),
-    ("repeats", |leeway| &mut leeway.repeats),
-    ("floats", |leeway| &mut leeway.floats),
-    ("any_value", |leeway| &mut leeway.any_value),
-    ("unordered", |leeway| &mut leeway.unordered),
-    ("open", |leeway| &mut leeway.open),
+    ("optional", |tolerances| &mut tolerances.optional),
+    ("repeats", |tolerances| &mut tolerances.repeats),
+    ("floats", |tolerances| &mut tolerances.floats),
+    ("any_value", |tolerances| &mut tolerances.any_value),
+    ("unordered", |tolerances| &mut tolerances.unordered),
+    ("open", |tolerances| &mut tolerances.open),
 ];
 const KEYS: [&str; 8] = ["name", "value", "fields", "children", "other_values", "pattern", "tolerance", "digest"];
 
@@ -69,27 +69,31 @@ impl JsonSchema for Node {
 impl Node {
     pub fn to_value(&self) -> Value {
         // Plain fields are spelled as one object, as far as that keeps their order.
-        let plain =
-            self.children.iter().take_while(|c| c.is_field() && c.leeway.is_none() && c.children.is_empty()).count();
+        let plain = self
+            .children
+            .iter()
+            .take_while(|c| c.is_field() && c.tolerances.is_none() && c.children.is_empty())
+            .count();
         let (fields, children) = self.children.split_at(plain);
         let mut pairs = vec![("name", self.name.clone().into())];
         pairs.extend((!self.value.is_null()).then(|| ("value", self.value.clone())));
         pairs.extend(
             (plain > 0).then(|| ("fields", Value::object(fields.iter().map(|f| (&f.name[1..], f.value.clone()))))),
         );
-        if let Some(mut leeway) = self.leeway.as_deref().cloned() {
+        if let Some(mut tolerances) = self.tolerances.as_deref().cloned() {
             pairs.extend(
                 SWITCHES
                     .iter()
-                    .filter(|(_, switch)| *switch(&mut leeway))
+                    .filter(|(_, switch)| *switch(&mut tolerances))
                     .map(|(key, _)| (*key, true.into()))
                     .collect::<Vec<_>>(),
             );
-            pairs.extend(leeway.pattern.as_ref().map(|pattern| ("pattern", pattern.as_str().into())));
-            pairs.extend(leeway.tolerance.map(|near| ("tolerance", Number::from_f64(near).into())));
-            pairs.extend(leeway.digest_only.then(|| ("digest", format!("{:032x}", self.digest).into())));
-            pairs
-                .extend((!leeway.other_values.is_empty()).then(|| ("other_values", Value::array(leeway.other_values))));
+            pairs.extend(tolerances.pattern.as_ref().map(|pattern| ("pattern", pattern.as_str().into())));
+            pairs.extend(tolerances.tolerance.map(|near| ("tolerance", Number::from_f64(near).into())));
+            pairs.extend(tolerances.digest_only.then(|| ("digest", format!("{:032x}", self.digest).into())));
+            pairs.extend(
+                (!tolerances.other_values.is_empty()).then(|| ("other_values", Value::array(tolerances.other_values))),
+            );
         }
         pairs.extend((!children.is_empty()).then(|| ("children", Value::array(children.iter().map(Node::to_value)))));
         Value::object(pairs)

@@ -8,13 +8,13 @@ mod digests;
 mod records;
 mod sheet;
 
+pub use crate::outline::CELLS;
 pub use digests::{Digests, Listed, PairDigests};
-pub use sheet::CELLS;
 
 use crate::office::address::column_letters;
 use sheet::sheets;
 
-use crate::diff::fingerprint;
+use crate::fingerprint::fingerprint;
 use crate::outline::Rules;
 use crate::stored::records;
 use crate::text::shorten;

@@ -2,12 +2,10 @@
 
 use super::{Row, Table};
 use crate::office::address::{MOST_COLUMNS, MOST_ROWS, column_letters};
+use crate::outline::CELLS;
 use crate::reading::DOCUMENT;
 use crate::value::Value;
 use std::fmt::Write;
-
-/// The key of a sheet's cells.
-pub const CELLS: &str = "cells";
 
 /// The name and the cells of each sheet in a view.
 pub fn sheets(view: &Value) -> impl Iterator<Item = (&str, &Value)> {

@@ -2,17 +2,15 @@
 
 use super::check::{Check, CheckFields};
 use super::commands::{CommandReader, Commands};
-use super::kinds::{FileList, Kind, Listing, destination};
+use super::kinds::{FileList, Kind, destination};
+use super::{Assets, VERSION};
 use crate::paths;
 use crate::reading::Views;
 use crate::roles::TRASH;
-use crate::stored::{Amount, Filled, Flaw, Stored, records, texts};
+use crate::stored::{Amount, Filled, records, texts};
 use crate::value::Value;
-use base64::prelude::{BASE64_STANDARD, Engine};
-use schemars::JsonSchema;
 use std::collections::{BTreeMap, BTreeSet};
 
-pub const VERSION: u32 = 2;
 /// What a draft without `--prompt` holds, and an export refuses.
 pub const PLACEHOLDER_PROMPT: &str = "REPLACE: say what the agent is to do, as the user would ask for it.";
 /// The part of the goals that name none.
@@ -29,42 +27,6 @@ texts! {
     #[schemars(inline, extend("not" = {"const": "smoke"}))]
     pub struct TaskName(#[schemars(length(max = 64), pattern("^[a-z0-9]+(-[a-z0-9]+)*$"))] String): NAME_RULE, is_name;
 }
-
-/// Data that checks refer to. Like them, it never enters the agent's computer.
-#[derive(Clone, Debug, JsonSchema)]
-#[schemars(rename_all = "snake_case")]
-pub enum Asset {
-    /// A file's bytes.
-    Base64(#[schemars(with = "String")] Vec<u8>),
-    /// A list of files that several checks share.
-    Files(Listing),
-    /// An office document before and after a demonstration.
-    Document(crate::office::Edit),
-}
-
-impl Stored for Asset {
-    fn read(value: &Value) -> Result<Self, Flaw> {
-        match value.members().collect::<Vec<_>>()[..] {
-            [("files", listing)] => Listing::read(listing).map(Self::Files),
-            [("document", edit)] => Stored::read(edit).map(Self::Document),
-            [("base64", Value::String(text))] => {
-                let refuse = |error| Flaw::Invalid(format!("an asset is not base64: {error}"));
-                BASE64_STANDARD.decode(text.as_bytes()).map(Self::Base64).map_err(refuse)
-            }
-            _ => Err(Flaw::Not("an object with one of \"base64\", \"files\" and \"document\"".into())),
-        }
-    }
-
-    fn write(&self) -> Value {
-        Value::object([match self {
-            Self::Base64(bytes) => ("base64", BASE64_STANDARD.encode(bytes).into()),
-            Self::Files(listing) => ("files", listing.write()),
-            Self::Document(edit) => ("document", edit.write()),
-        }])
-    }
-}
-
-pub type Assets = BTreeMap<String, Asset>;
 
 records! {
     /// One separate thing that is to be done. It is done when all its goals pass.
@@ -197,18 +159,5 @@ impl Task {
             }
         }
         places
-    }
-}
-
-impl FileList {
-    /// `None` if it names no asset that lists files.
-    pub fn listing<'a>(&'a self, assets: &'a Assets) -> Option<&'a Listing> {
-        match self {
-            Self::Listed(listing) => Some(listing),
-            Self::Asset(name) => match assets.get(name)? {
-                Asset::Files(listing) => Some(listing),
-                Asset::Base64(_) | Asset::Document(_) => None,
-            },
-        }
     }
 }

@@ -2,11 +2,11 @@
 
 use super::check::Check;
 use super::commands::{CommandReader, Commands};
-use super::file::{Assets, Task};
 use super::found::{Found, Hint, Judgement, Verdict};
 use super::judge::{self, Subject};
 use super::kinds::{DocumentKept, Kind};
 use super::score::{CheckResult, Grade};
+use super::{Assets, Task};
 use crate::files::Files;
 use crate::reader::ViewError;
 use crate::reader::reader_named;
@@ -41,7 +41,7 @@ impl Task {
 impl<'a> Grader<'a> {
     /// For checks that are being made, and so go by today's format and readers.
     pub fn latest(files: &'a dyn Files, assets: &'a Assets) -> Self {
-        let (version, views) = (super::file::VERSION, &Views::Latest);
+        let (version, views) = (super::VERSION, &Views::Latest);
         Self { files, version, views, assets, commands: None, path: String::new(), subjects: HashMap::new() }
     }
 
@@ -104,7 +104,7 @@ impl<'a> Grader<'a> {
         }
         let assets = self.assets;
         let judged = |subject: &mut Subject| match check.kind.document_edit() {
-            Some((asset, changes)) => subject.judge_document(asset, changes, assets),
+            Some((asset, changes)) => judge::judge_document(subject, asset, changes, assets),
             None => subject.judge(&check.kind),
         };
         let path = match (&candidates[..], &check.kind) {

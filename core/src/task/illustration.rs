@@ -1,8 +1,8 @@
 //! What a check of a picture or a sound wants, shown beside something that it refuses.
 
 use super::check::Check;
-use super::file::{Asset, Task};
 use super::found::Pictures;
+use super::{Asset, Task};
 use crate::likeness::likeness_of;
 use crate::office::Change;
 
@@ -21,11 +21,11 @@ fn of_change(change: &Change) -> Option<Illustration> {
     Some(Illustration { refused, pictures: Pictures::new(likeness.illustrated(wanted, &found)?) })
 }
 
-impl Task {
-    pub fn illustration(&self, check: &Check) -> Option<Illustration> {
+impl Illustration {
+    pub fn of(task: &Task, check: &Check) -> Option<Self> {
         let (asset, asked) = check.kind.document_edit()?;
         let is_shown = crate::reader::reader_named(check.format.as_deref()?)?.natures().is_shown();
-        let Asset::Document(edit) = self.assets.get(asset).filter(|_| is_shown)? else { return None };
+        let Asset::Document(edit) = task.assets.get(asset).filter(|_| is_shown)? else { return None };
         edit.judge(&edit.after).changes.iter().filter(|change| asked.contains(&change.id)).find_map(of_change)
     }
 }

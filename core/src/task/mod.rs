@@ -1,5 +1,6 @@
 //! The task file, and grading a set of files against it.
 
+mod assets;
 mod check;
 pub mod commands;
 mod file;
@@ -7,14 +8,14 @@ mod found;
 mod grade;
 mod illustration;
 mod judge;
-pub mod kinds;
 mod parse;
 mod score;
 mod target;
 mod wording;
 
-pub use check::{Check, Role};
-pub use file::{Asset, Assets, Choice, DEFAULT_PART, PLACEHOLDER_PROMPT, Part, Task, TaskFile, VERSION};
+pub use assets::{Asset, Assets};
+pub use check::{Check, Role, kinds};
+pub use file::{Choice, DEFAULT_PART, PLACEHOLDER_PROMPT, Part, Task, TaskFile};
 pub use file::{NAME_RULE, TaskName, is_name};
 pub use found::{Found, Pictures, Verdict};
 pub use grade::Grader;
@@ -22,3 +23,5 @@ pub use illustration::Illustration;
 pub use kinds::{Count, Kind};
 pub use score::{CheckResult, Grade, PartResult};
 pub use target::Target;
+
+pub const VERSION: u32 = 2;

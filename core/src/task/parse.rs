@@ -2,9 +2,10 @@
 
 use super::check::Check;
 use super::commands::{CommandReader, Commands, add_samples};
-use super::file::{Asset, Assets, DEFAULT_PART, Part, Task, TaskFile, VERSION};
+use super::file::{DEFAULT_PART, Part, Task, TaskFile};
 use super::kinds::{FileList, Kind};
 use super::target::Target;
+use super::{Asset, Assets, VERSION};
 use crate::error::{Code, Error, Result};
 use crate::files::Files;
 use crate::format_version;

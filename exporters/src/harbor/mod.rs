@@ -5,7 +5,8 @@ mod solution;
 
 pub use collected::{Collected, collect};
 
-use crate::assemble::{Heading, Rendered};
+use crate::assemble::Rendered;
+use crate::heading::Heading;
 use crate::image::{INSTALL_FOLDER, INSTALLED, Recipe, Role};
 use crate::manifest::{self, Manifest};
 use crate::plan::Plan;

@@ -8,10 +8,10 @@ use serde_json::{Value, json};
 
 /// Before an action, the screen must be still for as long as the demonstration paused, within these bounds.
 const QUIET_MS: (u64, u64) = (500, 2000);
-const PATIENCE_MS: u64 = 10_000;
+const TIMEOUT_MS: u64 = 10_000;
 
 pub fn files(steps: &[Step]) -> Result<[BundleFile; 2]> {
-    let wait = |pause: u64| json!({"action": "wait_stable", "quiet_ms": pause.clamp(QUIET_MS.0, QUIET_MS.1), "timeout_ms": PATIENCE_MS});
+    let wait = |pause: u64| json!({"action": "wait_stable", "quiet_ms": pause.clamp(QUIET_MS.0, QUIET_MS.1), "timeout_ms": TIMEOUT_MS});
     let pauses = steps.windows(2).map(|pair| pair[1].at_ms.saturating_sub(pair[0].at_ms));
     let pauses = [u64::MAX].into_iter().chain(pauses);
     let actions = steps.iter().zip(pauses).flat_map(|(step, pause)| [wait(pause), json!(step.action)]);

@@ -2,13 +2,13 @@
 
 mod request;
 
+pub use crate::runtime::base_image as base;
 pub use request::Request;
 
 use crate::manifest::{DownloadKind, Install, Manifest};
 use crate::plan::{ENTRIES, is_package_name, is_web_url};
-use crate::runtime::{self, Base};
+use crate::runtime::{self, Base, is_made_of};
 use crate::{BundleFile, templates};
-use deskcap_core::capture::Release;
 use deskcap_core::error::{Code, Error, Result};
 use deskcap_core::files::Files;
 use deskcap_core::paths;
@@ -21,24 +21,6 @@ pub const INSTALLED: &str = "/opt/deskcap/installed.txt";
 pub(crate) const INSTALL_FOLDER: &str = "/opt/deskcap/install";
 /// What the line starts with by which a build says why it failed.
 pub const FAILURE_MARK: &str = "deskcap: ";
-
-/// The image that was chosen, or else the official one of the first release that has one.
-pub fn base<'a>(chosen: Option<&str>, releases: impl IntoIterator<Item = &'a Release>) -> Result<String> {
-    let official = releases.into_iter().find(|release| matches!(release.distribution.as_str(), "debian" | "ubuntu"));
-    let official = official.map(|release| format!("{}:{}", release.distribution, release.codename));
-    let next_step = "Name a Debian or Ubuntu image, such as debian:trixie, with --base-image.";
-    let image = chosen.map(str::to_owned).or(official).ok_or_else(|| {
-        Error::new(Code::NotInstallable, "the release is neither Debian nor Ubuntu, so it has no base image", next_step)
-    })?;
-    if !image.starts_with(|c: char| c.is_ascii_alphanumeric()) || !is_made_of(&image, "._-/:@") {
-        return Err(Error::new(Code::Usage, format!("{image:?} is not the name of an image"), next_step));
-    }
-    Ok(image)
-}
-
-fn is_made_of(text: &str, punctuation: &str) -> bool {
-    text.chars().all(|c| c.is_ascii_alphanumeric() || punctuation.contains(c))
-}
 
 /// What an image is for, which decides its last layers.
 #[derive(serde::Serialize)]

@@ -1,12 +1,13 @@
 //! Installs from a download that is pinned by its SHA-256: a `.deb`, an AppImage or a tarball.
 
-use super::install::is_package_name;
+use super::is_package_name;
 use super::{Notes, Options};
 use crate::manifest::{Download, DownloadKind, Install};
 use crate::{BundleFile, templates};
 use deskcap_core::capture::{Capture, DebPackage};
 use deskcap_core::error::{Code, Error, Result};
 use deskcap_core::paths::{self, to_text};
+use deskcap_core::phrase;
 use deskcap_core::text::is_sha256;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -52,7 +53,7 @@ pub fn package_file(
         Error::new(
             Code::PackageUrl,
             format!("the capture recorded no package file: {why}"),
-            "Capture again with --package-file.",
+            phrase!["Capture again with ", PackageFile, "."],
         )
     })?;
     let architecture =

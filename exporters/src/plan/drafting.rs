@@ -2,12 +2,13 @@
 
 use super::Options;
 use super::owned::unowned_folders;
-use super::shipped::Shipping;
+use super::snapshot::Seeder;
 use super::validation::near_checkpoint;
 use deskcap_core::capture::Notes;
 use deskcap_core::draft::{Checkpoints, Draft, Input, Wording};
 use deskcap_core::error::Result;
 use deskcap_core::files::Files;
+use deskcap_core::phrase;
 use deskcap_readers::capture_folder::CaptureFolder;
 
 pub fn draft(capture: &CaptureFolder, options: &Options, wording: Wording<'_>) -> Result<Draft> {
@@ -23,12 +24,12 @@ pub fn draft_with(
 ) -> Result<Draft> {
     let record = &capture.record;
     let (seed_at, end_at) = record.span(options.seed_checkpoint.as_deref(), options.end_checkpoint.as_deref())?;
-    let shipping = Shipping::new(capture, &options.withholding, false)?;
-    let (seed, end) = (shipping.at(seed_at)?, shipping.at(end_at)?);
+    let seeder = Seeder::new(capture, &options.withholding, false)?;
+    let (seed, end) = (seeder.at(seed_at)?, seeder.at(end_at)?);
     let near = wording
         .name
         .and_then(|name| record.checkpoint(&near_checkpoint(name)).ok())
-        .map(|at| shipping.at(at))
+        .map(|at| seeder.at(at))
         .transpose()?;
     let input = Input {
         seed: &seed,
@@ -46,16 +47,16 @@ pub fn draft_with(
     let mut draft = input.draft()?;
     let name = |at: usize| record.state.checkpoints[at].name.clone();
     draft.checkpoints = Some(Checkpoints { seed: name(seed_at), end: name(end_at) });
-    draft.withheld_files = shipping.withheld.iter().cloned().collect();
+    draft.withheld_files = seeder.withheld.iter().cloned().collect();
     let mut notes = Notes(draft.notes);
-    let lead = "Files changed in places that are not the application's; capture again with --state-path";
-    notes.list("unowned_changes", lead, unowned_folders(capture, &shipping.owned));
-    notes.list("guard_dropped", "These files are withheld, and so have no guard", &shipping.withheld);
+    let lead = phrase!["Files changed in places that are not the application's; capture again with ", StatePath];
+    notes.list("unowned_changes", lead, unowned_folders(capture, &seeder.owned));
+    notes.list("guard_dropped", "These files are withheld, and so have no guard", &seeder.withheld);
     let checks = || draft.task.iter().flat_map(|task| &task.checks);
     let respelled = end.scrubbed.iter().filter(|path| checks().any(|check| check.target.spelling() == *path));
     let lead = "The task spells this host and home as a bundle does, so on your own home it can fail for";
     notes.list("scrubbed_files", lead, respelled);
     options.note_unused_marks(record, &mut notes);
-    (draft.notes, draft.owned_paths) = (notes.0, shipping.owned);
+    (draft.notes, draft.owned_paths) = (notes.0, seeder.owned);
     Ok(draft)
 }

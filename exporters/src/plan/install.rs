@@ -1,21 +1,19 @@
 //! How the bundle installs the application.
 
+use super::is_package_name;
 use super::{Notes, Options, Target, download};
 use crate::BundleFile;
 use crate::manifest::{AptSource, Install};
 use deskcap_core::capture::{AptRepository, DebPackage, KeyFormat, Package};
 use deskcap_core::error::{Code, Error, Result};
+use deskcap_core::phrase;
+use deskcap_core::phrase::Phrase;
 use deskcap_core::text::slug;
 use deskcap_readers::capture_folder::CaptureFolder;
 
 const BASE: (&str, &str) = ("ubuntu", "noble");
 
-pub fn is_package_name(name: &str) -> bool {
-    let fits = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit();
-    name.len() >= 2 && name.starts_with(fits) && name.chars().all(|c| fits(c) || "+-.".contains(c))
-}
-
-fn refusal(message: impl Into<String>, next_step: &str) -> Error {
+fn refusal(message: impl Into<String>, next_step: impl Into<Phrase>) -> Error {
     Error::new(Code::NotInstallable, message, next_step)
 }
 
@@ -41,15 +39,19 @@ pub fn plan(
             ));
         }
         (None, _) => {
-            let next_step = "If it came from an AppImage or a tarball, describe that with --download-install FILE.";
+            let next_step =
+                phrase!["If it came from an AppImage or a tarball, describe that with ", DownloadInstall, "."];
             return Err(refusal("no package is known to have installed the application", next_step));
         }
     };
     // A download is held to one version by its digest.
     install.pinned = options.pin && install.download.is_none();
     if options.target == Target::Harbor && install.download.is_none() && !install.pinned {
-        let message =
-            "The image gets the newest version that apt lists when it is built; --pin asks for the captured one.";
+        let message = phrase![
+            "The image gets the newest version that apt lists when it is built; ",
+            Pin,
+            " asks for the captured one."
+        ];
         notes.add("version_not_pinned", message);
     }
     let own = capture.record.application.package_name();
@@ -72,6 +74,11 @@ fn from_package(
     notes: &mut Notes,
 ) -> Result<(Install, Option<String>)> {
     let name = &package.name;
+    let unanswered = capture.record.limitations.iter().find(|own| own.code == deskcap_core::capture::ORIGIN_UNKNOWN);
+    if let Some(why) = unanswered.filter(|_| options.package_url.is_none()) {
+        let message = format!("apt did not answer during the capture, nor does it now. {}", why.message);
+        return Err(refusal(message, "See that `apt-cache policy` works, and export again. The capture is not lost."));
+    }
     if let Some(reason) = &package.executable_package_reason {
         let next_step = "Install the program from the archive or a vendor's apt repository, and capture again.";
         return Err(refusal(format!("the package {name} would not bring the captured program: {reason}"), next_step));
@@ -108,7 +115,7 @@ fn from_package(
         return Err(Error::new(
             Code::PackageUrl,
             format!("apt can install {name} by name"),
-            "Leave out --package-url.",
+            phrase!["Leave out ", PackageUrl, "."],
         ));
     }
 
@@ -137,17 +144,21 @@ fn unlisted(package: &DebPackage, repository_problem: Option<&String>) -> Error 
     match repository_problem {
         Some(why) => refusal(
             format!("{message}: {why}"),
-            "Mend that and capture again, or use --package-file and --package-url.",
+            phrase!["Mend that and capture again, or use ", PackageFile, " and ", PackageUrl, "."],
         ),
         None if package.package_file.is_some() => {
-            refusal(message, "Say where its .deb file can be downloaded, with --package-url.")
+            refusal(message, phrase!["Say where its .deb file can be downloaded, with ", PackageUrl, "."])
         }
         None if !package.package_lists_present => {
             refusal(format!("{message}: apt had no package lists"), "Run `apt-get update`, and capture again.")
         }
         None => refusal(
             message,
-            "If it is out of date, upgrade it. If it came from a .deb file, capture again with --package-file.",
+            phrase![
+                "If it is out of date, upgrade it. If it came from a .deb file, capture again with ",
+                PackageFile,
+                "."
+            ],
         ),
     }
 }

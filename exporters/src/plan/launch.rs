@@ -1,6 +1,6 @@
 //! How the bundle starts the application, and knows its window.
 
-use super::shipped::{Shipped, Shipping};
+use super::snapshot::{Seeder, Snapshot};
 use super::{Notes, owned};
 use crate::manifest::{Launch, SEED_HOME};
 use crate::privacy::find_secret;
@@ -20,10 +20,10 @@ pub fn window(record: &Capture) -> Result<WindowClass> {
     })
 }
 
-pub fn plan(shipping: &Shipping<'_>, seed: &Shipped, window: WindowClass, notes: &mut Notes) -> Launch {
-    let (capture, application) = (shipping.capture, &shipping.capture.record.application);
-    let mut command: Vec<String> = application.command.iter().map(|word| shipping.identity.scrub_homes(word)).collect();
-    let working_directory = shipping.identity.scrub_homes(&application.working_directory);
+pub fn plan(seeder: &Seeder<'_>, seed: &Snapshot, window: WindowClass, notes: &mut Notes) -> Launch {
+    let (capture, application) = (seeder.capture, &seeder.capture.record.application);
+    let mut command: Vec<String> = application.command.iter().map(|word| seeder.identity.scrub_homes(word)).collect();
+    let working_directory = seeder.identity.scrub_homes(&application.working_directory);
     if application.electron && !command.iter().any(|word| word == NO_SANDBOX) {
         command.insert(application.program_index + 1, NO_SANDBOX.into());
     }

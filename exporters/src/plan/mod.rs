@@ -7,10 +7,10 @@ mod install;
 mod launch;
 mod naming;
 mod owned;
+mod preview;
 mod rehearsal;
 mod seed;
-mod shipment;
-mod shipped;
+mod snapshot;
 mod solution;
 mod validation;
 mod withhold;
@@ -18,23 +18,28 @@ mod withhold;
 pub use deskcap_core::draft::Wording;
 pub use download::{APPLICATION_FOLDERS, Described, DownloadInstall, ENTRIES, Unpacked, is_web_url};
 pub use drafting::{draft, draft_with};
-pub use install::is_package_name;
+pub use preview::{Preview, withheld_files};
 pub use rehearsal::Rehearsal;
-pub use shipment::{Shipment, withheld_files};
 pub use withhold::Withholding;
 
+use crate::BundleFile;
 use crate::manifest::{self, Manifest, Runtime, Withheld};
 use crate::privacy::{Identity, find_secret};
 use crate::runtime::{self, Base};
-use crate::{BundleFile, image};
 use deskcap_core::capture::{Capture, Limitation, Notes, Package};
 use deskcap_core::draft::Checkpoints;
 use deskcap_core::error::{Code, Error, Result};
+use deskcap_core::phrase;
 use deskcap_readers::capture_folder::CaptureFolder;
 use serde::Serialize;
 use serde_json::value::{RawValue, to_raw_value};
-use shipped::Shipping;
+use snapshot::Seeder;
 use std::path::PathBuf;
+
+pub fn is_package_name(name: &str) -> bool {
+    let fits = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit();
+    name.len() >= 2 && name.starts_with(fits) && name.chars().all(|c| fits(c) || "+-.".contains(c))
+}
 
 /// The runner that a bundle is for.
 #[derive(Clone, Copy, Debug, Default, PartialEq, serde::Deserialize, schemars::JsonSchema)]
@@ -82,7 +87,7 @@ impl Options {
 }
 
 /// What an export did. The lists from `scrubbed_files` on hold paths in the bundle.
-#[derive(Default, Serialize)]
+#[derive(Clone, Default, Serialize)]
 pub struct Report {
     pub operation: &'static str,
     pub predicate_type: &'static str,
@@ -128,26 +133,26 @@ impl Plan {
         let base_image = base_image(record, options)?;
         let window = launch::window(record)?;
         let consent = withhold::consent(options)?;
-        let shipping = Shipping::new(capture, &options.withholding, options.seed_withheld)?;
-        let shipped = shipping.at(seed_at)?;
+        let seeder = Seeder::new(capture, &options.withholding, options.seed_withheld)?;
+        let shipped = seeder.at(seed_at)?;
         let options = &commands::provide(options, &shipped, &mut notes)?;
         let (install, only_architecture) = install::plan(capture, options, &mut files, &mut notes)?;
-        let launch = launch::plan(&shipping, &shipped, window, &mut notes);
-        let seed = seed::plan(&shipping, &shipped, seed_at, options, &mut files, &mut notes)?;
-        let (withheld_files, withheld_copies) = withhold::settings(&shipping, seed_at, &name)?;
+        let launch = launch::plan(&seeder, &shipped, window, &mut notes);
+        let seed = seed::plan(&seeder, &shipped, seed_at, options, &mut files, &mut notes)?;
+        let (withheld_files, withheld_copies) = withhold::settings(capture, &seeder.withheld, seed_at, &name)?;
 
-        let validations = validation::validate(&shipping, &shipped, options)?;
-        let owned_paths = shipping.owned_for(&options.tasks);
+        let validations = validation::validate(&seeder, &shipped, options)?;
+        let owned_paths = seeder.owned_for(&options.tasks);
         let tasks = stored_tasks(options, &mut notes)?;
-        let solutions = solution::plan(&shipping, &checkpoint_name(seed_at), &validations, options, &mut notes)?;
+        let solutions = solution::plan(&seeder, &checkpoint_name(seed_at), &validations, options, &mut notes)?;
 
         let base = base_image.as_deref().map_or(Base::AGENTENV, Base::of_image);
-        let runtimes = runtimes(options, base, only_architecture, &shipping.identity, &mut files)?;
+        let runtimes = runtimes(options, base, only_architecture, &seeder.identity, &mut files)?;
 
         // A limitation can quote a path of the capture host.
-        let scrubbed = |note: Limitation| Limitation {
-            message: shipping.identity.scrub(&note.message).unwrap_or(note.message),
-            ..note
+        let scrubbed = |note: Limitation| match seeder.identity.scrub(&note.message) {
+            Some(message) => Limitation::new(&note.code, message),
+            None => note,
         };
         let limitations: Vec<Limitation> = notes.0.into_iter().map(scrubbed).collect();
         let stored = |paths: &[String]| {
@@ -168,7 +173,7 @@ impl Plan {
             seed_files: shipped.paths_of_files(),
             unseeded_files: shipped.unretained.keys().cloned().collect(),
             withheld_files: withheld_files.clone(),
-            consented_files: shipping
+            consented_files: seeder
                 .consented
                 .iter()
                 .filter(|path| shipped.files.contains_key(*path))
@@ -199,7 +204,7 @@ impl Plan {
             limitations,
         };
         let (reading_seconds, identity) =
-            (options.tasks.iter().map(commands::reading_seconds).collect(), shipping.identity);
+            (options.tasks.iter().map(commands::reading_seconds).collect(), seeder.identity);
         Ok(Self { manifest, files, solutions, reading_seconds, consent, withheld_copies, identity, report })
     }
 }
@@ -217,7 +222,11 @@ fn runtimes(
         binaries.retain(|architecture, _| *architecture == only);
         if binaries.is_empty() {
             let message = format!("the application installs only on {only}, and there is no deskcap binary for it");
-            return Err(Error::new(Code::Runtime, message, format!("Add one with --runtime {only}=PATH.")));
+            return Err(Error::new(
+                Code::Runtime,
+                message,
+                phrase!["Add one with ", Runtime, format!(" {only}=PATH.")],
+            ));
         }
     }
     let mut runtimes = Vec::new();
@@ -247,8 +256,13 @@ fn stored_tasks(options: &Options, notes: &mut Notes) -> Result<Vec<Box<RawValue
 fn base_image(record: &Capture, options: &Options) -> Result<Option<String>> {
     if options.target == Target::Agentenv {
         if options.base_image.is_some() || options.pin {
-            let message = "agentenv installs by name on its own Ubuntu 24.04, so --base-image and --pin do not apply";
-            return Err(Error::new(Code::Usage, message, "Leave them out, or add --target harbor."));
+            let message =
+                "agentenv installs by name on its own Ubuntu 24.04, so it takes no base image and no pinned version";
+            return Err(Error::new(
+                Code::Usage,
+                message,
+                phrase!["Leave out ", BaseImage, " and ", Pin, ", or add ", Target, " harbor."],
+            ));
         }
         return Ok(None);
     }
@@ -261,5 +275,5 @@ fn base_image(record: &Capture, options: &Options) -> Result<Option<String>> {
         Package::Deb(package) => package.archive.as_ref(),
         _ => None,
     };
-    image::base(options.base_image.as_deref(), record.host.release.iter().chain(archive)).map(Some)
+    runtime::base_image(options.base_image.as_deref(), record.host.release.iter().chain(archive)).map(Some)
 }

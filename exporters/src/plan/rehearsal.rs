@@ -1,6 +1,6 @@
 //! What a computer needs to replay a capture's demonstration as a bundle of it would, before there is a task to export.
 
-use super::shipped::Shipping;
+use super::snapshot::Seeder;
 use super::{Notes, Options, launch, seed, solution};
 use crate::manifest::{Launch, Seed};
 use deskcap_core::error::Result;
@@ -24,21 +24,21 @@ impl Rehearsal {
         let Some(whole) = capture.recording()? else { return Ok(None) };
         let record = &capture.record;
         let (seed_at, end_at) = record.span(options.seed_checkpoint.as_deref(), options.end_checkpoint.as_deref())?;
-        let shipping = Shipping::new(capture, &options.withholding, false)?;
+        let seeder = Seeder::new(capture, &options.withholding, false)?;
         let name = |at: usize| &record.state.checkpoints[at].name;
-        let recording = solution::excerpt(&shipping, &whole, options, name(seed_at), name(end_at));
+        let recording = solution::excerpt(&seeder, &whole, options, name(seed_at), name(end_at));
         if recording.demonstration.steps.is_empty() {
             return Ok(None);
         }
-        let (shipped, notes, mut files) = (shipping.at(seed_at)?, &mut Notes::default(), Vec::new());
+        let (shipped, notes, mut files) = (seeder.at(seed_at)?, &mut Notes::default(), Vec::new());
         // Nothing leaves this machine, so no secret is in the way.
         let options = Options { allowed_secrets: shipped.paths_of_files(), ..options.clone() };
         let captured = |path: &String| Some((path.clone(), capture.at(seed_at).bytes(path).ok()??));
         Ok(Some(Self {
-            launch: launch::plan(&shipping, &shipped, launch::window(record)?, notes),
-            seed: seed::plan(&shipping, &shipped, seed_at, &options, &mut files, notes)?,
+            launch: launch::plan(&seeder, &shipped, launch::window(record)?, notes),
+            seed: seed::plan(&seeder, &shipped, seed_at, &options, &mut files, notes)?,
             contents: files.into_iter().map(|file| file.bytes).collect(),
-            withheld: shipping.withheld.iter().filter_map(captured).collect(),
+            withheld: seeder.withheld.iter().filter_map(captured).collect(),
             recording,
         }))
     }

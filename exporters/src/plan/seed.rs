@@ -1,6 +1,6 @@
 //! The seed's files, folders and links, and what a reader of the bundle should know about them.
 
-use super::shipped::{Shipped, Shipping};
+use super::snapshot::{Seeder, Snapshot};
 use super::{Notes, Options, owned};
 use crate::BundleFile;
 use crate::manifest::{Seed, SeedFile, SeedLink};
@@ -9,21 +9,33 @@ use deskcap_core::capture::{Capture, ChangeKind, FileType, Folder};
 use deskcap_core::error::{Code, Error, Result};
 use deskcap_core::files::Files;
 use deskcap_core::paths;
+use deskcap_core::phrase;
 use deskcap_core::reading::Formats;
 use deskcap_core::roles::{DCONF_DATABASE, Role, TRASH};
-use deskcap_core::text::sha256;
+use deskcap_core::text::{nearest, sha256};
 use deskcap_readers::files::with_input;
 use std::collections::{BTreeMap, BTreeSet};
 
 pub fn plan(
-    shipping: &Shipping<'_>,
-    shipped: &Shipped,
+    seeder: &Seeder<'_>,
+    shipped: &Snapshot,
     checkpoint: usize,
     options: &Options,
     files: &mut Vec<BundleFile>,
     notes: &mut Notes,
 ) -> Result<Seed> {
-    let mut seed = Seed { files: Vec::new(), folders: folders(shipping, checkpoint), links: links(shipping) };
+    if let Some(path) =
+        options.allowed_secrets.iter().find(|path| !shipped.files.contains_key(path.trim_start_matches("~/")))
+    {
+        let meant = nearest(path, shipped.files.keys().map(String::as_str)).map(|own| format!(" Did you mean {own}?"));
+        let next_step = phrase!["Give ", AllowSecret, " the file's path from the home.", meant.unwrap_or_default()];
+        return Err(Error::new(
+            Code::Usage,
+            format!("{path} is allowed to hold a secret, but is not in the seed"),
+            next_step,
+        ));
+    }
+    let mut seed = Seed { files: Vec::new(), folders: folders(seeder, checkpoint), links: links(seeder) };
     let (mut taken, mut unsearched) = (BTreeSet::new(), BTreeSet::new());
     for (path, file) in &shipped.files {
         let is_closed = refuse_secrets(shipped, path, &file.bytes, options)?;
@@ -34,7 +46,7 @@ pub fn plan(
         files.push(BundleFile { executable: false, ..BundleFile::new(&stored, file.bytes.clone()) });
         seed.files.push(SeedFile { path: path.clone(), file: stored, sha256: sha256(&file.bytes), mode: file.mode });
     }
-    explain(shipping, shipped, checkpoint, options, notes);
+    explain(seeder, shipped, checkpoint, options, notes);
     if !unsearched.is_empty() {
         // Every one is named, since each may have to be looked into.
         let lead = "These are git histories, or are encrypted, damaged or packed in a way that deskcap cannot open, so \
@@ -65,7 +77,7 @@ fn git_history(path: &str) -> Option<&str> {
 }
 
 /// Gives whether some part of the file could not be searched.
-fn refuse_secrets(shipped: &Shipped, path: &str, bytes: &[u8], options: &Options) -> Result<bool> {
+fn refuse_secrets(shipped: &Snapshot, path: &str, bytes: &[u8], options: &Options) -> Result<bool> {
     if is_allowed(path, options) {
         return Ok(false);
     }
@@ -73,8 +85,15 @@ fn refuse_secrets(shipped: &Shipped, path: &str, bytes: &[u8], options: &Options
     let unsearched = with_input(shipped, path, bytes, |input| {
         search(input, &mut |text| secret = secret.or_else(|| find_secret(text)))
     });
-    let next_step =
-        |verb: &str| format!("Leave it out with --withhold-path {path}, or {verb} it with --allow-secret {path}.");
+    let next_step = |verb: &str| {
+        phrase![
+            "Leave it out with ",
+            WithholdPath,
+            format!(" {path}, or {verb} it with "),
+            AllowSecret,
+            format!(" {path}.")
+        ]
+    };
     match (secret, unsearched.too_large) {
         (Some(kind), _) => {
             Err(Error::new(Code::SeedSecret, format!("the seed file {path} holds {kind}"), next_step("ship")))
@@ -88,8 +107,8 @@ fn refuse_secrets(shipped: &Shipped, path: &str, bytes: &[u8], options: &Options
 }
 
 /// The owned folders at the checkpoint, so that empty ones and modes survive.
-fn folders(shipping: &Shipping<'_>, checkpoint: usize) -> Vec<Folder> {
-    let record = &shipping.capture.record;
+fn folders(seeder: &Seeder<'_>, checkpoint: usize) -> Vec<Folder> {
+    let record = &seeder.capture.record;
     let mut modes: BTreeMap<&str, u32> = BTreeMap::new();
     for taken in &record.state.checkpoints[..=checkpoint] {
         modes.extend(taken.folders.iter().map(|folder| (folder.path.as_str(), folder.mode)));
@@ -105,12 +124,12 @@ fn folders(shipping: &Shipping<'_>, checkpoint: usize) -> Vec<Folder> {
         }
     }
     let spelled = modes.into_iter().map(|(path, mode)| Folder { path: record.home_spelling(path), mode: mode & 0o777 });
-    spelled.filter(|folder| shipping.owns(&folder.path)).collect()
+    spelled.filter(|folder| seeder.owns(&folder.path)).collect()
 }
 
 /// Selected links that lead to a state directory, which is seeded under its own name.
-fn links(shipping: &Shipping<'_>) -> Vec<SeedLink> {
-    let record: &Capture = &shipping.capture.record;
+fn links(seeder: &Seeder<'_>) -> Vec<SeedLink> {
+    let record: &Capture = &seeder.capture.record;
     let to_state = record
         .state
         .selected_paths
@@ -122,7 +141,7 @@ fn links(shipping: &Shipping<'_>) -> Vec<SeedLink> {
             .find_map(|home| paths::below(&link.path, home))?
             .to_owned();
         let target = record.home_spelling(&link.physical);
-        (path != target && shipping.owns(&target) && !shipping.owns(&path)).then_some(SeedLink { path, target })
+        (path != target && seeder.owns(&target) && !seeder.owns(&path)).then_some(SeedLink { path, target })
     };
     to_state.filter_map(link).collect()
 }
@@ -147,8 +166,8 @@ fn runtime_place(path: &str) -> Option<&str> {
     })
 }
 
-fn explain(shipping: &Shipping<'_>, shipped: &Shipped, checkpoint: usize, options: &Options, notes: &mut Notes) {
-    let capture = shipping.capture;
+fn explain(seeder: &Seeder<'_>, shipped: &Snapshot, checkpoint: usize, options: &Options, notes: &mut Notes) {
+    let capture = seeder.capture;
     if options.synthetic_seed {
         notes.add("synthetic_seed", "The seed was made for the task. Read it before you publish the bundle.");
     } else {
@@ -168,8 +187,9 @@ fn explain(shipping: &Shipping<'_>, shipped: &Shipped, checkpoint: usize, option
         present.iter().filter(|path| path.starts_with('/') && owned::role(capture, path) <= Role::ApplicationState);
     notes.list("outside_home", "Outside the home, and so not seeded", outside);
     notes.list("shadowed_files", "Not seeded, as another file has the same place in the home", &capture.shadowed);
-    let lead = "Files changed in places that the bundle does not own; to own them, capture again with --state-path";
-    notes.list("unowned_changes", lead, owned::unowned_folders(capture, &shipping.owned));
+    let lead =
+        phrase!["Files changed in places that the bundle does not own; to own them, capture again with ", StatePath];
+    notes.list("unowned_changes", lead, owned::unowned_folders(capture, &seeder.owned));
     let held = capture.record.state.unretained_open_directories.iter().map(|folder| {
         let folder = capture.record.home_spelling(folder);
         let seeded: Vec<&String> = shipped.files.keys().filter(|path| paths::parent(path) == folder).collect();

@@ -1,6 +1,6 @@
 //! For each task, the recorded actions that did it.
 
-use super::shipped::Shipping;
+use super::snapshot::Seeder;
 use super::validation::Validation;
 use super::{Notes, Options};
 use crate::privacy::find_secret;
@@ -13,18 +13,12 @@ use std::collections::BTreeMap;
 pub type Solutions = BTreeMap<String, Recording>;
 
 /// What was recorded from the seed to `end`, without a withheld sign-in, and with the capture host scrubbed from its text.
-pub(super) fn excerpt(
-    shipping: &Shipping<'_>,
-    whole: &Recording,
-    options: &Options,
-    seed: &str,
-    end: &str,
-) -> Recording {
+pub(super) fn excerpt(seeder: &Seeder<'_>, whole: &Recording, options: &Options, seed: &str, end: &str) -> Recording {
     let sign_in = options.withholding.window.as_ref().map(|(from, to)| (from.as_str(), to.as_str()));
     let mut demonstration = whole.demonstration.excerpt(seed, end, sign_in);
     for Step { action, .. } in &mut demonstration.steps {
         if let Action::Type { text } = action
-            && let Some(scrubbed) = shipping.identity.scrub(text)
+            && let Some(scrubbed) = seeder.identity.scrub(text)
         {
             *text = scrubbed;
         }
@@ -33,17 +27,17 @@ pub(super) fn excerpt(
 }
 
 pub(super) fn plan(
-    shipping: &Shipping<'_>,
+    seeder: &Seeder<'_>,
     seed: &str,
     tasks: &[Validation],
     options: &Options,
     notes: &mut Notes,
 ) -> Result<Solutions> {
     let mut solutions = Solutions::new();
-    let Some(whole) = shipping.capture.recording()? else { return Ok(solutions) };
+    let Some(whole) = seeder.capture.recording()? else { return Ok(solutions) };
     let mut missing = Vec::new();
     for task in tasks {
-        let own = excerpt(shipping, &whole, options, seed, &task.end_checkpoint);
+        let own = excerpt(seeder, &whole, options, seed, &task.end_checkpoint);
         if let Some(kind) = find_secret(typed(&own.demonstration).as_bytes()) {
             missing.push(format!("{} ({kind} was typed)", task.name));
         } else if own.demonstration.steps.is_empty() {

@@ -1,9 +1,11 @@
 //! Admits only tasks that are valid on the files as a bundle ships them.
 
 use super::Options;
-use super::shipped::{Shipped, Shipping};
+use super::snapshot::{Seeder, Snapshot};
 use deskcap_core::error::{Code, Error, Result};
 use deskcap_core::likeness::likeness_of;
+use deskcap_core::phrase;
+use deskcap_core::phrase::Phrase;
 use deskcap_core::task::{Asset, Check, Grade, PLACEHOLDER_PROMPT, Task, Verdict};
 use deskcap_core::text::{list_some, nearest};
 use deskcap_core::value::Value;
@@ -11,7 +13,7 @@ use serde::Serialize;
 use std::collections::hash_map::{Entry, HashMap};
 
 /// How a task was shown to be valid.
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 pub struct Validation {
     pub name: String,
     pub checks: usize,
@@ -25,16 +27,16 @@ pub(super) fn near_checkpoint(name: &str) -> String {
 }
 
 /// The evidence for each of the options' tasks.
-pub(super) fn validate(shipping: &Shipping<'_>, seed: &Shipped, options: &Options) -> Result<Vec<Validation>> {
+pub(super) fn validate(seeder: &Seeder<'_>, seed: &Snapshot, options: &Options) -> Result<Vec<Validation>> {
     let names = || options.tasks.iter().map(|task| task.name.as_str());
     if let Some((unknown, _)) = options.task_ends.iter().find(|(name, _)| !names().any(|own| own == name)) {
         let next_step = nearest(unknown, names())
-            .map_or("Name one of the tasks, or add it with --task.".to_owned(), |meant| {
-                format!("Did you mean {meant}?")
+            .map_or(phrase!["Name one of the tasks, or add it with ", Task, "."], |meant| {
+                format!("Did you mean {meant}?").into()
             });
         return Err(Error::new(
             Code::TaskNotValid,
-            format!("--task-end names {unknown:?}, and no task has that name"),
+            format!("an end is given for {unknown:?}, and no task has that name"),
             next_step,
         ));
     }
@@ -43,57 +45,57 @@ pub(super) fn validate(shipping: &Shipping<'_>, seed: &Shipped, options: &Option
         if names().take(at).any(|earlier| earlier == task.name) {
             return Err(refusal(task, "another task has its name".into(), "Give each task a name of its own."));
         }
-        check_wording(shipping, task)?;
-        ends.push(end_of(shipping, options, task)?);
+        check_wording(seeder, task)?;
+        ends.push(end_of(seeder, options, task)?);
     }
     // A state is slow to ship and may be large, so it is made once and kept only until its last task.
     let (mut states, mut validations) = (HashMap::new(), Vec::new());
     for (at, (task, &end_at)) in options.tasks.iter().zip(&ends).enumerate() {
         let end = match states.entry(end_at) {
             Entry::Occupied(known) => known.into_mut(),
-            Entry::Vacant(place) => place.insert(shipping.at(end_at)?),
+            Entry::Vacant(place) => place.insert(seeder.at(end_at)?),
         };
-        validations.push(check_verdicts(shipping, task, seed, end, end_at)?);
+        validations.push(check_verdicts(seeder, task, seed, end, end_at)?);
         states.retain(|checkpoint, _| ends[at + 1..].contains(checkpoint));
     }
     Ok(validations)
 }
 
 /// The checkpoint at which `task` is done.
-fn end_of(shipping: &Shipping<'_>, options: &Options, task: &Task) -> Result<usize> {
+fn end_of(seeder: &Seeder<'_>, options: &Options, task: &Task) -> Result<usize> {
     let own = options.task_ends.iter().rfind(|(name, _)| *name == task.name).map(|(_, checkpoint)| checkpoint.as_str());
     let span =
-        shipping.capture.record.span(options.seed_checkpoint.as_deref(), own.or(options.end_checkpoint.as_deref()));
+        seeder.capture.record.span(options.seed_checkpoint.as_deref(), own.or(options.end_checkpoint.as_deref()));
     span.map(|(_, end)| end)
 }
 
-fn refusal(task: &Task, problem: String, next_step: &str) -> Error {
+fn refusal(task: &Task, problem: String, next_step: impl Into<Phrase>) -> Error {
     Error::new(Code::TaskNotValid, format!("the task {} is not valid: {problem}", task.name), next_step)
 }
 
 /// The task must have a prompt, read only what is shipped, and tell nothing of the capture host.
-fn check_wording(shipping: &Shipping<'_>, task: &Task) -> Result<()> {
-    let refuse = |problem: String, next_step: &str| Err(refusal(task, problem, next_step));
+fn check_wording(seeder: &Seeder<'_>, task: &Task) -> Result<()> {
+    let refuse = |problem: String, next_step: Phrase| Err(refusal(task, problem, next_step));
     if task.prompt == PLACEHOLDER_PROMPT || task.prompt.trim_start().starts_with("REPLACE:") {
         return refuse(
             "its prompt is still the placeholder".into(),
-            "Write what the agent is to do, or draft again with --prompt.",
+            phrase!["Write what the agent is to do, or draft again with ", Prompt, "."],
         );
     }
-    if shipping.identity.scrub_homes(&task.prompt) != task.prompt {
-        return refuse("its prompt names the capture's home".into(), "Write the path from ~/ instead.");
+    if seeder.identity.scrub_homes(&task.prompt) != task.prompt {
+        return refuse("its prompt names the capture's home".into(), "Write the path from ~/ instead.".into());
     }
     let is_telling = |asset: &Asset| match asset {
-        Asset::Base64(bytes) => shipping.identity.scrub(&String::from_utf8_lossy(bytes)).is_some(),
+        Asset::Base64(bytes) => seeder.identity.scrub(&String::from_utf8_lossy(bytes)).is_some(),
         Asset::Document(edit) => [&edit.before, &edit.after]
             .iter()
-            .any(|own| any_value(own, false, &|text| shipping.identity.scrub(text).is_some())),
+            .any(|own| any_value(own, false, &|text| seeder.identity.scrub(text).is_some())),
         Asset::Files(_) => false,
     };
     if let Some((name, _)) = task.assets.iter().find(|(_, asset)| is_telling(asset)) {
         return refuse(
             format!("the asset {name} names the capture's host or home"),
-            "Draft the task from the capture.",
+            "Draft the task from the capture.".into(),
         );
     }
     for check in &task.checks {
@@ -101,18 +103,21 @@ fn check_wording(shipping: &Shipping<'_>, task: &Task) -> Result<()> {
         let spelled = |place: &'_ String| {
             if check.target.root() == place { check.target.spelling().to_owned() } else { place.clone() }
         };
-        if let Some(path) = places.iter().find(|place| !shipping.can_serve(place)).map(spelled) {
-            let next_step =
-                format!("Check only files under {}, or capture again with --state-path.", list_some(&shipping.owned));
-            return refuse(format!("the check {id} reads {path}, which is outside the owned paths"), &next_step);
+        if let Some(path) = places.iter().find(|place| !seeder.can_serve(place)).map(spelled) {
+            let next_step = phrase![
+                format!("Check only files under {}, or capture again with ", list_some(&seeder.owned)),
+                StatePath,
+                "."
+            ];
+            return refuse(format!("the check {id} reads {path}, which is outside the owned paths"), next_step);
         }
-        if let Some(path) = places.iter().find(|place| shipping.withheld.contains(*place)) {
-            return refuse(format!("the check {id} reads {path}, which is withheld"), "Remove the check.");
+        if let Some(path) = places.iter().find(|place| seeder.withheld.contains(*place)) {
+            return refuse(format!("the check {id} reads {path}, which is withheld"), "Remove the check.".into());
         }
-        if check.with_alternatives().into_iter().any(|own| names_host(shipping, own)) {
+        if check.with_alternatives().into_iter().any(|own| names_host(seeder, own)) {
             return refuse(
                 format!("a value of the check {id} names the capture's host or home"),
-                "Write localhost or /home/user, as the seed does.",
+                "Write localhost or /home/user, as the seed does.".into(),
             );
         }
     }
@@ -121,14 +126,14 @@ fn check_wording(shipping: &Shipping<'_>, task: &Task) -> Result<()> {
 
 /// The task must fail on the seed and at its near miss, and pass at its end.
 fn check_verdicts(
-    shipping: &Shipping<'_>,
+    seeder: &Seeder<'_>,
     task: &Task,
-    seed: &Shipped,
-    end: &Shipped,
+    seed: &Snapshot,
+    end: &Snapshot,
     end_at: usize,
 ) -> Result<Validation> {
-    let refuse = |problem: String, next_step: &str| Err(refusal(task, problem, next_step));
-    let record = &shipping.capture.record;
+    let refuse = |problem: String, next_step: Phrase| Err(refusal(task, problem, next_step));
+    let record = &seeder.capture.record;
     let end_checkpoint = record.state.checkpoints[end_at].name.clone();
     let with = |grade: Grade, verdict| grade.checks.into_iter().filter(move |check| check.result == verdict);
     let on_seed = task.grade(seed);
@@ -138,13 +143,13 @@ fn check_verdicts(
         });
         return refuse(
             format!("no check fails on the seed as it is shipped, {why}"),
-            "Add a check for the edit, or name an earlier --seed-checkpoint.",
+            phrase!["Add a check for the edit, or name an earlier ", SeedCheckpoint, "."],
         );
     }
     if let Some(part) = on_seed.parts.iter().find(|part| part.result == Verdict::Passed && on_seed.score > Some(0.0)) {
         return refuse(
             format!("its part {} is done on the seed, so doing nothing would earn a score", part.id),
-            "Give those checks the role \"guard\", or add a goal to the part.",
+            "Give those checks the role \"guard\", or add a goal to the part.".into(),
         );
     }
     if let Some(check) = task.grade(end).checks.iter().find(|check| check.result != Verdict::Passed) {
@@ -152,13 +157,13 @@ fn check_verdicts(
             "the check {} does not pass at {end_checkpoint:?}: expected {}, found {}",
             check.id, check.expected, check.found
         );
-        return refuse(problem, "Mend the check, or say where the task is done with --task-end NAME=CHECKPOINT.");
+        return refuse(problem, phrase!["Mend the check, or say where the task is done with ", TaskEnd, "."]);
     }
     let near = record.checkpoint(&near_checkpoint(&task.name)).ok();
-    if near.map(|at| shipping.at(at)).transpose()?.is_some_and(|near| task.grade(&near).result != Verdict::Failed) {
+    if near.map(|at| seeder.at(at)).transpose()?.is_some_and(|near| task.grade(&near).result != Verdict::Failed) {
         return refuse(
             format!("no check fails at the near miss {:?}", near_checkpoint(&task.name)),
-            "Add a check that tells the two apart.",
+            "Add a check that tells the two apart.".into(),
         );
     }
     let failing_on_seed = with(on_seed, Verdict::Failed).map(|check| check.id).collect();
@@ -173,20 +178,20 @@ fn check_verdicts(
 
 /// Names, kinds and paths are not values, so that a host called `file` refuses no check. A guard's outline comes from
 /// shipped files, so only what the scrub would have replaced counts there.
-fn names_host(shipping: &Shipping<'_>, check: &Check) -> bool {
+fn names_host(seeder: &Seeder<'_>, check: &Check) -> bool {
     check.source.members().any(|(key, value)| match key {
         "lines" | "exact" | "contains" | "matches" | "pattern" | "value" | "where" | "matching" => {
-            any_value(value, false, &|text| shipping.identity.is_in(text.as_bytes()))
+            any_value(value, false, &|text| seeder.identity.is_in(text.as_bytes()))
         }
         "expect" | "record" | "within" | "after" => {
-            any_value(value, true, &|text| shipping.identity.scrub(text).is_some())
+            any_value(value, true, &|text| seeder.identity.scrub(text).is_some())
         }
         // Segment by segment, since the `/root` that leads into an XML view is nobody's home.
         "pointer" => value
             .as_str()
             .unwrap_or_default()
             .split('/')
-            .any(|segment| shipping.identity.holds_home(segment.replace("~1", "/").as_bytes())),
+            .any(|segment| seeder.identity.holds_home(segment.replace("~1", "/").as_bytes())),
         _ => false,
     })
 }

@@ -1,13 +1,14 @@
 //! Sign-in state that stays out of the bundle, and reaches a computer by variable instead.
 
 use super::Options;
-use super::shipped::Shipping;
 use crate::BundleFile;
 use crate::manifest::Withheld;
 use deskcap_core::capture::{Checkpoint, Content};
 use deskcap_core::error::{Code, Error, Result};
 use deskcap_core::files::{Files, companion_owner};
 use deskcap_core::paths::{self, to_text};
+use deskcap_core::phrase;
+use deskcap_core::phrase::Phrase;
 use deskcap_core::reading::Formats;
 use deskcap_core::roles::DCONF_DATABASE;
 use deskcap_core::text::slug;
@@ -27,7 +28,7 @@ pub struct Withholding {
     pub paths: Vec<String>,
 }
 
-fn refusal(message: impl Into<String>, next_step: &str) -> Error {
+fn refusal(message: impl Into<String>, next_step: impl Into<Phrase>) -> Error {
     Error::new(Code::Withhold, message, next_step)
 }
 
@@ -53,7 +54,7 @@ pub fn files(
         if last <= first {
             return Err(refusal(
                 format!("the checkpoint {to:?} does not come after {from:?}"),
-                "Swap --withhold-from and --withhold-to.",
+                phrase!["Swap ", WithholdFrom, " and ", WithholdTo, "."],
             ));
         }
         if !consented {
@@ -90,7 +91,8 @@ fn refuse_doubt(capture: &CaptureFolder, owned: &[String], window: RangeInclusiv
         capture.ownership.own_dconf_groups(&view)
     };
     if own_keys(window.start()) != own_keys(window.end()) {
-        let next_step = "Capture again, and sign in after the seed checkpoint; or consent with --seed-withheld.";
+        let next_step =
+            phrase!["Capture again, and sign in after the seed checkpoint; or consent with ", SeedWithheld, "."];
         return Err(refusal(
             "the application's dconf keys changed during the sign-in, and keys cannot be withheld",
             next_step,
@@ -100,17 +102,23 @@ fn refuse_doubt(capture: &CaptureFolder, owned: &[String], window: RangeInclusiv
 }
 
 /// A secret setting for each withheld file that the seed would have held, and the files as they were captured.
-pub fn settings(shipping: &Shipping<'_>, seed: usize, name: &str) -> Result<(Vec<Withheld>, Vec<BundleFile>)> {
-    let snapshot = shipping.capture.at(seed);
+pub fn settings(
+    capture: &CaptureFolder,
+    withheld: &BTreeSet<String>,
+    seed: usize,
+    name: &str,
+) -> Result<(Vec<Withheld>, Vec<BundleFile>)> {
+    let snapshot = capture.at(seed);
     let (mut settings, mut copies) = (Vec::<Withheld>::new(), Vec::new());
     let is_needed = |path: &&String| {
-        snapshot.content(path) != Content::Absent
-            && !path.ends_with("-shm")
-            && !super::owned::is_lock(shipping.capture, path)
+        snapshot.content(path) != Content::Absent && !path.ends_with("-shm") && !super::owned::is_lock(capture, path)
     };
-    for path in shipping.withheld.iter().filter(is_needed) {
+    for path in withheld.iter().filter(is_needed) {
         let unknown = |error| {
-            refusal(format!("the withheld file {path} is {error}"), "Capture again with --state-path naming it.")
+            refusal(
+                format!("the withheld file {path} is {error}"),
+                phrase!["Capture again with ", StatePath, " naming it."],
+            )
         };
         let bytes = snapshot.bytes(path).map_err(unknown)?.unwrap_or_default();
         if bytes.len() > LARGEST_FILE {
@@ -141,8 +149,11 @@ pub fn settings(shipping: &Shipping<'_>, seed: usize, name: &str) -> Result<(Vec
 /// The consent file to ship. Seeding withheld files needs one that holds that consent.
 pub fn consent(options: &Options) -> Result<Option<Vec<u8>>> {
     let refuse = |message: String| {
-        let next_step =
-            r#"Give --consent a file such as {"consents": [{"kind": "seed_sign_in"}]}, once the person has agreed."#;
+        let next_step = phrase![
+            "Give ",
+            Consent,
+            r#" a file such as {"consents": [{"kind": "seed_sign_in"}]}, once the person has agreed."#
+        ];
         Error::new(Code::Consent, message, next_step)
     };
     let Some(path) = &options.consent else {

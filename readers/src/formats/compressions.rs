@@ -4,11 +4,13 @@ use crate::limits;
 use deskcap_core::reader::{Claim, Descriptor, Driver, Edit, Reader, Rewritten, Shape, Source, ViewError};
 use deskcap_core::value::Value;
 
+type Unpack = fn(&[u8], &mut dyn Driver) -> Result<Vec<u8>, ViewError>;
+
 struct Compression {
     name: &'static str,
     summary: &'static str,
     is_it: fn(&[u8]) -> bool,
-    unpack: fn(&[u8], &mut dyn Driver) -> Result<Vec<u8>, ViewError>,
+    unpack: Unpack,
 }
 
 const MOZILLA: &[u8] = b"mozLz40\0";

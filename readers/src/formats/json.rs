@@ -22,6 +22,8 @@ impl Reader for Json {
         match (tokens.next(), tokens.next()) {
             (Ok(None), _) => Claim::No,
             _ if source.has_extension(&["json", "jsonc"]) => Claim::Likely,
+            // A table's header with a quoted name is a JSON array too.
+            (Ok(Some(Token::OpenBracket)), _) if source.has_extension(&["toml"]) => Claim::Possible,
             (Ok(Some(Token::OpenBrace)), Ok(Some(Token::String(_)))) => Claim::Likely,
             (Ok(Some(Token::OpenBracket)), Ok(Some(Token::OpenBrace | Token::String(_)))) => Claim::Likely,
             (Ok(Some(Token::OpenBrace | Token::OpenBracket)), _) => Claim::Possible,
@@ -98,12 +100,19 @@ impl<'a> Tokens<'a> {
     fn invalid(&self, problem: impl std::fmt::Display) -> ViewError {
         ViewError::Damaged(format!(
             "not valid JSON at {}: {problem}",
-            super::line_at(self.text, self.scanner.token_start())
+            crate::decode::line_at(self.text, self.scanner.token_start())
         ))
     }
 
     fn scan(&mut self) -> Result<Option<Token<'a>>, ViewError> {
-        self.scanner.scan().map_err(|error| self.invalid(error.kind()))
+        self.scanner.scan().map_err(|error| {
+            // Python writes these words unless it is told not to.
+            let rest = self.text.get(self.scanner.token_start()..).unwrap_or_default();
+            match ["NaN", "Infinity", "-Infinity"].into_iter().find(|word| rest.starts_with(word)) {
+                Some(word) => self.invalid(format_args!("{word} is not a number that JSON has")),
+                None => self.invalid(error.kind()),
+            }
+        })
     }
 
     pub fn next(&mut self) -> Result<Option<Token<'a>>, ViewError> {

@@ -57,8 +57,3 @@ fn claim_ambiguous(source: &Source<'_>, extensions: &[&str], has_signs: impl Fn(
         _ => Claim::No,
     }
 }
-
-/// "line 3", for the byte at `offset`.
-pub fn line_at(text: &str, offset: usize) -> String {
-    format!("line {}", 1 + memchr::memchr_iter(b'\n', &text.as_bytes()[..offset.min(text.len())]).count())
-}

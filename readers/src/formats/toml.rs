@@ -57,7 +57,7 @@ impl Reader for Toml {
 
 fn parse(text: &str) -> Result<Spanned<DeValue<'_>>, ViewError> {
     let table = DeTable::parse(text).map_err(|error| {
-        let line = super::line_at(text, error.span().map_or(0, |span| span.start));
+        let line = crate::decode::line_at(text, error.span().map_or(0, |span| span.start));
         ViewError::Damaged(format!("not valid TOML at {line}: {}", error.message()))
     })?;
     Ok(Spanned::new(table.span(), DeValue::Table(table.into_inner())))

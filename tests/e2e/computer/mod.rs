@@ -4,6 +4,7 @@ mod building;
 mod driving;
 mod grading;
 mod isolation;
+mod keeping;
 mod protocol;
 mod reset;
 mod witness;

@@ -162,7 +162,7 @@ fn a_password_is_refused_in_an_address_and_where_git_and_curl_keep_it() {
 #[test]
 fn a_pdf_that_names_the_home_is_shipped_whole_and_listed() {
     let script = format!(". ./in; pdf 'Printed from {HOME}/a.odt'");
-    let pdf = made_by(&script, include_str!("../tasks/examples/media.sh"));
+    let pdf = made_by(&script, include_str!("../../../readers/src/tests/examples/media.sh"));
     let made = Made::new().file(".pen/a.pdf", &pdf);
     let bundle = made.export(&[]);
     assert_eq!(bundle.seed(".pen/a.pdf"), pdf);

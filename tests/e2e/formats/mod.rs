@@ -1,13 +1,10 @@
 //! The readers and diffs, on real files and on bad ones.
 
 mod archives;
-mod contract;
 mod diffs;
 mod limits;
-mod messy_text;
 mod office;
 mod outside_tools;
-mod properties;
 
 use crate::support::{DESKCAP, Ran, deskcap, project, run, tool, write};
 use serde_json::Value;

@@ -3,8 +3,10 @@
 use super::*;
 use deskcap_core::pointer::Pointer;
 
+type Held = &'static [(&'static str, &'static str)];
+
 /// A case, the other family's extension, and what its end has at each pointer.
-const SAME: [(&str, &str, &[(&str, &str)]); 9] = [
+const SAME: [(&str, &str, Held); 9] = [
     (
         "calc-chart",
         "xlsx",

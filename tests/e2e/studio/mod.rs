@@ -5,6 +5,7 @@ mod guards;
 mod report;
 mod slow_journey;
 mod slow_recording;
+mod slow_tutorial;
 
 use crate::support::desktop::Owned;
 use crate::support::{DESKCAP, Ran, read_json, wait_for, write};
@@ -29,6 +30,10 @@ impl Studio {
         let scratch = tempfile::tempdir().unwrap();
         let mut command = Command::new(DESKCAP);
         command.args(["studio", "--desktop-entry", "org.xfce.mousepad", "--screen", "1024x640"]).current_dir(&scratch);
+        Self::of(command, scratch)
+    }
+
+    fn of(mut command: Command, scratch: tempfile::TempDir) -> Self {
         let (mut process, mut line) =
             (Owned::spawn(command.stdout(Stdio::piped()).stderr(Stdio::piped())), String::new());
         BufReader::new(process.0.stdout.as_mut().unwrap()).read_line(&mut line).unwrap();

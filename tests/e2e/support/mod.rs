@@ -4,7 +4,6 @@ pub mod apt;
 pub mod desktop;
 pub mod made;
 pub mod mcp;
-pub mod office;
 pub mod served;
 
 use serde_json::Value;

@@ -1,12 +1,9 @@
 //! The task file, `check` and `draft`.
 
 mod captured;
-mod checks;
 mod commands;
 mod corpus;
 mod drafting;
-mod examples;
-mod format_2;
 
 use crate::support::{DESKCAP, Ran, deskcap, project, read_json, run};
 use serde_json::Value;

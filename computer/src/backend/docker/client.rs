@@ -2,7 +2,7 @@
 
 use crate::Call;
 use deskcap_actors::doctor::{ENGINE_CLIENT_VARIABLE, engine_client};
-use deskcap_core::error::{Code, Error, Result};
+use deskcap_core::error::{Code, Error, OrLog, Result};
 use deskcap_core::paths::from_text;
 use std::io::{self, BufRead, BufReader, Read};
 use std::os::unix::process::CommandExt;
@@ -10,8 +10,8 @@ use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::time::{Duration, Instant};
 
-const PATIENCE: Duration = Duration::from_secs(120);
-const GLANCE: Duration = Duration::from_millis(50);
+const TIMEOUT: Duration = Duration::from_secs(120);
+const POLL_INTERVAL: Duration = Duration::from_millis(50);
 
 pub struct Client(String);
 
@@ -29,9 +29,9 @@ impl Drop for Running {
         // The group, since a build runs in a plugin of the client.
         if self.0.try_wait().is_ok_and(|status| status.is_none()) {
             let group = rustix::process::Pid::from_child(&self.0);
-            let _ = rustix::process::kill_process_group(group, rustix::process::Signal::KILL);
+            rustix::process::kill_process_group(group, rustix::process::Signal::KILL).or_log("end the engine's client");
         }
-        let _ = self.0.wait();
+        self.0.wait().or_log("reap the engine's client");
     }
 }
 
@@ -57,7 +57,7 @@ impl Client {
     pub fn output(&self, arguments: &[&str], call: &Call) -> Result<String> {
         let (mut out, mut complaint) = (Vec::new(), Vec::new());
         let keep = |stream, line| if stream == Stream::Out { out.push(line) } else { complaint.push(line) };
-        if self.run(self.command().args(arguments), PATIENCE, call, keep)? {
+        if self.run(self.command().args(arguments), TIMEOUT, call, keep)? {
             return Ok(out.join("\n"));
         }
         let message = format!("`{} {}` failed: {}", self.name(), arguments[0], complaint.join(" "));
@@ -80,7 +80,7 @@ impl Client {
         let mut heard = Instant::now();
         while heard.elapsed() < silence {
             call.proceed()?;
-            match lines.recv_timeout(GLANCE) {
+            match lines.recv_timeout(POLL_INTERVAL) {
                 Ok((stream, line)) => {
                     heard = Instant::now();
                     on_line(stream, line);

@@ -5,47 +5,16 @@ mod client;
 mod owner;
 
 use super::{Backend, RESIDENT, spawn_piped};
-use crate::reader_sandbox::Fresh;
 use crate::{Call, Source, Spec};
 use client::Client;
 use deskcap_core::error::{Code, Error, Result};
-use deskcap_core::task::commands::Sandbox;
 use deskcap_exporters::image::{self, Recipe};
 use deskcap_readers::files::Folder;
 use std::process::Child;
-use std::sync::Arc;
 
-const BASE_IMAGE_VARIABLE: &str = "DESKCAP_BASE_IMAGE";
-const BUILD_OPTIONS_VARIABLE: &str = "DESKCAP_BUILD_OPTIONS";
 /// The engine would log stdout, which carries every screenshot and file. Chromium wants more than the usual `/dev/shm`.
 const RUN: &str = "run --interactive --rm --pull never --network none --hostname localhost --log-driver none \
                    --user 1000:1000 --cap-drop ALL --security-opt no-new-privileges --shm-size 1g";
-
-/// How images are built. What is left out comes from the environment.
-#[derive(Clone, Default)]
-pub struct Building {
-    pub base_image: Option<String>,
-    /// More arguments for `docker build`.
-    pub options: Vec<String>,
-}
-
-fn variable(name: &str) -> Option<String> {
-    std::env::var(name).ok().filter(|value| !value.is_empty())
-}
-
-impl Building {
-    pub(crate) fn chosen_base(&self) -> Option<String> {
-        self.base_image.clone().or_else(|| variable(BASE_IMAGE_VARIABLE))
-    }
-
-    fn all_options(&self) -> Result<Vec<String>> {
-        let inherited = shlex::split(&variable(BUILD_OPTIONS_VARIABLE).unwrap_or_default()).ok_or_else(|| {
-            let message = format!("{BUILD_OPTIONS_VARIABLE} ends inside a quote");
-            Error::new(Code::Usage, message, "Write its words as in a shell, such as --network host.")
-        })?;
-        Ok([inherited, self.options.clone()].concat())
-    }
-}
 
 pub struct Docker {
     client: Client,
@@ -152,10 +121,8 @@ impl Backend for Docker {
         Err(Error::new(Code::CleanupUnverified, format!("the container {name} may be left: {problem}"), next_step))
     }
 
-    fn for_readers(&self) -> Arc<dyn Sandbox> {
-        let image = self.image.clone();
-        let another = move || Self { client: Client::from_environment(), image: image.clone(), container: None };
-        Arc::new(Fresh(move || Box::new(another()) as Box<dyn Backend>))
+    fn for_reader(&self) -> Box<dyn Backend> {
+        Box::new(Self { client: Client::from_environment(), image: self.image.clone(), container: None })
     }
 
     fn advice(&self) -> String {

@@ -35,7 +35,7 @@ impl ContentWriter<'_> {
 
     fn outline(&self, tree: &Tree, mut expect: Node) -> Outline {
         // A folder of mail that holds none may as well not be there.
-        let is_empty = |list: &Node| list.children.iter().all(|own| own.allows(|leeway| leeway.optional));
+        let is_empty = |list: &Node| list.children.iter().all(|own| own.allows(|tolerances| tolerances.optional));
         if self.content.versions.format == MAILDIR && expect.children.iter().all(is_empty) {
             expect.allow().optional = true;
         }

@@ -1,4 +1,4 @@
-//! The end's outline, with leeway wherever right attempts may differ from it.
+//! The end's outline, with tolerances wherever right attempts may differ from it.
 
 use super::patterns::loosen;
 use crate::draft::changes::{BULK, Edit, Path, Sort, chain, node_at, node_mut};
@@ -85,8 +85,8 @@ impl<'a> Expected<'a> {
             }
             (Sort::Changed, _) => node_mut(root, &edit.after).allow().other_values.push(earlier.value.clone()),
             (Sort::Added, _) => {
-                let leeway = node_mut(root, &edit.after).allow();
-                (leeway.optional, leeway.repeats) = (true, plan.held == Held::Repeated);
+                let tolerances = node_mut(root, &edit.after).allow();
+                (tolerances.optional, tolerances.repeats) = (true, plan.held == Held::Repeated);
             }
             (Sort::Removed, _) => {
                 let mut node = optional(earlier);
@@ -194,7 +194,7 @@ impl<'a> Expected<'a> {
                 Some(record) => look_alike(record, child),
                 None => {
                     with_preferences
-                        && child.leeway.is_none()
+                        && child.tolerances.is_none()
                         && child.name.starts_with(family)
                         && is_preference(&Name::of(&child.name), child.text())
                 }
@@ -208,7 +208,7 @@ impl<'a> Expected<'a> {
                 node_at(&self.root, &list).children.iter().chain(inserted).filter(is_kept).cloned().collect();
             holders.entry(list).or_insert(kept);
         }
-        holders.retain(|_, kept| kept.iter().any(|node| !node.allows(|leeway| leeway.optional)));
+        holders.retain(|_, kept| kept.iter().any(|node| !node.allows(|tolerances| tolerances.optional)));
         (!holders.is_empty()).then(|| finished(narrowed(&self.root, &mut Vec::new(), &holders), outlines))
     }
 }
@@ -224,9 +224,9 @@ fn narrowed(node: &Node, path: &mut Path, holders: &BTreeMap<Path, Vec<Node>>) -
             .extend(holders.keys().any(|holder| holder.starts_with(path)).then(|| narrowed(child, path, holders)));
         path.pop();
     }
-    let leeway = own.allow();
-    (leeway.open, leeway.unordered, leeway.optional) =
-        (!is_whole_list, is_whole_list, node.allows(|leeway| leeway.optional));
+    let tolerances = own.allow();
+    (tolerances.open, tolerances.unordered, tolerances.optional) =
+        (!is_whole_list, is_whole_list, node.allows(|tolerances| tolerances.optional));
     own
 }
 
@@ -259,7 +259,7 @@ fn finished(mut root: Node, outlines: &Outlines) -> Node {
         let is_long = is_large && node.children.len() >= LONG_LIST;
         for child in &mut node.children {
             finish(child, outlines, is_large);
-            if is_long && !child.children.is_empty() && child.walk().all(|inner| inner.leeway.is_none()) {
+            if is_long && !child.children.is_empty() && child.walk().all(|inner| inner.tolerances.is_none()) {
                 let known_by = shorten(&child.summary(), 80).into_owned();
                 (child.value, child.children, child.allow().digest_only) = (known_by.into(), Vec::new(), true);
             }

@@ -11,17 +11,18 @@ use crate::value::Value;
 pub fn loosen(root: &mut Node, path: &[usize]) {
     let node = node_mut(root, path);
     let is_leaf = node.children.is_empty();
-    let leeway = node.allow();
-    (leeway.any_value, leeway.optional) = (true, leeway.optional || is_leaf);
+    let tolerances = node.allow();
+    (tolerances.any_value, tolerances.optional) = (true, tolerances.optional || is_leaf);
 }
 
 /// `node`, which `judged` added, without the values that are free and the additions that are edits by themselves.
 pub fn of_addition(judged: &Judged, plan: &EditPlan, node: &Node) -> Node {
     fn what_matters(node: &Node) -> Node {
-        let kept = node.children.iter().filter(|child| !child.allows(|leeway| leeway.optional)).map(what_matters);
-        let value = if node.allows(|leeway| leeway.any_value) { Value::Null } else { node.value.clone() };
+        let kept =
+            node.children.iter().filter(|child| !child.allows(|tolerances| tolerances.optional)).map(what_matters);
+        let value = if node.allows(|tolerances| tolerances.any_value) { Value::Null } else { node.value.clone() };
         let mut own = Node::new(node.name.clone(), value, kept.collect());
-        let others = node.leeway.iter().flat_map(|leeway| &leeway.other_values);
+        let others = node.tolerances.iter().flat_map(|tolerances| &tolerances.other_values);
         others.for_each(|other| own.allow().other_values.push(other.clone()));
         own
     }

@@ -90,7 +90,7 @@ pub fn accept_alternatives(evidence: &Evidence<'_>, written: &mut Written, notes
         }
         notes.list(
             EITHER_ACCEPTED,
-            &format!("Right attempt {number} has another result, and the task accepts either, in"),
+            format!("Right attempt {number} has another result, and the task accepts either, in"),
             files,
         );
     }

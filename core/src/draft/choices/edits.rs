@@ -4,7 +4,7 @@ use super::asking::Asking;
 use crate::draft::changes::{BULK, Path, RowChanges, SlotKey, Sort, chain, node_at};
 use crate::draft::evidence::{Evidence, Vocabulary, choice_id};
 use crate::draft::meaning::{Content, Judged, Scope, Tree, field_choice, is_beside, is_placed_by, order_choice};
-use crate::draft::rules::{Class, Decided, Verdict, is_scratch};
+use crate::draft::rules::{Class, Decided, Intent, is_scratch};
 use crate::fold::without_idle_zeros;
 use crate::outline::{LINE_NODE, SCHEMA_NODE};
 use crate::paths::file_name;
@@ -116,8 +116,8 @@ impl Planner<'_, '_> {
             {
                 Held::Goal
             }
-            (Verdict::Incidental, _) => Held::Either,
-            (Verdict::Repeated, _) => Held::Repeated,
+            (Intent::Incidental, _) => Held::Either,
+            (Intent::Repeated, _) => Held::Repeated,
             _ => Held::Free,
         }
     }

@@ -31,7 +31,7 @@ impl Lookups {
             room -= bytes.len();
             let is_plain = |text: &String| !text.contains('\0') && !text.starts_with("From ");
             let text = String::from_utf8(bytes).ok().filter(is_plain).unwrap_or_else(|| {
-                let (reading, mut text) = (seed.glance(path).unwrap_or_default(), String::new());
+                let (reading, mut text) = (seed.read_once(path).unwrap_or_default(), String::new());
                 reading.document().or(reading.view.as_ref()).into_iter().for_each(|view| gather(view, &mut text));
                 text
             });

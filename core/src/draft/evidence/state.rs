@@ -30,7 +30,7 @@ impl<'a> State<'a> {
     }
 
     /// A reading that is wanted once, and so is not kept.
-    pub fn glance(&self, path: &str) -> Option<Reading> {
+    pub fn read_once(&self, path: &str) -> Option<Reading> {
         self.read_afresh(path, Formats::All)
     }
 

@@ -154,7 +154,7 @@ fn classify(
                 .into_iter()
                 .flatten()
                 .max_by_key(|own| own.document().is_some()),
-            _ if opened.replace(opened.get() + 1) < OPENED_HIDDEN_FILES => evidence.seed.glance(path),
+            _ if opened.replace(opened.get() + 1) < OPENED_HIDDEN_FILES => evidence.seed.read_once(path),
             _ => None,
         };
         (reading.as_ref().and_then(Reading::shape), reading.as_ref().map_or(Natures::UNKNOWN, Reading::natures))

@@ -6,7 +6,7 @@ use super::outlines::Outlines;
 use super::values;
 use crate::draft::changes::{BULK, Edit, RowChanges, SlotKey, Sort, leaves_below, slot_of};
 use crate::draft::evidence::looks::is_numeric;
-use crate::draft::rules::Verdict;
+use crate::draft::rules::Intent;
 use crate::table::{Table, TableName};
 use crate::value::Value;
 use std::collections::BTreeMap;
@@ -51,7 +51,7 @@ fn made_up_places(context: Context<'_>, outlines: &Outlines, edits: &[Edit]) -> 
         let leaves = leaves_below(&outlines.after, &judged.edit.after).into_iter();
         for (path, _) in leaves.take(if judged.edit.sort == Sort::Changed { 1 } else { usize::MAX }) {
             let is_made_up =
-                judged.decided.answer == Verdict::MadeUp || judged.made_up.iter().any(|(own, _)| *own == path);
+                judged.decided.answer == Intent::MadeUp || judged.made_up.iter().any(|(own, _)| *own == path);
             let (made_up, all) = places.entry(slot_of(&outlines.after, &path)).or_default();
             (*made_up, *all) = (*made_up + usize::from(is_made_up), *all + 1);
         }

@@ -4,7 +4,7 @@ use super::context::Context;
 use super::outlines::Outlines;
 use crate::draft::changes::{Edit, Path, Sort, chain, leaves_below, node_at, slot_of};
 use crate::draft::evidence::looks::{Name, is_clock_reading, is_prose};
-use crate::draft::rules::{self, Decided, OtherEnds, Rule, ValueFacts, Verdict};
+use crate::draft::rules::{self, Decided, Intent, OtherEnds, Rule, ValueFacts};
 use crate::nature::Nature;
 use crate::outline::{LINE_NODE, Node, SCHEMA_NODE, follow};
 use crate::value::Value;
@@ -15,7 +15,7 @@ const EDITS_A_PROMPT_NAMES: usize = 200;
 
 pub struct Judged {
     pub edit: Edit,
-    pub decided: Decided<Verdict>,
+    pub decided: Decided<Intent>,
     /// Whether the prompt gives its value, or names what was removed or moved.
     pub is_given: bool,
     /// Whether the prompt gives its value, or names its record.
@@ -32,7 +32,7 @@ pub struct Judged {
 
 impl Judged {
     pub fn is_meant(&self) -> bool {
-        self.decided.answer == Verdict::Meant
+        self.decided.answer == Intent::Meant
     }
 }
 
@@ -261,30 +261,30 @@ impl<'a> Whole<'a> {
         own_leaves.retain(|(path, _)| !is_inner(path));
         let mut first_made_up = None;
         for (path, _) in &own_leaves {
-            let decided = rules::verdict_on(&self.facts(at, &edit.within(path.clone()), true));
+            let decided = rules::intent_of(&self.facts(at, &edit.within(path.clone()), true));
             match decided.answer {
-                Verdict::Meant => alternatives.extend(self.alternatives(path).filter(|_| *path != edit.after)),
+                Intent::Meant => alternatives.extend(self.alternatives(path).filter(|_| *path != edit.after)),
                 _ => made_up.push((path.clone(), first_made_up.insert(decided).rule)),
             }
         }
         let is_new_store = edit.after.is_empty() && self.context.versions.natures().has_records();
         facts.is_holder = !inner.is_empty() && own_leaves.is_empty() && !is_new_store;
-        let (mut decided, is_holder) = (rules::verdict_on(&facts), facts.is_holder);
+        let (mut decided, is_holder) = (rules::intent_of(&facts), facts.is_holder);
         match (decided.answer, first_made_up) {
-            (Verdict::Meant, Some(own))
+            (Intent::Meant, Some(own))
                 if made_up.len() == own_leaves.len() && !edit.after.is_empty() && !facts.is_the_only_edit =>
             {
                 decided = own
             }
             // A time such as `deleted_at` says something by being there at all.
-            (Verdict::MadeUp, _)
+            (Intent::MadeUp, _)
                 if edit.sort == Sort::Added
                     && facts.in_record
                     && is_clock_reading(facts.after)
                     && !facts.names[0].is_stamp() =>
             {
                 made_up.push((edit.after.clone(), decided.rule));
-                decided = rules::verdict_on(&ValueFacts { is_compound: true, ..facts });
+                decided = rules::intent_of(&ValueFacts { is_compound: true, ..facts });
             }
             _ => {}
         }

@@ -33,7 +33,7 @@ pub enum Class {
 
 /// What a change to a value or a record is.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Verdict {
+pub enum Intent {
     Meant,
     /// Right attempts have it as it was before or as it is after.
     Incidental,
@@ -49,7 +49,7 @@ enum Test {
     Field(bool, fn(&FieldFacts<'_>) -> bool),
     /// Whether a list's order counts.
     List(bool, fn(&ListFacts) -> bool),
-    Value(Verdict, fn(&ValueFacts<'_>) -> bool),
+    Value(Intent, fn(&ValueFacts<'_>) -> bool),
     /// How closely a change in an office document is held.
     Office(Hold, fn(&OfficeFacts<'_>) -> bool),
     /// Whether a meant change is part of the task.
@@ -74,8 +74,8 @@ const fn sure(name: &'static str, reason: &'static str, test: Test) -> Rule {
 
 use crate::office::Hold;
 use Class::{Aside, Document, Settings, Store, Stray};
+use Intent::{Incidental, MadeUp, Meant, Repeated};
 use Test::{Field, File, List, Office, Scope, Value};
-use Verdict::{Incidental, MadeUp, Meant, Repeated};
 const COUNTS: bool = true;
 const IS_FREE: bool = false;
 
@@ -208,7 +208,7 @@ questions! {
     class_of(FileFacts<'_>) -> Class: File;
     field_counts(FieldFacts<'_>) -> bool: Field;
     order_counts(ListFacts) -> bool: List;
-    verdict_on(ValueFacts<'_>) -> Verdict: Value;
+    intent_of(ValueFacts<'_>) -> Intent: Value;
     hold_on(OfficeFacts<'_>) -> Hold: Office;
     is_in_scope(ScopeFacts<'_>) -> bool: Scope;
 }

@@ -4,9 +4,10 @@
 //! cells are grouped into areas.
 
 use super::{COLUMNS, Layout, ROWS, SIDES};
-use crate::diff::fingerprint;
+use crate::fingerprint::fingerprint;
 use crate::office::address::{Area, MOST_COLUMNS, MOST_ROWS};
-use crate::office::ledger::{Happening, Ledger, Seen, Site};
+use crate::office::change::{Happening, Site};
+use crate::office::ledger::{Ledger, Seen};
 use crate::office::lists::{AFTER, BEFORE, FOUND};
 use crate::office::words::joined;
 use crate::pairing::hash_of;

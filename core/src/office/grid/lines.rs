@@ -3,8 +3,9 @@
 use super::{COLUMNS, Layout, ROWS, SIDES};
 use crate::office::address::{Area, MOST_COLUMNS, MOST_ROWS, address, column_letters};
 use crate::office::aspects::number;
+use crate::office::change::{Happening, Site};
 use crate::office::facts::Facts;
-use crate::office::ledger::{Happening, Ledger, Seen, Site};
+use crate::office::ledger::{Ledger, Seen};
 use crate::office::lists::{AFTER, BEFORE, FOUND, Line, judge_order, places};
 use crate::office::words::{self, joined, quoted};
 use crate::text::{counted, list_some};

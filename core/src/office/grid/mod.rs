@@ -4,13 +4,13 @@
 mod cells;
 mod empty;
 mod lines;
-mod packing;
 mod sheet;
 
-pub use packing::packed;
 pub use sheet::Workbook;
+pub use sheet::packing::packed;
 
-use super::ledger::{Happening, Ledger, Site};
+use super::change::{Happening, Site};
+use super::ledger::Ledger;
 use super::lists::{AFTER, BEFORE, FOUND, Line, is_in_order, line_up};
 use crate::pairing::{Member, hash_of};
 use crate::value::Value;

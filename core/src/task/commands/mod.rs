@@ -5,7 +5,7 @@ mod output;
 
 pub use declaration::{CommandReader, FILE_MARK, Output};
 
-use super::file::{Asset, Assets};
+use super::{Asset, Assets};
 use crate::files::Files;
 use crate::paths;
 use crate::reader::ViewError;
@@ -39,6 +39,9 @@ pub struct UsualSandbox(pub &'static dyn Sandbox);
 
 inventory::collect!(UsualSandbox);
 
+/// The latest first, by the digest of the reader, the file's name and its bytes.
+type Answers = VecDeque<(String, Arc<str>)>;
+
 /// A task's command readers, with the place where they run.
 #[derive(Clone, Default)]
 pub struct Commands {
@@ -46,8 +49,7 @@ pub struct Commands {
     /// The seed's files, by their readers' ids.
     samples: Vec<(String, Arc<[u8]>)>,
     sandbox: Option<Arc<dyn Sandbox>>,
-    /// By the digest of the reader, the file's name and its bytes.
-    answers: Arc<Mutex<VecDeque<(String, Arc<str>)>>>,
+    answers: Arc<Mutex<Answers>>,
 }
 
 impl std::fmt::Debug for Commands {

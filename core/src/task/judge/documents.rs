@@ -22,31 +22,31 @@ fn illustrated(judgement: Judgement, unlike: Option<&(String, [Value; 2])>) -> J
     }
 }
 
-impl Subject {
-    /// Judges the `changes`, or with none whether anything else was changed.
-    pub fn judge_document(&mut self, asset: &str, changes: &[String], assets: &Assets) -> Result<Judgement, ViewError> {
-        let Some(Asset::Document(edit)) = assets.get(asset) else { return Ok(Judgement::of(false, Found::Nothing)) };
-        if self.is_absent() {
-            return Ok(Judgement::of(changes.is_empty() && edit.before.is_null(), Found::NoFile));
-        }
-        let outcome = match self.comparison.take_if(|(used, _)| used == asset) {
-            Some((_, outcome)) => outcome,
-            None => self.view().map(|view| edit.judge(view.get(DOCUMENT).unwrap_or(view)))?,
-        };
-        let (_, outcome) = self.comparison.insert((asset.to_owned(), outcome));
-        if changes.is_empty() {
-            return Ok(illustrated(
-                Judgement::unless(outcome.harm.clone(), Found::NoOtherChange),
-                outcome.unlike.get(""),
-            ));
-        }
-        let known: foldhash::HashSet<&String> = outcome.changes.iter().map(|change| &change.id).collect();
-        let unknown =
-            changes.iter().find(|id| !known.contains(id)).map(|id| format!("no change {id:?} in the asset {asset}"));
-        let miss = changes.iter().find_map(|id| outcome.misses.get(id).cloned());
-        Ok(illustrated(
-            Judgement::unless(miss.or(unknown), Found::AsExpected),
-            changes.iter().find_map(|id| outcome.unlike.get(id)),
-        ))
+/// Judges the `changes`, or with none whether anything else was changed.
+pub fn judge_document(
+    subject: &mut Subject,
+    asset: &str,
+    changes: &[String],
+    assets: &Assets,
+) -> Result<Judgement, ViewError> {
+    let Some(Asset::Document(edit)) = assets.get(asset) else { return Ok(Judgement::of(false, Found::Nothing)) };
+    if subject.is_absent() {
+        return Ok(Judgement::of(changes.is_empty() && edit.before.is_null(), Found::NoFile));
     }
+    let outcome = match subject.comparison.take_if(|(used, _)| used == asset) {
+        Some((_, outcome)) => outcome,
+        None => subject.view().map(|view| edit.judge(view.get(DOCUMENT).unwrap_or(view)))?,
+    };
+    let (_, outcome) = subject.comparison.insert((asset.to_owned(), outcome));
+    if changes.is_empty() {
+        return Ok(illustrated(Judgement::unless(outcome.harm.clone(), Found::NoOtherChange), outcome.unlike.get("")));
+    }
+    let known: foldhash::HashSet<&String> = outcome.changes.iter().map(|change| &change.id).collect();
+    let unknown =
+        changes.iter().find(|id| !known.contains(id)).map(|id| format!("no change {id:?} in the asset {asset}"));
+    let miss = changes.iter().find_map(|id| outcome.misses.get(id).cloned());
+    Ok(illustrated(
+        Judgement::unless(miss.or(unknown), Found::AsExpected),
+        changes.iter().find_map(|id| outcome.unlike.get(id)),
+    ))
 }

@@ -4,9 +4,9 @@ use crate::files::Files;
 use crate::paths;
 use crate::reader::ViewError;
 use crate::roles::TRASHED_FILES;
-use crate::task::file::{Asset, Assets};
 use crate::task::found::{Found, Judgement};
 use crate::task::kinds::*;
+use crate::task::{Asset, Assets};
 use crate::text::{sha256, shorten};
 
 /// Gathers what is wrong with a set of files: the first fault in words, and how many there are.

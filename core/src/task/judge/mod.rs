@@ -6,6 +6,7 @@ mod subject;
 mod tables;
 mod values;
 
+pub use documents::judge_document;
 pub use files::{of_folder, same_as};
 pub use subject::Subject;
 
@@ -63,7 +64,7 @@ impl Subject {
                 let as_expected =
                     if matches!(kind, Kind::Unchanged(_)) { Found::NoOtherChange } else { Found::AsExpected };
                 match self.outline(own.rules.as_ref())? {
-                    None => Judgement::of(own.expect.allows(|leeway| leeway.optional), Found::NoFile),
+                    None => Judgement::of(own.expect.allows(|tolerances| tolerances.optional), Found::NoFile),
                     Some(found) => Judgement::unless(first_difference(&own.expect, found), as_expected),
                 }
             }

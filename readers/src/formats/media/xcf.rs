@@ -66,7 +66,8 @@ fn properties<'a>(rest: &mut &'a [u8]) -> Result<Properties<'a>, ViewError> {
 }
 
 fn first_word(all: &Properties<'_>, kind: u32) -> Option<u32> {
-    word(&mut all.iter().find(|own| own.0 == kind)?.1.as_ref()).ok()
+    let mut data = all.iter().find(|own| own.0 == kind)?.1;
+    word(&mut data).ok()
 }
 
 /// The properties that have no field of their own. One that is all zeros is off.

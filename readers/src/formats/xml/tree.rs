@@ -60,7 +60,7 @@ pub fn read(text: &str, driver: &mut dyn Driver) -> Result<Value, ViewError> {
     let mut parser = quick_xml::Reader::from_str(text);
     builder.run(&mut parser).map_err(|error| match error {
         ViewError::Damaged(problem) => {
-            let line = crate::formats::line_at(text, parser.buffer_position() as usize);
+            let line = crate::decode::line_at(text, parser.buffer_position() as usize);
             ViewError::Damaged(format!("not well-formed XML at {line}: {problem}"))
         }
         other => other,

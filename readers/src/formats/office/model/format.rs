@@ -11,13 +11,6 @@ use std::collections::BTreeMap;
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Format(BTreeMap<Text, Option<Value>>);
 
-/// A length such as `2.5cm`, in points.
-pub fn points(length: &str) -> Option<f64> {
-    const UNITS: [(&str, f64); 6] =
-        [("pt", 1.0), ("cm", 72.0 / 2.54), ("mm", 7.2 / 2.54), ("in", 72.0), ("pc", 12.0), ("px", 0.75)];
-    UNITS.iter().find_map(|(unit, size)| Some(length.strip_suffix(unit)?.parse::<f64>().ok()? * size))
-}
-
 impl Format {
     pub fn set(&mut self, key: &str, value: Option<impl Into<Value>>) {
         self.0.insert(key.into(), value.map(Into::into));

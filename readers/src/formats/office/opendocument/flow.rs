@@ -1,7 +1,7 @@
 //! Paragraphs, lists and tables, wherever they stand.
 
+use super::is_shape;
 use super::properties::{settle_size, size_of};
-use super::shapes::is_shape;
 use super::styles::{Formats, Styles};
 use crate::formats::office::model::{self, Format, Paragraph, points, residue};
 use crate::formats::office::{Markup, Package};

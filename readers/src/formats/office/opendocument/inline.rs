@@ -1,8 +1,8 @@
 //! What stands in a paragraph: spans, fields, notes, tracked changes and shapes.
 
 use super::flow::{Flow, List};
+use super::is_shape;
 use super::properties::{settle_size, size_of};
-use super::shapes::is_shape;
 use crate::formats::office::Markup;
 use crate::formats::office::model::{Format, Paragraph, labelled, note, residue};
 use deskcap_core::reader::ViewError;

@@ -19,6 +19,13 @@ use deskcap_core::value::Element;
 use flow::Flow;
 use styles::Styles;
 
+const SHAPES: &str =
+    "frame custom-shape rect ellipse circle line polyline polygon path connector measure caption regular-polygon g";
+
+fn is_shape(element: Element<'_>) -> bool {
+    SHAPES.split(' ').any(|tag| tag == element.tag())
+}
+
 fn describe(package: &Package<'_>, format: &mut Format) {
     for property in package.root("meta.xml").into_iter().flat_map(|root| root.inside("meta")) {
         let name = property.get("name").filter(|_| property.tag() == "user-defined").unwrap_or(property.tag());

@@ -1,6 +1,5 @@
 //! A data style as the code that Office Open XML would give it.
 
-use super::styles::Styles;
 use crate::formats::office::Markup;
 use crate::formats::office::model::{numbers, residue};
 use deskcap_core::value::Element;
@@ -65,13 +64,13 @@ fn section(style: Element<'_>) -> String {
     style.elements().map(part).collect()
 }
 
-/// `None` for the general format.
-pub fn code<'a>(style: Element<'a>, styles: &Styles<'a>) -> Option<String> {
+/// `None` for the general format. `named` finds another number style.
+pub fn code<'a>(style: Element<'a>, named: impl Fn(Option<&'a str>) -> Option<Element<'a>>) -> Option<String> {
     let mapped = style.all("map").take(4).filter_map(|map| {
         let condition = map.get("condition")?.trim_start_matches("value()");
         let condition =
             if [">=0", ">0", "<0", "=0"].contains(&condition) { String::new() } else { format!("[{condition}]") };
-        Some(condition + &section(styles.find("data", map.get("apply-style-name"))?))
+        Some(condition + &section(named(map.get("apply-style-name"))?))
     });
     numbers::normalized(&mapped.chain([section(style)]).collect::<Vec<_>>().join(";"))
 }

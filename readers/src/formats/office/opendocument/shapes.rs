@@ -1,14 +1,13 @@
 //! Frames and drawn shapes, with their text, picture or chart.
 
 use super::flow::{Flow, Setting};
+use super::is_shape;
 use super::properties::paint;
 use crate::formats::office::Markup;
 use crate::formats::office::model::{Format, Shape, points, residue};
 use deskcap_core::reader::ViewError;
 use deskcap_core::value::{Element, Value};
 
-const SHAPES: &str =
-    "frame custom-shape rect ellipse circle line polyline polygon path connector measure caption regular-polygon g";
 /// The attributes that the view gives in its own words. Where a shape ends in a sheet follows from its size.
 const READ: [&str; 18] = [
     "x",
@@ -30,10 +29,6 @@ const READ: [&str; 18] = [
     "end-y",
     "name",
 ];
-
-pub fn is_shape(element: Element<'_>) -> bool {
-    SHAPES.split(' ').any(|tag| tag == element.tag())
-}
 
 fn place(element: Element<'_>, shape: &mut Shape) {
     let corners = if element.get("x1").is_some() { ["x1", "y1", "x2", "y2"] } else { ["x", "y", "width", "height"] };

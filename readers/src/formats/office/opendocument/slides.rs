@@ -1,8 +1,8 @@
 //! Slides in the order of the show, with what they inherit from their master pages.
 
 use super::flow::Flow;
+use super::is_shape;
 use super::properties::paint;
-use super::shapes::is_shape;
 use super::styles::Styles;
 use crate::formats::office::Markup;
 use crate::formats::office::model::{self, Format, residue, text_of};

@@ -127,7 +127,7 @@ impl<'a> Styles<'a> {
             for (style, _) in self.lineage(family, name).collect::<Vec<_>>().into_iter().rev() {
                 style.elements().for_each(|group| self.apply(group, &mut formats));
                 if let Some(data) = self.find("data", style.get("data-style-name")) {
-                    formats.frame.set("number_format", numbers::code(data, self));
+                    formats.frame.set("number_format", numbers::code(data, |name| self.find("data", name)));
                 }
             }
             self.resolved.insert(key, formats);

@@ -1,0 +1,163 @@
+//! `proof.json`: what was tried, and what came of it.
+//!
+//! These types are a promise. A field may be added with a default; anything else needs a new [`FORMAT_VERSION`].
+
+use crate::Bundle;
+use deskcap_core::error::{Code, Error, Result};
+use deskcap_core::files::Files;
+use deskcap_core::paths::to_text;
+use deskcap_readers::files::Folder;
+use serde::{Deserialize, Serialize};
+use std::path::Path;
+
+pub const FILE: &str = "proof.json";
+pub const FORMAT_VERSION: u32 = 1;
+const README: &str = "README.md";
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Proof {
+    pub format_version: u32,
+    /// The worst of its tasks'.
+    pub verdict: ProofStatus,
+    pub environment: String,
+    pub tasks: Vec<TaskProof>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ProofStatus {
+    Proven,
+    /// A fault of the harness left something untried.
+    Undecided,
+    Failed,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct TaskProof {
+    pub task: String,
+    pub task_sha256: String,
+    pub verdict: ProofStatus,
+    /// Why it is not proven, in sentences.
+    pub reasons: Vec<String>,
+    pub counts: Counts,
+    pub attempts: Vec<Attempt>,
+    pub backend: String,
+    pub seconds: f64,
+    pub finished_at: String,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Counts {
+    pub nothing_fails: bool,
+    pub replays: usize,
+    pub replays_passed: usize,
+    /// The derived attempts that the task failed or wrongly passed.
+    pub wrong_attempts: usize,
+    pub wrong_caught: usize,
+    /// Derived attempts that passed and saved the same content, and so were not wrong.
+    pub same_content: usize,
+    pub reset_restores: bool,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Attempt {
+    pub kind: Kind,
+    /// The step of the demonstration that was changed, counted from 1.
+    pub step: Option<usize>,
+    pub description: String,
+    pub outcome: Outcome,
+    /// Whether the outcome is one that a right task gives.
+    pub as_expected: bool,
+    /// The checks that did not pass, or what else happened.
+    pub details: Vec<String>,
+    /// For a derived attempt that passed: how its content differs from a replay's.
+    pub differences: Vec<Difference>,
+    /// For a replay that diverged: the screen that it met, as a path in the bundle.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub screenshot: Option<String>,
+    /// For a picture or a sound that was too far off.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub pictures: Option<deskcap_core::task::Pictures>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Kind {
+    Nothing,
+    Replay,
+    Reset,
+    StoppedBeforeSave,
+    Typo,
+    StepDropped,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Outcome {
+    Passed,
+    Failed,
+    /// A derived attempt passed, and saved what a replay saves.
+    SameContent,
+    /// A replay met a screen that was not the recorded one.
+    Diverged,
+    Restored,
+    NotRestored,
+    /// A fault of the harness. It is never a catch.
+    Undecided,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Difference {
+    pub file: String,
+    /// Empty for the whole file.
+    pub pointer: String,
+    /// What a replay saved there and what the attempt did, as JSON. `None` is nothing.
+    pub end: Option<String>,
+    pub attempt: Option<String>,
+}
+
+impl std::fmt::Display for Difference {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let [attempt, end] = [&self.attempt, &self.end].map(|side| side.as_deref().unwrap_or("nothing"));
+        let place = if self.pointer.is_empty() { String::new() } else { format!(" at {}", self.pointer) };
+        write!(out, "{}{place} has {attempt}, where the end state has {end}", self.file)
+    }
+}
+
+fn damaged(path: &Path, problem: impl std::fmt::Display) -> Error {
+    Error::new(
+        Code::DamagedBundle,
+        format!("{} cannot be read: {problem}", to_text(path)),
+        "Run `deskcap prove` again.",
+    )
+}
+
+impl Proof {
+    pub(super) fn of(bundle: &Bundle, tasks: Vec<TaskProof>) -> Self {
+        let verdict = tasks.iter().map(|task| task.verdict).max().unwrap_or(ProofStatus::Undecided);
+        Self { format_version: FORMAT_VERSION, verdict, environment: bundle.manifest.name.clone(), tasks }
+    }
+
+    /// The proof in a bundle's folder, if it has one.
+    pub fn read(folder: &Path) -> Result<Option<Self>> {
+        let path = folder.join(FILE);
+        let bytes = Folder::open(folder)?.bytes(FILE).map_err(|error| damaged(&path, error))?;
+        bytes.map(|bytes| Self::parse(&bytes, &path)).transpose()
+    }
+
+    pub fn parse(bytes: &[u8], path: &Path) -> Result<Self> {
+        deskcap_core::format_version::check_json(FILE, bytes, FORMAT_VERSION)?;
+        serde_json::from_slice(bytes).map_err(|error| damaged(path, error))
+    }
+
+    /// Writes it into the bundle, beside what was proven earlier of the bundle's other tasks as they are now.
+    pub(super) fn write(&self, bundle: &Bundle) -> Result<()> {
+        let earlier = Self::read(&bundle.folder).ok().flatten().map_or(Vec::new(), |proof| proof.tasks);
+        let latest = |digest: String| self.tasks.iter().chain(&earlier).find(|own| own.task_sha256 == digest).cloned();
+        let whole = Self::of(bundle, bundle.tasks.iter().filter_map(|task| latest(task.digest())).collect());
+        crate::write_json(&bundle.folder.join(FILE), &whole)?;
+        let readme = Folder::open(&bundle.folder)?.bytes(README).ok().flatten().unwrap_or_default();
+        let readme = deskcap_exporters::readme_with_proof(&String::from_utf8_lossy(&readme), &whole)?;
+        crate::write_whole(&bundle.folder.join(README), &readme)
+    }
+}

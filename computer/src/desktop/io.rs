@@ -1,0 +1,60 @@
+//! A desktop's screen, mouse and keyboard.
+
+use super::{Desktop, TIMEOUT};
+use crate::wire::{Area, Pointing, Request, Stillness, Watch};
+use deskcap_core::demonstration::Action;
+use deskcap_core::error::{Error, Result};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+/// What each typed character adds to the deadline.
+const TIME_PER_CHARACTER: Duration = Duration::from_millis(50);
+
+impl Desktop {
+    /// Has `viewer` called with what changes on the screen, from another thread, also during calls and after a reset.
+    pub fn watch(&mut self, watch: Watch, viewer: impl FnMut(Area, Vec<u8>) + Send + 'static) -> Result<()> {
+        *self.viewer.lock() = Some(Box::new(viewer));
+        self.watch = Some(watch);
+        self.ask(Request::Watch(self.watch), TIMEOUT)
+    }
+
+    pub fn stop_watching(&mut self) -> Result<()> {
+        self.watch = None;
+        let stopped = self.ask(Request::Watch(None), TIMEOUT);
+        *self.viewer.lock() = None;
+        stopped
+    }
+
+    /// Whether the screen held still for `quiet`, within `limit`.
+    pub fn await_still(&self, quiet: Duration, limit: Duration) -> Result<Stillness> {
+        let (quiet_ms, timeout_ms) = (quiet.as_millis() as u64, limit.as_millis() as u64);
+        self.ask(Request::AwaitStill { quiet_ms, timeout_ms }, limit + TIMEOUT)
+    }
+
+    /// The screen now, as a PNG. An unchanged screen gives the same allocation.
+    pub fn screen(&mut self) -> Result<Arc<Vec<u8>>> {
+        let known = self.screen.as_ref().map(|(hash, _)| *hash);
+        let (hash, mut blobs) = self.exchange(Request::Screenshot(known), Vec::new(), TIMEOUT)?;
+        if let Some(png) = blobs.pop() {
+            self.screen = Some((hash, Arc::new(png)));
+        }
+        self.screen.as_ref().map(|(_, png)| png.clone()).ok_or_else(|| Error::internal("no screenshot came"))
+    }
+
+    pub(crate) fn act(&mut self, action: Action) -> Result<()> {
+        let own_time = match &action {
+            Action::Type { text } => TIME_PER_CHARACTER * text.chars().count() as u32 + TIMEOUT,
+            Action::Drag { duration_ms, .. } => Duration::from_millis((*duration_ms).into()),
+            Action::Key { repeat, .. } => Duration::from_millis(500) * u32::from(*repeat),
+            _ => Duration::ZERO,
+        };
+        let sent = self.ask(Request::Act(action), own_time + TIMEOUT);
+        self.last_input = Some(Instant::now());
+        sent
+    }
+
+    /// Sends half an action of a person's mouse, which is neither logged nor recorded.
+    pub(crate) fn point(&mut self, pointing: Pointing) -> Result<()> {
+        self.ask(Request::Point(pointing), TIMEOUT)
+    }
+}

@@ -1,0 +1,114 @@
+//! An episode: a desktop with its seed and its application, which can be driven, reset and graded.
+
+mod grading;
+mod launching;
+
+pub use grading::Graded;
+pub use launching::Readiness;
+
+use crate::desktop::{Desktop, TIMEOUT};
+use crate::driver::{Driver, Object, Reply};
+use crate::wire::Request;
+use crate::{Call, Source, Spec, backend};
+use deskcap_core::error::{Code, Error, OrLog, Result};
+use deskcap_core::paths;
+use deskcap_core::text::list_some;
+
+pub struct Episode {
+    pub spec: Spec,
+    pub desktop: Desktop,
+    pub driver: Driver,
+    /// As of the last launch.
+    pub readiness: Readiness,
+    /// Why the last launch did not come to a window.
+    launch_fault: Option<Error>,
+}
+
+impl AsMut<Episode> for Episode {
+    fn as_mut(&mut self) -> &mut Self {
+        self
+    }
+}
+
+impl Episode {
+    pub fn start(spec: Spec, call: Call) -> Result<Self> {
+        spec.check()?;
+        crate::resident::check_hosted()?;
+        let desktop = Desktop::new(backend::choose(&spec, &call)?, spec.display, call);
+        let mut episode =
+            Self { spec, desktop, driver: Driver::default(), readiness: Readiness::unlaunched(), launch_fault: None };
+        episode.begin()?;
+        match episode.spec.source.launch().filter(|_| episode.spec.source.is_for_capture()) {
+            Some(later) => episode.desktop.ask(Request::Find(later), TIMEOUT)?,
+            None => episode.launch()?,
+        }
+        Ok(episode)
+    }
+
+    /// Leaves a new desktop with the seed in its home, or none at all.
+    fn begin(&mut self) -> Result<()> {
+        self.driver.forget_frames();
+        (self.readiness, self.launch_fault) = (Readiness::unlaunched(), None);
+        self.boot_and_seed().inspect_err(|_| self.desktop.shut_down().or_log("end a desktop that has no seed"))
+    }
+
+    fn boot_and_seed(&mut self) -> Result<()> {
+        let files = match &self.spec.source {
+            Source::Empty => Vec::new(),
+            Source::Application(request) => request.files.clone(),
+            Source::Bundle(bundle) => bundle.withheld_files()?,
+        };
+        self.desktop.boot()?;
+        if let Some(bundle) = self.spec.source.bundle() {
+            self.desktop.plant(&bundle.manifest.seed, bundle.seed.clone())?;
+        }
+        self.desktop.write(files)
+    }
+
+    /// Starts again from the seed, on a new desktop.
+    pub fn reset(&mut self, launch: bool) -> Result<()> {
+        if self.spec.source.is_for_capture() {
+            let message = "a computer that was started from a request has no seed to go back to";
+            return Err(Error::new(Code::Unsupported, message, "Close it and start another."));
+        }
+        self.begin()?;
+        if launch { self.launch() } else { Ok(()) }
+    }
+
+    /// Runs one of an agent's tools.
+    pub fn drive(&mut self, tool: &str, arguments: Object) -> Result<Reply> {
+        self.driver.drive(&mut self.desktop, tool, arguments)
+    }
+
+    /// Adds files to the environment. A bundle takes them only where a reset would remove them again, and its
+    /// application is restarted around the write, since it would not see them otherwise.
+    pub fn add(&mut self, files: Vec<(String, Vec<u8>)>) -> Result<()> {
+        let Some(bundle) = self.spec.source.bundle() else { return self.desktop.write(files) };
+        let owned = &bundle.manifest.owned_paths;
+        let is_owned =
+            |path: &str| paths::is_plain_relative(path) && owned.iter().any(|own| paths::is_within(path, own));
+        if let Some((path, _)) = files.iter().find(|(path, _)| !is_owned(path)) {
+            let next_step = format!("Add files only under {}.", list_some(owned));
+            return Err(Error::new(Code::InvalidArgument, format!("{path:?} is outside the owned paths"), next_step));
+        }
+        self.quit()?;
+        let written = self.desktop.write(files);
+        self.launch().and(written)
+    }
+
+    /// The files that are the environment's state, without those that are withheld. With no bundle to name them, they
+    /// are all that is not hidden.
+    pub fn state_paths(&self) -> Result<Vec<String>> {
+        let Some(bundle) = self.spec.source.bundle() else {
+            return Ok(self
+                .desktop
+                .list(&[String::new()])?
+                .into_iter()
+                .filter(|path| !paths::is_hidden(path))
+                .collect());
+        };
+        let mut found = self.desktop.list(&bundle.manifest.owned_paths)?;
+        found.retain(|path| !bundle.manifest.withheld_files.iter().any(|file| file.path == *path));
+        Ok(found)
+    }
+}

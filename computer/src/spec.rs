@@ -1,0 +1,151 @@
+//! What a computer is started from.
+
+use crate::building::Building;
+use crate::bundle::Bundle;
+use crate::wire::{Display, Launch};
+use deskcap_core::error::{Code, Error, Result};
+use deskcap_core::task::Task;
+use deskcap_exporters::{Options, Target};
+use schemars::JsonSchema;
+use serde::Deserialize;
+use std::ops::RangeInclusive;
+use std::sync::Arc;
+
+pub const DEFAULT_DISPLAY: Display = Display { width: 1280, height: 800, gl: false };
+const SIDES: RangeInclusive<u16> = 200..=8192;
+
+#[derive(Clone)]
+pub struct Spec {
+    pub source: Source,
+    pub display: Display,
+    pub backend: Choice,
+    pub building: Building,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Choice {
+    /// `local` if the application is installed on the host, and otherwise `docker`.
+    #[default]
+    Auto,
+    /// A bubblewrap sandbox that runs the host's own applications.
+    Local,
+    /// A container that installs what the request or the bundle declares.
+    Docker,
+    /// No sandbox of its own, for a container that is the computer.
+    #[serde(skip)]
+    Here,
+}
+
+#[derive(Clone)]
+pub enum Source {
+    /// A desktop with no application.
+    Empty,
+    Application(Request),
+    Bundle(Arc<Bundle>),
+}
+
+#[derive(Clone, Default)]
+pub struct Request {
+    pub desktop_entry: String,
+    pub arguments: Vec<String>,
+    /// Without one, any main window shows that the application is ready.
+    pub window_class: Option<String>,
+    /// How the application is installed, for a backend that installs it.
+    pub install: Option<Box<deskcap_exporters::image::Request>>,
+    /// What the home starts with, by path from it.
+    pub files: Vec<(String, Vec<u8>)>,
+    /// Whether the application waits to be launched by a capture. Such a computer also sees where packages come from.
+    pub for_capture: bool,
+}
+
+impl Spec {
+    pub(crate) fn check(&self) -> Result<()> {
+        let Display { width, height, .. } = self.display;
+        if SIDES.contains(&width) && SIDES.contains(&height) {
+            return Ok(());
+        }
+        let next_step = format!("Give sides from {} to {} pixels.", SIDES.start(), SIDES.end());
+        Err(Error::new(Code::InvalidArgument, format!("a screen cannot be {width}x{height}"), next_step))
+    }
+
+    /// Adds what a capture on such a computer cannot tell its export. Only a container has run the request's install.
+    pub fn inform(&self, is_container: bool, options: &mut Options) {
+        if let Source::Application(Request { install: Some(install), desktop_entry, .. }) = &self.source
+            && is_container
+        {
+            install.inform(desktop_entry, options);
+        }
+        if options.target == Target::Harbor {
+            options.base_image = options.base_image.take().or_else(|| self.building.chosen_base());
+        }
+    }
+}
+
+impl Source {
+    pub fn name(&self) -> &str {
+        match self {
+            Self::Empty => "desktop",
+            Self::Application(request) => &request.desktop_entry,
+            Self::Bundle(bundle) => &bundle.manifest.name,
+        }
+    }
+
+    pub fn bundle(&self) -> Option<&Arc<Bundle>> {
+        if let Self::Bundle(bundle) = self { Some(bundle) } else { None }
+    }
+
+    /// The bundle's task of that name, or without one, its only task.
+    pub fn task(&self, name: Option<&str>) -> Result<&Task> {
+        let named = name.map(|name| format!(" {name:?}")).unwrap_or_default();
+        let next_step = "Draft one by stopping a capture, or send the task itself.";
+        let none = || Error::new(Code::InvalidArgument, format!("this computer has no task{named}"), next_step);
+        self.bundle().ok_or_else(none)?.task(name)
+    }
+
+    pub fn is_for_capture(&self) -> bool {
+        matches!(self, Self::Application(Request { for_capture: true, .. }))
+    }
+
+    pub(crate) fn launch(&self) -> Option<Launch> {
+        match self {
+            Self::Empty => None,
+            Self::Application(request) => {
+                Some(Launch::DesktopEntry { id: request.desktop_entry.clone(), arguments: request.arguments.clone() })
+            }
+            Self::Bundle(bundle) => Some((&bundle.manifest.launch).into()),
+        }
+    }
+
+    pub(crate) fn window_class(&self) -> Option<String> {
+        match self {
+            Self::Empty => None,
+            Self::Application(request) => request.window_class.clone(),
+            Self::Bundle(bundle) => Some(bundle.manifest.launch.window.class.clone()),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_export_learns_the_install_that_ran_and_for_harbor_the_base() {
+        let install =
+            serde_json::from_str(r#"{"kind": "archive", "package": "pen", "dependencies": ["ink"]}"#).unwrap();
+        let spec = Spec {
+            source: Source::Application(Request { install: Some(install), ..Request::default() }),
+            display: DEFAULT_DISPLAY,
+            backend: Choice::Auto,
+            building: Building { base_image: Some("own".into()), options: Vec::new() },
+        };
+        let informed = |is_container, target| {
+            let mut options = Options { target, ..Options::default() };
+            spec.inform(is_container, &mut options);
+            (options.extra_packages, options.base_image)
+        };
+        assert_eq!(informed(true, Target::Harbor), (vec!["ink".into()], Some("own".into())));
+        assert_eq!(informed(false, Target::Agentenv), (Vec::new(), None));
+    }
+}
