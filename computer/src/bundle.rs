@@ -108,10 +108,12 @@ impl Bundle {
                 let lacking = lacking.unwrap_or_default();
                 let message =
                     format!("the bundle withholds ~/{path}{lacking}, and {variable} does not hold it in base64");
-                let next_step = format!(
-                    "Give --withheld-copy the folder that the export copied it into, or set it before deskcap \
-                     starts: export {variable}=$(base64 -w0 FILE)"
-                );
+                let next_step = deskcap_core::phrase![
+                    "Give ",
+                    WithheldCopy,
+                    " the folder that the export copied it into, or set it before deskcap starts: ",
+                    format!("export {variable}=$(base64 -w0 FILE)")
+                ];
                 Error::new(Code::Withhold, message, next_step)
             })
         };

@@ -45,7 +45,7 @@ pub fn package_file(
 ) -> Result<Option<String>> {
     if !is_web_url(url) {
         // The URL is not quoted, since it may hold a password.
-        let message = "--package-url is not an http:// or https:// URL without a user name or password";
+        let message = "the package's URL is not an http:// or https:// URL without a user name or password";
         return Err(Error::new(Code::PackageUrl, message, "Give a URL that a computer can download with no sign-in."));
     }
     let file = package.package_file.as_ref().ok_or_else(|| {

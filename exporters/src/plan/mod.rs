@@ -267,7 +267,7 @@ fn base_image(record: &Capture, options: &Options) -> Result<Option<String>> {
         return Ok(None);
     }
     if options.tasks.is_empty() {
-        let next_step = "Write one with `deskcap draft --task-out FILE`, and add it with --task FILE.";
+        let next_step = phrase!["Draft one, and add it with ", Task, "."];
         return Err(Error::new(Code::Usage, "Harbor runs tasks, and none was given", next_step));
     }
     // A derivative such as Linux Mint has no image, but its packages may come from an archive that has one.

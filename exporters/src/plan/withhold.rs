@@ -158,7 +158,7 @@ pub fn consent(options: &Options) -> Result<Option<Vec<u8>>> {
     };
     let Some(path) = &options.consent else {
         return if options.seed_withheld {
-            Err(refuse("--seed-withheld needs the person's consent".into()))
+            Err(refuse("seeding withheld files needs the person's consent".into()))
         } else {
             Ok(None)
         };

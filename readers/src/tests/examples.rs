@@ -141,7 +141,7 @@ fn rules_of(name: &str, example: &Example) -> BTreeSet<String> {
 }
 
 fn examples(file: &str) -> BTreeMap<String, Example> {
-    let text = std::fs::read_to_string(project(&format!("tests/e2e/tasks/examples/{file}.toml"))).unwrap();
+    let text = std::fs::read_to_string(project(&format!("readers/src/tests/examples/{file}.toml"))).unwrap();
     toml::from_str(&text).unwrap()
 }
 

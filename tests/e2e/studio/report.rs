@@ -26,7 +26,7 @@ fn the_page_shows_each_change_and_captured_text_stays_text() {
     assert_eq!(made.deskcap(&["report", "capture", "--task", "task.json"]).ok(), json!({"report": "report.html"}));
 
     let page = Browser::open(&format!("file://{}", made.path("report.html").display()));
-    for place in [".prompt", "#task li span", "#task code", "#timeline h3", "#changes code", "ins", "#limitations"] {
+    for place in [".prompt", "#task li div", "#task code", "#timeline h3", "#changes code", "ins", "#limitations"] {
         assert_text_stayed_text(&page, place);
     }
     page.read("document.querySelectorAll('details').forEach((part) => part.open = true)");

@@ -92,7 +92,7 @@ fn an_export_admits_only_tasks_that_are_valid_on_the_shipped_files() {
         let message = export(&task("milk", prompt, check)).refused("task_not_valid");
         assert!(message.contains(cause) && !bundle.exists(), "{message}");
     }
-    assert!(export(&task("eggs", "p", line("eggs"))).refused("task_not_valid").contains("--task-end"));
+    assert!(export(&task("eggs", "p", line("eggs"))).refused("task_not_valid").contains("an end is given for"));
 
     let (milk, eggs) = (task("milk", "p", line("milk")), desktop.root.join("eggs.json"));
     let badly_named = deskcap(&[&"draft", &capturing.folder, &"--name", &"Add Eggs"]).refused("invalid_task");

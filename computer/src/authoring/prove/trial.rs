@@ -114,7 +114,7 @@ impl Prover<'_> {
             Trial::Nothing => {}
             Trial::Reset => return self.reset(episode, attempt).map(|()| None),
             Trial::Derived(deviation, _) => {
-                drop(replay::replay(episode, self.recording, Some(deviation), |_, _| Ok(()))?)
+                replay::replay(episode, self.recording, Some(deviation), |_, _| Ok(()))?;
             }
             Trial::Replay(number) => {
                 let passes =

@@ -88,8 +88,12 @@ impl Log {
         let cause = self.lines.iter().rev().find_map(|line| line.split_once(FAILURE_MARK));
         let cause = cause.map(|(_, cause)| format!(": {cause}")).unwrap_or_default();
         let log = self.lines.make_contiguous().join("\n");
-        let next_step = "Mend what it says. Name another base with --base-image or DESKCAP_BASE_IMAGE, and give the \
-                         build a proxy or the host's network with --build-option or DESKCAP_BUILD_OPTIONS.";
+        let next_step = deskcap_core::phrase![
+            "Mend what it says. Name another base with ",
+            BaseImage,
+            " or DESKCAP_BASE_IMAGE, and give the \
+                         build a proxy or the host's network with --build-option or DESKCAP_BUILD_OPTIONS."
+        ];
         let message = format!("the image for {name} could not be built{cause}. The end of its log:\n{log}");
         Error::new(Code::ImageBuild, message, next_step)
     }

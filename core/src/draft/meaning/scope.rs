@@ -61,13 +61,15 @@ fn own_names(nodes: &[&Node]) -> Vec<Name> {
 
 fn file_facts<'a>(evidence: &Evidence<'_>, inventory: &Inventory, file: &'a File, earlier: &Earlier) -> ScopeFacts<'a> {
     let (path, content, prompt) = (&file.change.path, file.content.as_deref(), &evidence.prompt);
-    let is_binary = content.is_some_and(|own| {
-        own.versions.format == BINARY && own.versions.end.is_some()
-            || own.office.as_ref().is_some_and(|edit| edit.is_media())
-    });
+    let is_media = |own: &Content| own.office.as_ref().is_some_and(|edit| edit.is_media());
+    let is_binary =
+        content.is_some_and(|own| own.versions.format == BINARY && own.versions.end.is_some() || is_media(own));
+    // Of pictures or sounds that were edited in place, none is made from another, nor from itself.
+    let is_edited_media = file.change.happened == Happened::Modified && content.is_some_and(is_media);
+    let is_source = |own: &Content| own.versions.format != BINARY && !(is_edited_media && is_media(own));
     let is_edited_namesake = |other: &File| {
         let is_edited = other.change.happened == Happened::Modified
-            && other.content.as_deref().is_some_and(|own| own.versions.format != BINARY && own.has_meant_change());
+            && other.content.as_deref().is_some_and(|own| is_source(own) && own.has_meant_change());
         is_edited && (parent(&other.change.path), stem(&other.change.path)) == (parent(path), stem(path))
     };
     let is_asked_for =

@@ -2,7 +2,7 @@
 //!
 //! A rule decides one of six questions from facts that the next stage gathers, and the first that holds has the word.
 //! Evidence comes first, then what the format says, then general signs. No rule knows an application, and none that
-//! loosens a check reads the prompt's words. `tests/e2e/tasks/examples` has an example of each.
+//! loosens a check reads the prompt's words. `readers/src/tests/examples` has an example of each.
 
 mod fields;
 mod files;
