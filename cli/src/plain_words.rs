@@ -1,12 +1,11 @@
-//! Checks and actions as the studio and the report say them.
+//! Checks as the studio and the report say them.
 
 use crate::change_text::readable_pointer;
-use deskcap_core::demonstration::{Action, Button, Direction};
 use deskcap_core::outline::{Node, Query};
 use deskcap_core::pointer::Pointer;
 use deskcap_core::task::Check;
 use deskcap_core::task::kinds::{Count, Filter, Kind, LineCount, LineTest, Lines, Wanted};
-use deskcap_core::text::{counted, list_some, printable, shorten};
+use deskcap_core::text::{capitalised, counted, list_some, printable, shorten};
 use deskcap_core::value::Value;
 
 const QUOTED_CHARACTERS: usize = 200;
@@ -17,11 +16,6 @@ fn quoted(text: &str) -> String {
 
 fn value_words(value: &Value) -> String {
     value.as_str().map_or_else(|| shorten(&value.to_string(), QUOTED_CHARACTERS).into_owned(), quoted)
-}
-
-pub fn capitalised(text: &str) -> String {
-    let mut characters = text.chars();
-    characters.next().into_iter().flat_map(char::to_uppercase).chain(characters).collect()
 }
 
 /// A readable pointer without its syntax: `Sheet “Expenses” › Cell (Row 1, Col 3)`.
@@ -136,49 +130,4 @@ pub fn check(check: &Check) -> String {
         Kind::AnyOf(own) => own.checks.iter().map(self::check).collect::<Vec<_>>().join("; or else: "),
         _ => capitalised(&check.expectation()),
     })
-}
-
-pub fn action(action: &Action) -> String {
-    let held = |modifiers: &[String]| modifiers.iter().map(|key| format!("{}+", key_name(key))).collect::<String>();
-    let side = |button: &Button| match button {
-        Button::Left => "",
-        Button::Middle => "middle-",
-        Button::Right => "right-",
-    };
-    printable(&capitalised(&match action {
-        Action::Click { x, y, button, count, modifiers } => {
-            let times = match count {
-                2 => "double-",
-                3 => "triple-",
-                _ => "",
-            };
-            format!("{}{times}{}click at {x}, {y}", held(modifiers), side(button))
-        }
-        Action::Drag { path, button, modifiers, .. } => {
-            let [[x, y], [to_x, to_y]] = [path.first(), path.last()].map(|point| point.copied().unwrap_or_default());
-            format!("{}{}drag from {x}, {y} to {to_x}, {to_y}", held(modifiers), side(button))
-        }
-        Action::Scroll { direction, amount, modifiers, .. } => {
-            let way = match direction {
-                Direction::Up => "up",
-                Direction::Down => "down",
-                Direction::Left => "left",
-                Direction::Right => "right",
-            };
-            format!("{}scroll {way} by {amount}", held(modifiers))
-        }
-        Action::Type { text } => format!("type {}", quoted(&text.replace('\n', "↵"))),
-        Action::Key { keys, repeat } => {
-            let chord = keys.iter().map(|key| key_name(key)).collect::<Vec<_>>().join("+");
-            format!("press {chord}{}", if *repeat > 1 { format!(" {repeat} times") } else { String::new() })
-        }
-    }))
-}
-
-fn key_name(key: &str) -> String {
-    match key {
-        "Control" => "Ctrl".into(),
-        " " => "Space".into(),
-        _ => capitalised(key.trim_start_matches("Arrow")),
-    }
 }

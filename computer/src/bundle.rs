@@ -73,6 +73,10 @@ impl Bundle {
         Err(Error::new(Code::InvalidArgument, message, next_step))
     }
 
+    pub(crate) fn stored_results(&self, task: &str) -> &[manifest::StoredResult] {
+        self.manifest.results.get(task).map_or(&[], Vec::as_slice)
+    }
+
     /// The recorded steps that do a task. There is at least one.
     pub fn recording(&self, task: &str) -> Result<Recording> {
         let Some(folder) = self.manifest.demonstrations.get(task) else {

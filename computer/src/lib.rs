@@ -20,6 +20,7 @@ pub mod driver;
 mod episode;
 pub mod image;
 pub mod keys;
+mod parallel;
 mod reader_sandbox;
 pub mod resident;
 pub mod settle;
@@ -51,6 +52,11 @@ fn cancelled() -> Error {
 /// Now, as RFC 3339 in UTC.
 fn timestamp() -> String {
     humantime::format_rfc3339_millis(std::time::SystemTime::now()).to_string()
+}
+
+/// In milliseconds since 1970.
+fn now_ms() -> u64 {
+    std::time::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis() as u64
 }
 
 /// A result of ours as JSON.

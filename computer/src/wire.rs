@@ -4,7 +4,7 @@
 //! A packet is a count, then that many parts, each after its length. The first part is JSON, and the rest are blobs.
 
 use deskcap_core::capture::ExitStatus;
-use deskcap_core::demonstration::{Action, Button};
+use deskcap_core::demonstration::{self, Action, Bounds, Button};
 use deskcap_core::error::Result;
 use deskcap_exporters::manifest;
 use schemars::JsonSchema;
@@ -68,6 +68,10 @@ pub enum Request {
         timeout_ms: u64,
     },
     Windows,
+    /// Answers [`Scene`].
+    Scene,
+    /// Answers the [`Node`] at a point of the window or the menu that lies there, if it has a name.
+    Control(Area, [u16; 2]),
     Tree {
         max_nodes: usize,
     },
@@ -149,6 +153,12 @@ pub struct Area {
     pub height: u32,
 }
 
+impl From<Area> for Bounds {
+    fn from(Area { x, y, width, height }: Area) -> Self {
+        [x, y, width as i32, height as i32]
+    }
+}
+
 /// How a wait for a still screen ended.
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub enum Stillness {
@@ -189,6 +199,30 @@ pub struct Window {
     pub visible: bool,
     /// In screen pixels, without the frame.
     pub bounds: Area,
+}
+
+impl From<&Window> for demonstration::Window {
+    fn from(window: &Window) -> Self {
+        let Window { title, class, main, bounds, .. } = window.clone();
+        Self { title, class, is_dialog: !main, bounds: bounds.into() }
+    }
+}
+
+/// What lies on the screen, each list from the lowest.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Scene {
+    pub windows: Vec<Window>,
+    pub menus: Vec<Area>,
+}
+
+impl Scene {
+    pub fn shown(&self) -> impl DoubleEndedIterator<Item = &Window> {
+        self.windows.iter().filter(|own| own.visible)
+    }
+
+    pub fn focused(&self) -> Option<&Window> {
+        self.shown().find(|own| own.focused)
+    }
 }
 
 #[derive(Default, Serialize, Deserialize, JsonSchema)]

@@ -114,6 +114,11 @@ pub fn words(name: &str) -> Vec<String> {
     found
 }
 
+pub fn capitalised(text: &str) -> String {
+    let mut characters = text.chars();
+    characters.next().into_iter().flat_map(char::to_uppercase).chain(characters).collect()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -16,13 +16,22 @@ pub struct Rendered {
 }
 
 pub fn bundle(plan: Plan, target: Target, rendered: Rendered) -> Result<Bundle> {
-    let Plan { mut manifest, files: own_files, solutions, consent, withheld_copies, identity, mut report, .. } = plan;
+    let Plan {
+        mut manifest, files: own_files, solutions, results, consent, withheld_copies, identity, mut report, ..
+    } = plan;
     let Rendered { mut files, twins } = rendered;
     let tasks: Vec<Heading> = manifest.tasks.iter().map(|task| Heading::of(task)).collect::<Result<_>>()?;
     for (task, recording) in tasks.iter().filter_map(|task| Some((task, solutions.get(&task.name)?))) {
         let folder = demonstration::folder(target, &task.name);
         files.extend(demonstration::files(task, recording)?.into_iter().map(|file| file.moved_into(&folder)));
         manifest.demonstrations.insert(task.name.clone(), folder);
+    }
+    for (task, results) in results {
+        for ((mut result, own), number) in results.into_iter().zip(1..) {
+            result.folder = demonstration::result_folder(target, &task, number);
+            files.extend(own.into_iter().map(|file| file.moved_into(&result.folder)));
+            manifest.results.entry(task.clone()).or_default().push(result);
+        }
     }
     let in_env = |file: &str| paths::join(&manifest.files_root, file);
     for list in [&mut report.scrubbed_files, &mut report.recompressed_files] {

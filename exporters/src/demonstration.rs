@@ -2,7 +2,7 @@
 
 use crate::heading::Heading;
 use crate::{BundleFile, Target, templates};
-use deskcap_core::demonstration::{self, Action, Demonstration};
+use deskcap_core::demonstration::{self, Demonstration, Step};
 use deskcap_core::error::Result;
 use deskcap_readers::recording::Recording;
 use serde::Serialize;
@@ -18,6 +18,14 @@ pub fn folder(target: Target, task: &str) -> String {
     match target {
         Target::Agentenv => format!("demonstrations/{task}"),
         Target::Harbor => format!("{task}/solution"),
+    }
+}
+
+/// The same for the files that an attempt saved.
+pub fn result_folder(target: Target, task: &str, number: usize) -> String {
+    match target {
+        Target::Agentenv => format!("results/{task}/{number}"),
+        Target::Harbor => format!("{task}/results/{number}"),
     }
 }
 
@@ -43,17 +51,17 @@ fn trajectory(task: &Heading, shown: &Demonstration) -> Value {
             .map(|path| json!({"type": "image", "source": {"media_type": "image/png", "path": path}}))
     };
     let asked: Vec<Value> = [json!({"type": "text", "text": task.prompt})].into_iter().chain(image(0)).collect();
-    let acted = |(at, action): (usize, &Action)| {
-        let (id, (name, arguments)) = (format!("step-{}", at + 1), tool_call(json!(action)));
+    let acted = |(at, step): (usize, &Step)| {
+        let (id, (name, arguments)) = (format!("step-{}", at + 1), tool_call(json!(step.action)));
         json!({
             "step_id": at + 2,
             "source": "agent",
-            "message": "",
+            "message": step.words(),
             "tool_calls": [{"tool_call_id": id, "function_name": name, "arguments": arguments}],
             "observation": {"results": [{"source_call_id": id, "content": image(at + 1).map(|image| [image])}]},
         })
     };
-    let actions = shown.steps.iter().map(|step| &step.action).enumerate().map(acted);
+    let actions = shown.steps.iter().enumerate().map(acted);
     json!({
         "schema_version": "ATIF-v1.8",
         "agent": {"name": "deskcap-demonstration", "version": env!("CARGO_PKG_VERSION")},

@@ -18,8 +18,8 @@ mod templates;
 pub use demonstration::readme_with_proof;
 pub use harbor::{Collected, collect};
 pub use plan::{
-    DownloadInstall, Options, Preview, Rehearsal, Report, Target, Withholding, Wording, draft, draft_with,
-    withheld_files,
+    ATTEMPT_HOME, Attempt, DownloadInstall, Options, Preview, Rehearsal, Report, Target, Withholding, Wording, draft,
+    draft_with, withheld_files,
 };
 pub use plant::plant;
 

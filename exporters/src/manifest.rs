@@ -45,7 +45,34 @@ pub struct Manifest {
     /// By a task's name, the folder of the bundle that holds its `demonstration.json`.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub demonstrations: BTreeMap<String, String>,
+    /// By a task's name, the saved files that its proof goes by.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub results: BTreeMap<String, Vec<StoredResult>>,
     pub limitations: Vec<Limitation>,
+}
+
+/// What an attempt is to its task.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Standing {
+    /// The task's own demonstration.
+    Own,
+    /// Another right way of doing it.
+    Right,
+    /// A wrong way, which must fail.
+    Wrong,
+}
+
+/// How an attempt left the files that its task reads. Paths are relative to the home.
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
+pub struct StoredResult {
+    pub standing: Standing,
+    /// The folder of the bundle that holds `files`.
+    pub folder: String,
+    /// Those that differ from the seed's.
+    pub files: Vec<String>,
+    pub removed: Vec<String>,
+    pub folders: Vec<String>,
 }
 
 /// A `deskcap` binary. The bundle supports the architectures that it has one for.

@@ -10,6 +10,7 @@ mod seeding;
 
 pub mod capture_folder;
 pub mod compare;
+pub mod editing;
 pub mod files;
 pub mod output;
 pub mod recording;

@@ -52,6 +52,11 @@ impl Proof {
         self.0.verdict == ProofStatus::Proven
     }
 
+    /// The same for a bundle with a task that has no recorded steps, of which only the files could be tried.
+    pub fn is_proven_on_files(&self) -> bool {
+        self.0.verdict <= ProofStatus::ProvenOnFiles
+    }
+
     /// Why it is not, in sentences.
     pub fn reasons(&self) -> Vec<&str> {
         self.0.tasks.iter().flat_map(|task| &task.reasons).map(String::as_str).collect()

@@ -15,7 +15,7 @@ use std::time::Duration;
     The screen has the size of the demonstration's.")]
 #[command(mut_arg("screen", |screen| screen.hide(true)))]
 pub struct Arguments {
-    /// The folder that an export wrote, from a capture with a recorded demonstration
+    /// The folder that an export wrote
     bundle: PathBuf,
     /// Prove only this task [default: all]
     #[arg(long, value_name = "NAME")]
@@ -40,7 +40,7 @@ pub fn run(arguments: Arguments, output: &Output) -> Result<Status> {
         let proof = blocking(move || bundle.prove(task.as_deref(), &options)).await?.0;
         output.result(&proof, |out| write_text(out, &proof))?;
         Ok(match proof.verdict {
-            ProofStatus::Proven => Status::Done,
+            ProofStatus::Proven | ProofStatus::ProvenOnFiles => Status::Done,
             ProofStatus::Failed => Status::TaskFailed,
             ProofStatus::Undecided => Status::Undecided,
         })
@@ -57,7 +57,7 @@ fn spinner() -> ProgressBar {
 fn write_text(out: &mut dyn Write, proof: &Proof) -> io::Result<()> {
     for task in &proof.tasks {
         writeln!(out)?;
-        for attempt in &task.attempts {
+        for attempt in task.attempts.iter().chain(task.states.iter().filter(|own| !own.as_expected)) {
             let (style, sign) = match attempt.outcome {
                 _ if attempt.as_expected => (GREEN, '✓'),
                 Outcome::Undecided => (YELLOW, '?'),
@@ -65,27 +65,37 @@ fn write_text(out: &mut dyn Write, proof: &Proof) -> io::Result<()> {
             };
             let (description, result) = (printable(&attempt.description), attempt.result());
             writeln!(out, "{style}{sign}{style:#} {description}: {DIM}{result}{DIM:#}")?;
-            let met = attempt.screenshot.iter().map(|file| format!("the screen that it met is {file} in the bundle"));
-            for line in attempt.remarks().chain(met) {
+            for line in attempt.remarks() {
                 writeln!(out, "    {}", printable(&line))?;
             }
         }
         let (style, verdict) = match task.verdict {
             ProofStatus::Proven => (GREEN, "proven"),
+            ProofStatus::ProvenOnFiles => (GREEN, "proven on files"),
             ProofStatus::Failed => (RED, "failed"),
             ProofStatus::Undecided => (YELLOW, "undecided"),
         };
         let counts = &task.counts;
         writeln!(
             out,
-            "\n{BOLD}{}{BOLD:#}: {style}{verdict}{style:#} in {:.0} s. {} of {} passed, and {} of {} caught.",
+            "\n{BOLD}{}{BOLD:#}: {style}{verdict}{style:#} in {:.0} s.",
             printable(&task.task),
-            task.seconds,
-            counts.replays_passed,
-            counted(counts.replays, "replay"),
-            counts.wrong_caught,
-            counted(counts.wrong_attempts, "wrong attempt"),
+            task.seconds
         )?;
+        for (part, whole, noun, verb) in [
+            (counts.replays_passed, counts.replays, "replay", "passed"),
+            (counts.right_states_passed, counts.right_states, "right state", "passed"),
+            (counts.wrong_caught, counts.wrong_attempts, "wrong attempt", "caught"),
+            (counts.wrong_states_caught, counts.wrong_states, "wrong state", "caught"),
+        ] {
+            if whole > 0 {
+                writeln!(out, "  {part} of {} {verb}", counted(whole, noun))?;
+            }
+        }
+        if counts.left_free > 0 {
+            writeln!(out, "  {} left free, as proof.json lists", counted(counts.left_free, "change"))?;
+        }
+        task.not_tried.iter().try_for_each(|line| writeln!(out, "{DIM}{}{DIM:#}", printable(line)))?;
         task.reasons.iter().try_for_each(|reason| writeln!(out, "{}", printable(reason)))?;
     }
     Ok(())

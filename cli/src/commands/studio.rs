@@ -26,7 +26,7 @@ pub struct Arguments {
     /// A hidden file or folder of the computer's home that belongs to the seed too (repeatable)
     #[arg(long, value_name = "PATH")]
     state_path: Vec<String>,
-    /// The folder for the capture, task, bundle and report; new or empty [default: ./NAME-task]
+    /// The folder for the capture, task, bundle and report; new, empty, or with earlier work to go on with [default: ./NAME-task]
     #[arg(long, value_name = "DIR")]
     output: Option<PathBuf>,
     #[command(flatten)]

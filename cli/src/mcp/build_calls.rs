@@ -2,10 +2,11 @@
 
 use super::build_tools::{self as tools, OWN_ACTIONS, On, TaskGiven};
 use super::parameters::word_notes;
-use deskcap_computer::authoring::{Author, replay_task};
+use deskcap_computer::authoring::{Author, Mending, prove, replay_task};
 use deskcap_computer::driver::arguments::{Screenshot, invalid};
 use deskcap_computer::driver::{self, Object, Picture, Reply, Tool};
-use deskcap_computer::{HOME, json, keys, settle};
+use deskcap_computer::{Bundle, HOME, json, keys, settle};
+use deskcap_core::demonstration::Step;
 use deskcap_core::error::{Error, Result};
 use deskcap_core::paths;
 use deskcap_core::task::Task;
@@ -26,6 +27,9 @@ pub fn prepare(tool: &Tool, arguments: Object) -> Result<On<Work>> {
         "stop_build_capture" => bind(tool, arguments, stop_capture),
         "export_build_environment" => bind(tool, arguments, export),
         "check_build_task" => bind(tool, arguments, check),
+        "start_build_attempt" => bind(tool, arguments, start_attempt),
+        "stop_build_attempt" => bind(tool, arguments, stop_attempt),
+        "prove_build_bundle" => bind(tool, arguments, prove_bundle),
         "record_build_consent" => bind(tool, arguments, record_consent),
         other => Err(Error::internal(format!("the tool {other} is listed, and does nothing"))),
     }
@@ -104,16 +108,26 @@ fn translate_keys(arguments: &mut Object) {
 }
 
 fn own_action(author: &mut Author, action: &'static str, arguments: Object) -> Result<Reply> {
-    let tools::OwnAction { task, screenshot } =
+    let tools::OwnAction { task, step, directory, screenshot } =
         Tool::new::<tools::OwnAction, Object>(action, "").parse(arguments.clone())?;
     let summary = author.logged(action, arguments, |author| match action {
         "reset" => author.episode.reset(true).map(|()| format!("Reset: {}.", author.episode.readiness.detail)),
         "replay" => replay_task(&mut author.episode, task.as_deref()),
         "launch" => author.episode.launch().map(|()| format!("Launched: {}.", author.episode.readiness.detail)),
+        "steps" => Ok(format!("{} recorded.", deskcap_core::text::counted(author.recorded_steps().len(), "step"))),
+        "delete_step" | "redo_from" => {
+            let step =
+                step.ok_or_else(|| invalid(format!("{action} names no step"), "Give `step`, counted from 1."))?;
+            let mending = if action == "redo_from" { Mending::From(step) } else { Mending::Without(step) };
+            author.redo(mending, directory.as_deref()).map(|()| "The other steps were made again.".into())
+        }
         "pause_recording" => author.pause_recording(true).map(|()| "Actions are not being recorded.".into()),
         _ => author.pause_recording(false).map(|()| "Actions are being recorded.".into()),
     })?;
     let mut reply = plain(serde_json::json!({ "summary": summary }))?;
+    if matches!(action, "steps" | "delete_step" | "redo_from") {
+        reply.structured["steps"] = author.recorded_steps().iter().map(Step::words).collect();
+    }
     if screenshot == Some(true) {
         match picture_once_drawn(author, &Screenshot::default()) {
             Ok(picture) => (reply.structured["frame"], reply.picture) = (json(&picture.facts)?, Some(picture)),
@@ -128,6 +142,26 @@ fn start_capture(author: &mut Author, On { computer_id, own }: On<tools::StartCa
     started(author, computer_id, &Screenshot::default())
 }
 
+fn start_attempt(author: &mut Author, On { computer_id, own }: On<tools::StartAttempt>) -> Result<Reply> {
+    let options = options(own.span, author)?;
+    author.start_attempt(options, &own.directory)?;
+    started(author, computer_id, &Screenshot::default())
+}
+
+fn stop_attempt(author: &mut Author, _: On<tools::Nothing>) -> Result<Reply> {
+    plain(serde_json::json!({"directory": paths::to_text(author.stop_attempt()?)}))
+}
+
+fn prove_bundle(author: &mut Author, On { own, .. }: On<tools::Prove>) -> Result<Reply> {
+    let (bundle, episode) = (Bundle::open(&own.bundle)?.with_copy(own.withheld_copy), &author.episode);
+    let mut proof = prove::prove(bundle.into(), own.task.as_deref(), &episode.spec, &episode.desktop.call)?;
+    for task in &mut proof.tasks {
+        task.states.retain(|state| !state.as_expected);
+        task.attempts.iter_mut().for_each(|attempt| attempt.pictures = None);
+    }
+    plain(proof)
+}
+
 fn mark(author: &mut Author, On { own, .. }: On<tools::Mark>) -> Result<Reply> {
     plain(author.mark_checkpoint(&own.name)?)
 }
@@ -140,7 +174,7 @@ fn stop_capture(author: &mut Author, On { own, .. }: On<tools::StopCapture>) -> 
     let (prompt, name) = (own.prompt.as_deref(), own.name.as_deref());
     let wording = Wording { prompt, name, guards: true, pinned, freed, commands: Some(&commands) };
     let forgets = own.span.withhold_paths.as_ref().is_some_and(Vec::is_empty);
-    let mut options = options(own.span)?;
+    let mut options = Options { attempts: own.attempts.unwrap_or_default(), ..options(own.span, author)? };
     if !forgets {
         author.keep_withholding(&mut options.withholding);
     }
@@ -156,17 +190,21 @@ fn stop_capture(author: &mut Author, On { own, .. }: On<tools::StopCapture>) -> 
 
 fn export(author: &mut Author, On { own, .. }: On<tools::Export>) -> Result<Reply> {
     // A capture that is still under way is a better reason than the task that it has not given yet.
+    let span = options(own.span, author)?;
     author.capture_folder()?;
+    let given = [own.task].into_iter().chain(own.more_tasks.into_iter().flatten().map(Some));
+    let tasks = given.map(|own| task(own, author)).collect::<Result<Vec<_>>>()?;
     let options = Options {
         target: own.target.unwrap_or_default(),
         base_image: own.base_image,
         pin: own.pin.unwrap_or_default(),
         name: own.name,
-        tasks: vec![task(own.task, author)?],
+        attempts: own.attempts.unwrap_or_else(|| author.drafted_attempts(&tasks)),
+        tasks,
         extra_packages: own.extra_packages.unwrap_or_default(),
         seed_withheld: own.seed_withheld.unwrap_or_default(),
         allowed_secrets: all_from_home(own.allow_secrets),
-        ..options(own.span)?
+        ..span
     };
     let mut report = author.export(&own.directory, options, own.withheld_copy)?;
     word_notes(&mut report.limitations);
@@ -185,7 +223,8 @@ fn record_consent(author: &mut Author, On { own, .. }: On<tools::RecordConsent>)
     plain(tools::Consents { consents: author.record_consent(own.kind, own.statement)? })
 }
 
-fn options(span: tools::Span) -> Result<Options> {
+fn options(span: tools::Span, author: &mut Author) -> Result<Options> {
+    span.capture.map(|folder| author.open_capture(&folder)).transpose()?;
     if span.withhold_from.is_some() != span.withhold_to.is_some() {
         return Err(invalid("a sign-in has two ends", "Give both withhold_from and withhold_to."));
     }

@@ -12,7 +12,8 @@ use std::path::PathBuf;
 use std::sync::LazyLock;
 
 /// The actions of `act_on_build_computer` that are not the driver's.
-pub const OWN_ACTIONS: [&str; 5] = ["reset", "replay", "launch", "pause_recording", "resume_recording"];
+pub const OWN_ACTIONS: [&str; 8] =
+    ["reset", "replay", "launch", "pause_recording", "resume_recording", "steps", "delete_step", "redo_from"];
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Start {
@@ -94,7 +95,29 @@ pub struct Nothing {}
 pub struct OwnAction {
     /// For replay: the task's name. Default: the bundle's only task.
     pub task: Option<String>,
+    /// For delete_step and redo_from: the step, counted from 1.
+    pub step: Option<usize>,
+    /// For those two: a new folder of the host for the mended recording. An attempt needs one.
+    pub directory: Option<PathBuf>,
     pub screenshot: Option<bool>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct StartAttempt {
+    /// A new folder of the host in which to keep the attempt.
+    pub directory: PathBuf,
+    #[serde(flatten)]
+    pub span: Span,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Prove {
+    /// The folder that an export wrote.
+    pub bundle: PathBuf,
+    /// Default: all its tasks.
+    pub task: Option<String>,
+    /// If the export listed withheld_files: the folder that it was given as withheld_copy.
+    pub withheld_copy: Option<PathBuf>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -113,6 +136,8 @@ pub struct Mark {
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Span {
+    /// The folder of a capture that was stopped earlier, to go on with. Default: this computer's.
+    pub capture: Option<PathBuf>,
     /// Default: that of the last stop, or `seed` if it was marked, or the state before the launch.
     pub seed_checkpoint: Option<String>,
     /// Default: that of the last stop, or `end` if it was marked, or the last.
@@ -139,6 +164,8 @@ pub struct StopCapture {
     /// Commands that print a file which no built-in reader knows, each as {id, file, argv, output: "json" or "lines"},
     /// with {file} in argv for the path of its copy. They may also have stdin, timeout_s, display and packages.
     pub readers: Option<Vec<Object>>,
+    /// Stopped attempts for the draft to learn from. With one whose standing is `own`, a further task is drafted from it.
+    pub attempts: Option<Vec<deskcap_exporters::Attempt>>,
     /// List every change, and the reason of each rule that decided one.
     pub explain: Option<bool>,
     #[serde(flatten)]
@@ -159,6 +186,10 @@ pub struct Export {
     pub directory: PathBuf,
     /// Default: the drafted task.
     pub task: Option<TaskGiven>,
+    /// Further tasks of the same environment.
+    pub more_tasks: Option<Vec<TaskGiven>>,
+    /// The attempts that the tasks were drafted with, each with its task's name. Default: those of the drafts.
+    pub attempts: Option<Vec<deskcap_exporters::Attempt>>,
     /// The runner that the bundle is for. Default: agentenv.
     pub target: Option<deskcap_exporters::Target>,
     /// For harbor, the image to build on. Default: this computer's, or the official one of its release.
@@ -245,11 +276,13 @@ pub fn actions() -> Vec<&'static str> {
 /// One tool for every action, so its arguments are those of them all.
 fn act() -> Tool {
     let description = "Sends one action to a computer. Each takes only its own arguments. screenshot: region, format, \
-        quality. click: x, y, button, count, modifiers. drag: path, button, duration_ms, modifiers. scroll: direction, \
+        quality. click: x, y, button, count, modifiers. move: x, y. drag: path, button, duration_ms, modifiers. scroll: direction, \
         x, y, amount, modifiers. type: text. key: keys, such as [\"ctrl+s\"], and repeat. wait: ms. wait_stable (until \
         the screen is still): quiet_ms, timeout_ms. windows. accessibility_tree: max_nodes. reset (a bundle's seed \
         again). replay (a bundle's demonstration, from the seed): task. \
         launch (the application, without a capture). pause_recording and resume_recording (around a sign-in). \
+        steps (those recorded so far). delete_step and redo_from (go back to the start, and make the other steps again): \
+        step, directory. \
         Points are pixels of the latest frame.";
     let mut tool = Tool::new::<On<Nothing>, Acted>("act_on_build_computer", description);
     let mut properties = Object::from_iter([("action".to_owned(), json!({"type": "string", "enum": actions()}))]);
@@ -302,6 +335,26 @@ pub static TOOLS: LazyLock<Vec<Tool>> = LazyLock::new(|| {
                  the bundle, it files the witness: seed, after_edit, near_miss, after_reset.",
             ),
             json!({"task": text, "result": {"enum": ["passed", "failed", "undecided"]}, "reward": figure, "score": figure, "parts": list, "checks": list, "settled": {"type": "boolean"}}),
+        ),
+        Tool::new::<On<StartAttempt>, Started>(
+            "start_build_attempt",
+            "Opens the application on the stopped capture's seed, to show another right way, a wrong way or a further \
+             task. check_build_task grades it as it goes.",
+        ),
+        holding(
+            Tool::new::<On<Nothing>, Object>(
+                "stop_build_attempt",
+                "Keeps the attempt's steps and files. Then give it to stop_build_capture, in `attempts`.",
+            ),
+            json!({"directory": text}),
+        ),
+        holding(
+            Tool::new::<On<Prove>, Object>(
+                "prove_build_bundle",
+                "Tests a bundle's tasks on fresh computers like this one, and writes proof.json into the bundle. The \
+                 answer leaves out the states that went as they must.",
+            ),
+            json!({"verdict": text, "tasks": list}),
         ),
         Tool::new::<On<RecordConsent>, Consents>(
             "record_build_consent",

@@ -51,7 +51,7 @@ impl Report<'_> {
             "application": printable(record.application.display_name()),
             "started": humantime::format_rfc3339_seconds(timeline::start(record)).to_string().replace('T', " ").replace('Z', " UTC"),
             "duration": timeline::clock(record.session.duration_ms),
-            "release": release.map(|release| plain_words::capitalised(&printable(&release))),
+            "release": release.map(|release| deskcap_core::text::capitalised(&printable(&release))),
             "digest": capture.digest,
             "version": env!("CARGO_PKG_VERSION"),
             "timeline": timeline::of(&capture, folder, self.options)?,

@@ -1,11 +1,11 @@
 //! A task's proof, worded for the report and the studio.
 
 use crate::output::progress;
-use crate::plain_words::capitalised;
 use deskcap_computer::authoring::prove::{Attempt, Outcome, Proof, ProofStatus, TaskProof};
 use deskcap_core::error::{Code, Error, Result};
 use deskcap_core::paths::to_text;
 use deskcap_core::task::{Pictures, Task};
+use deskcap_core::text::capitalised;
 use deskcap_core::text::printable;
 use deskcap_exporters::manifest::{self, Manifest};
 use serde::Serialize;
@@ -16,7 +16,17 @@ pub struct Shown {
     task: String,
     pub is_proven: bool,
     reasons: Vec<String>,
+    /// Whether it is proven as far as it can be without its application.
+    is_proven_on_files: bool,
     scores: [Score; 4],
+    groups: Vec<Group>,
+    not_tried: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct Group {
+    title: &'static str,
+    is_open: bool,
     attempts: Vec<Tried>,
 }
 
@@ -35,6 +45,7 @@ struct Tried {
     tone: &'static str,
     details: Vec<String>,
     pictures: Option<Pictures>,
+    choice: Option<String>,
 }
 
 /// The proofs in a `proof.json`, or in a bundle's. With a task, only the one that is of that very task; without
@@ -78,22 +89,39 @@ impl From<&TaskProof> for Shown {
     fn from(proof: &TaskProof) -> Self {
         let counts = &proof.counts;
         let share = |part: usize, whole: usize, label| Score {
-            figure: if whole == 0 { "Not tried".into() } else { format!("{part} of {whole}") },
+            figure: if whole == 0 { "None".into() } else { format!("{part} of {whole}") },
             label,
-            is_met: part == whole && whole > 0,
+            is_met: part == whole,
         };
-        let answer = |is_met, label| Score { figure: if is_met { "Yes" } else { "No" }.into(), label, is_met };
+        let group = |title, is_open, attempts: Vec<&Attempt>| Group {
+            title,
+            is_open,
+            attempts: attempts.into_iter().map(tried).collect(),
+        };
+        let states = |fits: fn(&&Attempt) -> bool| proof.states.iter().filter(fits).collect();
+        let groups = [
+            group("States that were misjudged", true, states(|own| !own.as_expected)),
+            group("Attempts in the application", true, proof.attempts.iter().collect()),
+            group(
+                "States that were judged rightly",
+                false,
+                states(|own| own.as_expected && own.outcome != Outcome::LeftFree),
+            ),
+            group("Changes that are left free", false, states(|own| own.outcome == Outcome::LeftFree)),
+        ];
         Self {
             task: printable(&proof.task),
             is_proven: proof.verdict == ProofStatus::Proven,
+            is_proven_on_files: proof.verdict == ProofStatus::ProvenOnFiles,
             reasons: proof.reasons.iter().map(|reason| printable(reason)).collect(),
             scores: [
                 share(counts.replays_passed, counts.replays, "replays passed"),
+                share(counts.right_states_passed, counts.right_states, "right states passed"),
                 share(counts.wrong_caught, counts.wrong_attempts, "wrong attempts caught"),
-                answer(counts.nothing_fails, "doing nothing fails"),
-                answer(counts.reset_restores, "a reset restores the seed"),
+                share(counts.wrong_states_caught, counts.wrong_states, "wrong states caught"),
             ],
-            attempts: proof.attempts.iter().map(tried).collect(),
+            groups: groups.into_iter().filter(|own| !own.attempts.is_empty()).collect(),
+            not_tried: proof.not_tried.iter().map(|line| printable(line)).collect(),
         }
     }
 }
@@ -105,6 +133,8 @@ fn tried(attempt: &Attempt) -> Tried {
         (Outcome::Failed, true) => ("Caught", "good"),
         (Outcome::Failed, false) => ("Failed", "bad"),
         (Outcome::SameContent, _) => ("Harmless", ""),
+        (Outcome::SavedNothing, _) => ("Saved nothing", ""),
+        (Outcome::LeftFree, _) => ("Free", ""),
         (Outcome::Diverged, _) => ("Diverged", "bad"),
         (Outcome::Restored, _) => ("Restored", "good"),
         (Outcome::NotRestored, _) => ("Not restored", "bad"),
@@ -112,9 +142,14 @@ fn tried(attempt: &Attempt) -> Tried {
     };
     let same = (attempt.outcome == Outcome::SameContent).then(|| "It passed, and saved the same content.".to_owned());
     Tried {
-        what: printable(&capitalised(&attempt.description)),
+        what: printable(&if attempt.description.split(' ').next().is_some_and(|own| own.contains(['.', '/'])) {
+            attempt.description.clone()
+        } else {
+            capitalised(&attempt.description)
+        }),
         outcome,
         tone,
+        choice: attempt.choice.clone(),
         pictures: attempt.pictures.clone().filter(Pictures::are_inline),
         details: same.into_iter().chain(attempt.remarks()).map(|line| printable(&line)).collect(),
     }

@@ -1,8 +1,8 @@
 //! The checkpoints in order, each with its picture and the steps that led to it.
 
-use crate::plain_words;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use deskcap_core::capture::{Capture, ChangeKind, Checkpoint};
+use deskcap_core::demonstration::Step;
 use deskcap_core::error::Result;
 use deskcap_core::files::Files;
 use deskcap_core::text::{counted, printable};
@@ -65,7 +65,7 @@ pub fn of(capture: &CaptureFolder, folder: &Path, options: &Options) -> Result<V
             picture: png.map(|png| BASE64_STANDARD.encode(png)),
             is_withheld,
             first_step: first + 1,
-            steps: steps.map(|step| plain_words::action(&step.action)).collect(),
+            steps: steps.map(Step::words).collect(),
         }
     };
     Ok(record.state.checkpoints.iter().enumerate().map(moment).collect())

@@ -3,17 +3,17 @@
 //! The capture begins only at the seed, with a fresh launch. So the demonstration starts on the very screen that a
 //! replay and an agent get, and not on whatever was left open while setting up.
 
-use super::finishing;
 use super::out_of_turn;
 use super::protocol::{Phase, SignIn, View};
 use super::setting_up;
 use super::setting_up::DOCUMENTS;
-use super::state::{Home, Studio, Take};
-use crate::plain_words;
+use super::state::{Authored, Home, Studio, Take};
+use super::{drafting, work};
 use deskcap_computer::Call;
 use deskcap_computer::authoring::Author;
-use deskcap_computer::authoring::Gesture;
+use deskcap_computer::authoring::{Gesture, Mending};
 use deskcap_core::capture::BASELINE;
+use deskcap_core::demonstration::Step;
 use deskcap_core::error::{Code, Error, OrLog, Result};
 use deskcap_core::files::Files;
 use deskcap_core::paths;
@@ -28,8 +28,8 @@ fn read_home(author: &Author, paths: Vec<String>) -> Home {
     paths.into_iter().filter_map(|path| author.episode.desktop.bytes(&path).ok()?.map(|bytes| (path, bytes))).collect()
 }
 
-fn steps(author: &Author) -> Vec<String> {
-    author.recorded_steps().iter().map(|step| plain_words::action(&step.action)).collect()
+pub fn steps(author: &Author) -> Vec<String> {
+    author.recorded_steps().iter().map(Step::words).collect()
 }
 
 pub async fn input(studio: &mut Studio, gesture: Gesture) -> Result<()> {
@@ -134,17 +134,40 @@ pub async fn mark_end(studio: &mut Studio, even_unsaved: bool) -> Result<()> {
         return Ok(());
     };
     studio.take.options.end_checkpoint = Some(end.into());
-    studio.show(|view| {
-        (view.phase, view.end_screen, view.steps, view.seems_unsaved) = (Phase::Prompt, Some(screen), steps, false);
-    });
+    studio.take.tasks = vec![studio.read(|view| Authored {
+        prompt: view.prompt.clone(),
+        name: view.name.clone(),
+        ..Authored::default()
+    })];
+    studio.show(|view| (view.phase, view.steps, view.seems_unsaved) = (Phase::Prompt, steps, false));
     studio.close_computer().await?;
-    finishing::survey(studio).await
+    work::set_aside(&studio.settings.folder)?;
+    work::keep(studio)?;
+    let surveyed = drafting::select(studio, 0).await;
+    studio.show(|view| view.end_screen = Some(screen));
+    surveyed
+}
+
+/// Mends the steps that are being recorded. Those so far stay in their own folder.
+pub async fn redo(studio: &mut Studio, mending: Mending) -> Result<()> {
+    let is_first = studio.read(|view| view.purpose.is_none());
+    let folder = studio.unused(if is_first { "capture" } else { "attempt" });
+    let directory = folder.clone();
+    let (done, steps) =
+        studio.on_computer(move |author| Ok((author.redo(mending, Some(&directory)), steps(author)))).await?;
+    // Even if a step could not be made again, the recording goes on from there.
+    if is_first && folder.exists() {
+        studio.take.capture = folder;
+    }
+    studio.show(|view| (view.steps, view.seems_unsaved) = (steps, false));
+    done
 }
 
 /// Brings a demonstration that is under way out of the computer.
 pub async fn keep_demonstration(studio: &mut Studio) -> Result<()> {
-    let (phase, is_paused) = studio.read(|view| (view.phase, view.sign_in == SignIn::Paused));
-    let Some(computer) = studio.computer.as_ref().filter(|_| phase == Phase::Record) else { return Ok(()) };
+    let (phase, is_first, is_paused) =
+        studio.read(|view| (view.phase, view.purpose.is_none(), view.sign_in == SignIn::Paused));
+    let Some(computer) = studio.computer.as_ref().filter(|_| phase == Phase::Record && is_first) else { return Ok(()) };
     let stop = |author: &mut Author| {
         author.gestures().finish().or_log("let go of the mouse");
         author.stop_capture().map(drop)

@@ -1,6 +1,5 @@
 //! What the studio says as it ends: where the work is, and the command that goes on from it.
 
-use super::finishing::TASK_FILE;
 use super::protocol::{Outcome, Phase};
 use super::state::Studio;
 
@@ -22,12 +21,20 @@ pub fn ending(studio: &Studio) -> Ending {
     let (capture, folder) = (&studio.take.capture, &studio.settings.folder);
     let mut options = studio.take.options.clone();
     studio.settings.spec.inform(studio.take.is_in_container, &mut options);
-    let (word, task, flags) = (shell_word(capture), shell_word(folder.join(TASK_FILE)), checkpoint_flags(&options));
+    let file = studio
+        .take
+        .tasks
+        .first()
+        .and_then(|own| own.file.as_ref())
+        .map_or_else(|| studio.unused("task.json"), |own| folder.join(own));
+    let (word, task, flags) = (shell_word(capture), shell_word(file), checkpoint_flags(&options));
     studio.read(|view| {
-        let proof = view.outcome.as_ref().and_then(|outcome| outcome.proof.as_ref());
-        let is_proven = proof.is_some_and(|proof| proof.is_proven);
+        let is_proven = view
+            .outcome
+            .as_ref()
+            .is_some_and(|own| own.obstacle.is_none() && own.proofs.iter().all(|proof| proof.is_proven));
         let kept = format!("The demonstration is kept in {}. To go on:", to_text(capture));
-        let lines = match &view.outcome {
+        let mut lines = match &view.outcome {
             Some(Outcome { bundle, report, .. }) => vec![
                 format!("The bundle, {}proven: {bundle}", if is_proven { "" } else { "not " }),
                 format!("Its report: {report}"),
@@ -45,6 +52,9 @@ pub fn ending(studio: &Studio) -> Ending {
             }
             None => vec!["Nothing had been demonstrated.".into()],
         };
+        if studio.lock.is_some() {
+            lines.push(format!("To go on in the studio, start it as before with --output {}.", shell_word(folder)));
+        }
         Ending { lines, is_proven }
     })
 }

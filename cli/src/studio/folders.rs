@@ -8,9 +8,10 @@ use deskcap_readers::capture_folder::{recover_command, unfinished};
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
-/// `stem`, `stem-2` and so on, in `folder`.
-fn numbered(folder: &Path, stem: &str) -> impl Iterator<Item = PathBuf> {
-    (1..).map(move |number| folder.join(if number == 1 { stem.to_owned() } else { format!("{stem}-{number}") }))
+/// `task.json`, `task-2.json` and so on, in `folder`.
+fn numbered(folder: &Path, name: &str) -> impl Iterator<Item = PathBuf> {
+    let (stem, ending) = name.split_at(name.find('.').unwrap_or(name.len()));
+    (1..).map(move |number| folder.join(if number == 1 { name.to_owned() } else { format!("{stem}-{number}{ending}") }))
 }
 
 fn is_taken(place: &Path) -> bool {
@@ -21,8 +22,8 @@ pub(super) fn unused(folder: &Path, stem: &str) -> PathBuf {
     numbered(folder, stem).find(|place| !is_taken(place)).unwrap_or_default()
 }
 
-/// The `given` folder, or a new one that is named after the application. It is not made yet, but shown to be usable,
-/// which is better learnt now than after the demonstration.
+/// The `given` folder, which may hold earlier work, or a new one that is named after the application. That is not made
+/// yet, but shown to be usable, which is better learnt now than after the demonstration.
 pub fn output_folder(given: Option<PathBuf>, desktop_entry: &str) -> Result<PathBuf> {
     let entry = desktop_entry.trim_end_matches(".desktop");
     let name = entry.rsplit(['.', '/']).find(|part| part.starts_with(char::is_alphabetic)).unwrap_or("desktop");
@@ -30,6 +31,9 @@ pub fn output_folder(given: Option<PathBuf>, desktop_entry: &str) -> Result<Path
     match &given {
         Some(folder) => report_lost_captures(folder),
         None => numbered(here, &stem).take_while(|place| is_taken(place)).for_each(|run| report_lost_captures(&run)),
+    }
+    if let Some(earlier) = given.as_ref().filter(|own| own.join(super::work::FILE).exists()) {
+        return earlier.canonicalize().map_err(|error| Error::io(format!("open {}", to_text(earlier)), error));
     }
     let folder = deskcap_actors::vacant(&given.unwrap_or_else(|| unused(here, &stem)))?;
     deskcap_exporters::check_location(Default::default(), &folder)?;

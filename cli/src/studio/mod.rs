@@ -2,7 +2,9 @@
 //!
 //! The session holds all state, and pushes it whole over one socket, so a page can be reloaded at any time.
 
+mod attempting;
 mod demonstrating;
+mod drafting;
 mod ending;
 mod finishing;
 mod folders;
@@ -12,6 +14,7 @@ mod session;
 mod setting_up;
 mod socket;
 mod state;
+mod work;
 
 pub use folders::output_folder;
 pub use session::Session;

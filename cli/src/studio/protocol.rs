@@ -5,6 +5,7 @@ use crate::report::proof::Shown;
 use axum::body::Bytes;
 use deskcap_computer::authoring::Gesture;
 use deskcap_core::error::{Error, Result};
+use deskcap_core::task::{Revision, Verdict};
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 use tokio::sync::{broadcast, mpsc, oneshot, watch};
@@ -44,7 +45,28 @@ pub enum Order {
     MarkEnd {
         even_unsaved: bool,
     },
+    /// Steps are counted from 1.
+    DeleteStep {
+        number: usize,
+    },
+    RedoFrom {
+        number: usize,
+    },
     StartOver,
+    Attempt {
+        purpose: Purpose,
+    },
+    CancelAttempt,
+    KeepTrial {
+        is_right: bool,
+    },
+    Forget {
+        folder: String,
+    },
+    Select {
+        task: usize,
+    },
+    Revise(Revision),
     Draft {
         prompt: String,
         name: String,
@@ -76,6 +98,31 @@ pub enum Phase {
     Done,
 }
 
+/// Why the author has gone back to the seed.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Purpose {
+    Right,
+    Wrong,
+    Try,
+    Task,
+}
+
+#[derive(Serialize)]
+pub struct Way {
+    pub folder: String,
+    pub is_right: bool,
+}
+
+/// The grade of what the author tried by hand.
+#[derive(Serialize)]
+pub struct Trial {
+    pub result: Verdict,
+    pub score: Option<f64>,
+    pub failures: Vec<String>,
+    pub folder: String,
+}
+
 #[derive(Clone, Copy, Default, PartialEq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum SignIn {
@@ -103,14 +150,25 @@ pub struct View {
     pub sign_in: SignIn,
     /// Whether the end was asked for with no document changed.
     pub seems_unsaved: bool,
-    #[serde(skip)]
+    #[serde(rename = "has_end_screen", serialize_with = "is_there")]
     pub end_screen: Option<Arc<Vec<u8>>>,
     /// Counts the demonstrations, so that a browser does not show the last one's screen.
     pub take: usize,
     pub prompt: String,
     pub name: String,
+    /// `None` in the first demonstration.
+    pub purpose: Option<Purpose>,
+    /// The prompt of each task.
+    pub tasks: Vec<String>,
+    pub current: usize,
+    pub ways: Vec<Way>,
+    pub trial: Option<Trial>,
     pub review: Option<Review>,
     pub outcome: Option<Outcome>,
+}
+
+fn is_there<T, S: serde::Serializer>(value: &Option<T>, out: S) -> Result<S::Ok, S::Error> {
+    out.serialize_bool(value.is_some())
 }
 
 #[derive(Serialize)]
@@ -125,7 +183,9 @@ pub struct Outcome {
     pub report: String,
     /// To run the bundle.
     pub command: String,
-    pub proof: Option<Shown>,
+    pub proofs: Vec<Shown>,
+    /// The name of the task that was under review.
+    pub current: String,
     /// Why there is no proof, if there is none.
     pub obstacle: Option<Error>,
     pub notes: Vec<String>,

@@ -1,10 +1,11 @@
 //! A draft as switches: each check, guard and piece of noise, and the task that those which are on make.
 
 use crate::change_text::{Line, readable_pointer};
-use crate::plain_words::{self, capitalised};
+use crate::plain_words;
 use deskcap_core::draft::{Choice, Draft, FileReport, Noise, ValueReport};
 use deskcap_core::error::{Code, Error, Result};
-use deskcap_core::task::{Check, Illustration, Target, Task};
+use deskcap_core::task::{Check, Illustration, Revision, Setting, Target, Task};
+use deskcap_core::text::capitalised;
 use deskcap_core::text::printable;
 use deskcap_core::value::Value;
 use deskcap_exporters::{Options, Preview};
@@ -17,12 +18,30 @@ pub struct Review {
     edits: Vec<Edited>,
     choices: Vec<Choice>,
     switches: Vec<Switch>,
+    parts: Vec<Weighed>,
     notes: Vec<String>,
     is_calibrated: bool,
     /// Why the switches, as they stand, make no valid task.
     pub objection: Option<Error>,
     #[serde(skip)]
     drafted: Option<Task>,
+}
+
+#[derive(Clone, Serialize)]
+struct Weighed {
+    id: String,
+    description: String,
+    weight: f64,
+}
+
+fn parts(task: Option<&Task>) -> Vec<Weighed> {
+    let declared = task.iter().filter(|task| task.source.get("parts").is_some()).flat_map(|task| &task.parts);
+    let weighed = |part: &deskcap_core::task::Part| Weighed {
+        id: part.id.0.clone(),
+        description: part.description.as_ref().unwrap_or(&part.id).0.clone(),
+        weight: part.weight(),
+    };
+    declared.map(weighed).collect()
 }
 
 #[derive(Clone, Serialize)]
@@ -48,13 +67,18 @@ struct Switch {
     /// What a check wants, or why noise is noise.
     words: String,
     line: Option<Line>,
+    settings: Vec<Setting>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pictures: Option<Illustration>,
     /// For noise, made when it is first switched on.
-    #[serde(skip)]
+    #[serde(serialize_with = "by_id")]
     check: Option<Check>,
     #[serde(skip)]
     noise: Option<Noise>,
+}
+
+fn by_id<S: serde::Serializer>(check: &Option<Check>, out: S) -> Result<S::Ok, S::Error> {
+    check.as_ref().map(|own| &own.id).serialize(out)
 }
 
 fn line(file: &FileReport, value: &ValueReport) -> Line {
@@ -77,6 +101,7 @@ fn noise_switches(file: &FileReport) -> Vec<Switch> {
         words: printable(&capitalised(reason.split_once(": ").map_or(reason, |(_, words)| words))),
         line: value.filter(|value| !value.pointer.is_empty()).map(|value| line(file, value)),
         pictures: None,
+        settings: Vec::new(),
         check: None,
         noise: Some(Noise::new(file, value)),
     };
@@ -102,7 +127,18 @@ impl Review {
             };
             let path = printable(check.target.spelling());
             let pictures = draft.task.as_ref().and_then(|task| Illustration::of(task, check));
-            Switch { part, is_on: true, path, words, line: None, pictures, check: Some(check.clone()), noise: None }
+            let settings = draft.task.iter().flat_map(|task| task.settings(check)).collect();
+            Switch {
+                part,
+                is_on: true,
+                path,
+                words,
+                line: None,
+                settings,
+                pictures,
+                check: Some(check.clone()),
+                noise: None,
+            }
         };
         let checks = draft.task.iter().flat_map(|task| &task.checks).map(switch);
         let survivors = draft.self_test.survivors.iter().map(|missed| format!("The checks would miss this: {missed}"));
@@ -114,6 +150,7 @@ impl Review {
             notes: notes.map(|note| printable(&note)).collect(),
             is_calibrated: draft.notes.iter().any(|note| note.code == CALIBRATED),
             objection: None,
+            parts: parts(draft.task.as_ref()),
             choices: draft
                 .choices
                 .into_iter()
@@ -130,6 +167,19 @@ impl Review {
             switch.check = Some(noise.check(&format!("switched-on-{id}"), task, preview.seed(), preview.end())?);
         }
         switch.is_on = is_on;
+        Ok(())
+    }
+
+    pub fn revise(&mut self, revision: &Revision) -> Result<()> {
+        let task = self.drafted.as_ref().ok_or_else(super::out_of_turn)?.revised(revision)?;
+        // The drafted checks come first, and in their order.
+        for (switch, check) in self.switches.iter_mut().zip(&task.checks) {
+            (switch.settings, switch.check) = (task.settings(check), Some(check.clone()));
+            if switch.part == Part::Check {
+                switch.words = plain_words::check(check);
+            }
+        }
+        (self.parts, self.drafted) = (parts(Some(&task)), Some(task));
         Ok(())
     }
 

@@ -3,10 +3,10 @@
 use super::ending::{self, Ending};
 use super::protocol::{Busy, Order, Page, Phase, View};
 use super::state::{Settings, Studio, Take};
-use super::{demonstrating, finishing, out_of_turn, setting_up};
+use super::{attempting, demonstrating, drafting, finishing, out_of_turn, setting_up, work};
 use deskcap_actors::Interrupt;
 use deskcap_computer::Call;
-use deskcap_computer::authoring::Gesture;
+use deskcap_computer::authoring::{Gesture, Mending};
 use deskcap_core::error::{OrLog, Result};
 use deskcap_core::paths::to_text;
 use std::time::Duration;
@@ -24,7 +24,7 @@ pub struct Session {
 }
 
 impl Session {
-    /// Returns once the application shows a window.
+    /// Returns once the application shows a window, or earlier work has been reopened.
     pub async fn start(settings: Settings, interrupt: Interrupt) -> Result<(Self, Page)> {
         let (sender, orders) = mpsc::channel(WAITING_ORDERS);
         let (view, shown) = watch::channel(View {
@@ -37,7 +37,12 @@ impl Session {
         let patches = broadcast::Sender::new(WAITING_PATCHES);
         let page = Page { orders: sender, view: shown, patches: patches.clone() };
         let call = Call::new(interrupt.clone(), crate::output::progress);
-        let mut studio = Studio { settings, computer: None, take: Take::default(), view, patches, interrupt };
+        let mut studio =
+            Studio { settings, computer: None, take: Take::default(), view, patches, interrupt, lock: None };
+        if work::reopen(&mut studio)? {
+            let current = studio.take.current;
+            return drafting::select(&mut studio, current).await.map(|()| (Self { studio, orders }, page));
+        }
         match setting_up::set_up(&mut studio, Vec::new(), call).await {
             Ok(()) => Ok((Self { studio, orders }, page)),
             Err(error) => studio.close_computer().await.and(Err(error)),
@@ -46,12 +51,12 @@ impl Session {
 
     /// Until the interrupt.
     pub async fn run(mut self) -> Result<Ending> {
-        let (mut orders, mut glances) = (Vec::new(), tokio::time::interval(POLL_INTERVAL));
-        glances.set_missed_tick_behavior(tokio::time::MissedTickBehavior::Delay);
+        let (mut orders, mut polls) = (Vec::new(), tokio::time::interval(POLL_INTERVAL));
+        polls.set_missed_tick_behavior(tokio::time::MissedTickBehavior::Delay);
         while !self.studio.interrupt.is_raised() {
             tokio::select! {
                 () = self.studio.interrupt.raised() => {}
-                _ = glances.tick() => setting_up::poll_state(&self.studio).await.or_log("look at the computer"),
+                _ = polls.tick() => setting_up::poll_state(&self.studio).await.or_log("look at the computer"),
                 1.. = self.orders.recv_many(&mut orders, WAITING_ORDERS) => {}
             }
             let is_move = |order: &Order| matches!(order, Order::Input(Gesture::Move { .. }));
@@ -69,7 +74,8 @@ impl Session {
     }
 
     async fn obey(&mut self, order: Order) {
-        let (phase, application) = self.studio.read(|view| (view.phase, view.application.clone()));
+        let (phase, purpose, application) =
+            self.studio.read(|view| (view.phase, view.purpose, view.application.clone()));
         let title = match &order {
             Order::MarkSeed => Some(format!("Starting {application} from the seed")),
             Order::Relaunch => Some(format!("Restarting {application}")),
@@ -77,7 +83,10 @@ impl Session {
             Order::MarkEnd { .. } => Some("Reading what changed".into()),
             Order::StartOver => Some("Going back to the seed".into()),
             Order::Draft { .. } => Some("Replaying your demonstration".into()),
-            Order::Choose { .. } => Some("Drafting again".into()),
+            Order::DeleteStep { .. } | Order::RedoFrom { .. } => Some("Making the other steps again".into()),
+            Order::Attempt { .. } => Some(format!("Starting {application} from the seed")),
+            Order::Select { .. } => Some("Opening the task".into()),
+            Order::Choose { .. } | Order::KeepTrial { .. } | Order::Forget { .. } => Some("Drafting again".into()),
             Order::Export { .. } => Some("Exporting and proving".into()),
             _ => None,
         };
@@ -104,15 +113,32 @@ impl Session {
             (Order::Open { path }, Phase::Setup) => setting_up::open(&mut self.studio, path).await,
             (Order::Relaunch, Phase::Setup) => setting_up::relaunch(&mut self.studio).await,
             (Order::MarkSeed, Phase::Setup) => demonstrating::mark_seed(&mut self.studio).await,
-            (Order::Pause, Phase::Record) => demonstrating::pause(&mut self.studio).await,
+            (Order::Pause, Phase::Record) if purpose.is_none() => demonstrating::pause(&mut self.studio).await,
             (Order::Resume, Phase::Record) => demonstrating::resume(&mut self.studio).await,
-            (Order::MarkEnd { even_unsaved }, Phase::Record) => {
-                demonstrating::mark_end(&mut self.studio, even_unsaved).await
+            (Order::MarkEnd { even_unsaved }, Phase::Record) => match purpose {
+                Some(purpose) => attempting::end(&mut self.studio, purpose).await,
+                None => demonstrating::mark_end(&mut self.studio, even_unsaved).await,
+            },
+            (Order::DeleteStep { number }, Phase::Record) => {
+                demonstrating::redo(&mut self.studio, Mending::Without(number)).await
+            }
+            (Order::RedoFrom { number }, Phase::Record) => {
+                demonstrating::redo(&mut self.studio, Mending::From(number)).await
             }
             (Order::StartOver, _) => demonstrating::start_over(&mut self.studio).await,
-            (Order::Draft { prompt, name }, Phase::Prompt) => finishing::draft(&mut self.studio, prompt, name).await,
-            (Order::Choose { id, pinned }, Phase::Review) => finishing::choose(&mut self.studio, id, pinned).await,
-            (Order::Switch { id, is_on }, Phase::Review) => finishing::switch(&self.studio, id, is_on).await,
+            (Order::Attempt { purpose }, Phase::Review | Phase::Done) => {
+                attempting::begin(&mut self.studio, purpose).await
+            }
+            (Order::CancelAttempt, Phase::Record) if purpose.is_some() => attempting::cancel(&mut self.studio).await,
+            (Order::KeepTrial { is_right }, Phase::Review) => attempting::keep_trial(&mut self.studio, is_right).await,
+            (Order::Forget { folder }, Phase::Review) => attempting::forget(&mut self.studio, folder).await,
+            (Order::Select { task }, Phase::Prompt | Phase::Review) => drafting::select(&mut self.studio, task).await,
+            (Order::Draft { prompt, name }, Phase::Prompt) => drafting::draft(&mut self.studio, prompt, name).await,
+            (Order::Choose { id, pinned }, Phase::Review) => drafting::choose(&mut self.studio, id, pinned).await,
+            (Order::Switch { id, is_on }, Phase::Review) => drafting::switch(&mut self.studio, id, is_on).await,
+            (Order::Revise(revision), Phase::Review | Phase::Done) => {
+                drafting::revise(&mut self.studio, revision).await
+            }
             (Order::Export { harbor }, Phase::Review) => finishing::export(&mut self.studio, harbor).await,
             (Order::Back, Phase::Review | Phase::Done) => {
                 let earlier = if phase == Phase::Done { Phase::Review } else { Phase::Prompt };

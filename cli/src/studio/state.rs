@@ -3,11 +3,15 @@
 use super::protocol::View;
 use axum::body::Bytes;
 use deskcap_actors::Interrupt;
-use deskcap_computer::authoring::Author;
+use deskcap_computer::authoring::{Author, Calibration};
 use deskcap_computer::{Call, Computer, Spec};
 use deskcap_core::error::{Code, Error, Result};
-use deskcap_exporters::Options;
-use std::path::PathBuf;
+use deskcap_core::task::Revision;
+use deskcap_exporters::manifest::Standing;
+use deskcap_exporters::{Attempt, Options};
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use tokio::sync::{broadcast, watch};
 
@@ -19,7 +23,33 @@ pub struct Settings {
     pub folder: PathBuf,
 }
 
-/// One go at the demonstration.
+/// One task of the environment. Its files and folders are named from the studio's folder.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Authored {
+    pub prompt: String,
+    /// As the author gave it. It may be empty.
+    pub name: String,
+    /// Once it has been drafted.
+    pub file: Option<String>,
+    /// For each choice of the draft that the author has answered, whether it is pinned.
+    pub answers: BTreeMap<String, bool>,
+    /// They are made again on each new draft.
+    pub revisions: Vec<Revision>,
+    pub attempts: Vec<(String, Standing)>,
+}
+
+impl Authored {
+    pub fn attempts_in(&self, folder: &Path, task: Option<&str>) -> Vec<Attempt> {
+        let attempt = |(name, standing): &(String, Standing)| Attempt {
+            directory: folder.join(name),
+            standing: *standing,
+            task: task.map(Into::into),
+        };
+        self.attempts.iter().map(attempt).collect()
+    }
+}
+
+/// One seed, with its first demonstration and its tasks.
 #[derive(Default)]
 pub struct Take {
     /// The home at the seed, to start over from.
@@ -30,8 +60,10 @@ pub struct Take {
     pub is_in_container: bool,
     /// Its seed, its end and its sign-in.
     pub options: Options,
-    /// For each choice of the draft that the author has answered, whether it is pinned.
-    pub answers: std::collections::BTreeMap<String, bool>,
+    pub tasks: Vec<Authored>,
+    /// The task that is being worked on.
+    pub current: usize,
+    pub calibration: Calibration,
 }
 
 pub struct Studio {
@@ -42,12 +74,18 @@ pub struct Studio {
     pub view: watch::Sender<View>,
     pub patches: broadcast::Sender<Bytes>,
     pub interrupt: Interrupt,
+    /// On its folder, once that holds work to reopen.
+    pub lock: Option<std::fs::File>,
 }
 
 impl Studio {
     /// A new name in the studio's folder.
     pub fn unused(&self, stem: &str) -> PathBuf {
         super::folders::unused(&self.settings.folder, stem)
+    }
+
+    pub fn authored(&self) -> Result<&Authored> {
+        self.take.tasks.get(self.take.current).ok_or_else(super::out_of_turn)
     }
 
     pub fn show(&self, change: impl FnOnce(&mut View)) {
@@ -63,7 +101,7 @@ impl Studio {
         let view = self.view.clone();
         Call::new(self.interrupt.clone(), move |line| {
             view.send_if_modified(|view| {
-                view.busy.as_mut().map(|busy| busy.progress = crate::plain_words::capitalised(line)).is_some()
+                view.busy.as_mut().map(|busy| busy.progress = deskcap_core::text::capitalised(line)).is_some()
             });
         })
     }

@@ -1,31 +1,53 @@
 //! Drafting with a second right state, which a replay of the demonstration gives. What differs between the two is noise.
 
 use crate::authoring::replay;
-use crate::authoring::saved::{Saved, save};
+use crate::authoring::saved::Saved;
 use crate::{Call, Episode, Request, Source, Spec, settle};
 use deskcap_core::capture::Limitation;
 use deskcap_core::demonstration::Demonstration;
 use deskcap_core::draft::{Draft, Settler};
 use deskcap_core::error::{Code, Error, Result};
 use deskcap_core::roles::{Role, TRASH};
-use deskcap_core::task::{Task, Verdict};
+use deskcap_core::task::Verdict;
 use deskcap_exporters::{Options, Rehearsal, Wording, draft, draft_with};
 use deskcap_readers::capture_folder::CaptureFolder;
+use deskcap_readers::recording::Recording;
 use std::path::Path;
+use std::sync::Arc;
+
+/// What the last replay saved, so that drafting again needs no other.
+#[derive(Clone, Default)]
+pub struct Calibration(Option<(String, Arc<Saved>)>);
 
 /// Drafts a task from the stopped capture in `folder`, and from a replay on a fresh computer like `spec`'s. The first
 /// note is `calibrated`; or `not_calibrated`, with the reason why the draft was made without a replay. It blocks.
-pub fn calibrate(folder: &Path, options: &Options, wording: Wording<'_>, spec: &Spec, call: &Call) -> Result<Draft> {
+pub fn calibrate(
+    folder: &Path,
+    options: &Options,
+    wording: Wording<'_>,
+    spec: &Spec,
+    known: &mut Calibration,
+    call: &Call,
+) -> Result<Draft> {
     let capture = CaptureFolder::open(folder)?;
     let plain = draft(&capture, options, wording)?;
     let Some(task) = &plain.task else { return Ok(plain) };
-    let calibrated = || {
+    let mut calibrated = || {
         let unrecorded = || Error::new(Code::NoDemonstration, "no action was recorded after the seed", "");
-        let rehearsal = Rehearsal::of(&capture, options)?.ok_or_else(unrecorded)?;
-        let again = rehearse(&capture, &rehearsal, &plain.owned_paths, task, spec, call)?;
-        match draft_with(&capture, options, wording, Some(&again)) {
-            Ok(second) if task.grade(&again).result == Verdict::Passed => return Ok(second),
-            Ok(second) if keeps_edit(&plain, &second, &rehearsal.recording.demonstration) => return Ok(second),
+        let rehearsal = Rehearsal::of(&capture, options)?;
+        let recording = rehearsal.recording.as_ref().ok_or_else(unrecorded)?;
+        let replayed = format!(
+            "{:?}",
+            (&recording.folder, &options.seed_checkpoint, &options.end_checkpoint, &options.withholding)
+        );
+        let again = match known.0.take().filter(|own| own.0 == replayed) {
+            Some((_, saved)) => saved,
+            None => rehearse(&capture, &rehearsal, recording, spec, call)?.into(),
+        };
+        let again = &*known.0.insert((replayed, again)).1;
+        match draft_with(&capture, options, wording, Some(again)) {
+            Ok(second) if task.grade(again).result == Verdict::Passed => return Ok(second),
+            Ok(second) if keeps_edit(&plain, &second, &recording.demonstration) => return Ok(second),
             Err(error) if error.code != Code::TaskNotValid => return Err(error),
             _ => {}
         }
@@ -51,18 +73,16 @@ pub fn calibrate(folder: &Path, options: &Options, wording: Wording<'_>, spec: &
 fn rehearse(
     capture: &CaptureFolder,
     rehearsal: &Rehearsal,
-    owned: &[String],
-    task: &Task,
+    recording: &Recording,
     spec: &Spec,
     call: &Call,
 ) -> Result<Saved> {
-    let Rehearsal { launch, seed, contents, withheld, recording } = rehearsal;
     let own = if let Source::Application(request) = &spec.source { request.clone() } else { Request::default() };
     let entry = capture.record.application.desktop_entry.as_ref().map(|entry| entry.id.clone());
     // As for a capture, so that the computer is the same and launches nothing by itself.
     let request = Request {
         desktop_entry: entry.unwrap_or(own.desktop_entry),
-        window_class: Some(launch.window.class.clone()),
+        window_class: Some(rehearsal.launch.window.class.clone()),
         files: Vec::new(),
         for_capture: true,
         ..own
@@ -70,15 +90,11 @@ fn rehearse(
     call.report("replaying the demonstration on a fresh computer");
     let spec = replay::spec_for(spec, Source::Application(request), &recording.demonstration);
     let mut episode = Episode::start(spec, call.clone())?;
-    episode.desktop.plant(seed, contents.clone())?;
-    episode.desktop.write(withheld.clone())?;
-    episode.launch_by(launch.into())?;
-    if !replay::replay(&mut episode, recording, None, |_, _| Ok(()))? {
-        return Err(Error::new(Code::Diverged, "the replay diverged after its last step", ""));
-    }
-    let roots = [owned, &[TRASH.to_owned()]].concat();
+    episode.rehearse(rehearsal)?;
+    replay::Player::new(recording).play(&mut episode)?;
+    let roots = [&rehearsal.owned[..], &[TRASH.to_owned()]].concat();
     episode.settle(roots.clone(), settle::QUIET)?;
-    save(&episode, episode.desktop.list(&roots)?, task)
+    Saved::below(&episode.desktop, &roots)
 }
 
 /// A replay that went wrong would pass the edit itself off as noise, and the task would no longer ask for it.
@@ -93,9 +109,10 @@ fn keeps_edit(plain: &Draft, second: &Draft, shown: &Demonstration) -> bool {
         draft.files.iter().filter(|file| file.role == Role::Document && file.noise.is_none()).map(|file| &file.path)
     }
     // The same steps are no evidence that another way is right.
+    let by_evidence = |draft: &Draft| draft.choices.iter().filter(|own| own.settled_by == Settler::Evidence).count();
     second.task.is_some()
-        && !second.has_alternatives
+        && second.has_alternatives <= plain.has_alternatives
         && edited_documents(plain).eq(edited_documents(second))
-        && second.choices.iter().all(|choice| choice.settled_by != Settler::Evidence)
+        && by_evidence(second) <= by_evidence(plain)
         && shown.typed_lines().all(|text| !holds(&before, text) || holds(&after, text))
 }

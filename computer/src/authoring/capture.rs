@@ -2,23 +2,23 @@
 
 use super::mirror::Mirror;
 use super::recorder::Recorder;
-use super::{Author, calibrate, out_of_order};
+use super::{Author, Calibration, Saved, calibrate, out_of_order};
 use crate::desktop::LONG_TIMEOUT;
 use crate::driver::INPUTS;
+use crate::wire::Exec;
 use crate::wire::Request;
 use crate::{Call, Source};
 use deskcap_core::draft::Draft;
 use deskcap_core::error::{Code, Error, OrLog, Result};
 use deskcap_core::paths::{from_text, is_hidden, to_text};
 use deskcap_core::task::Task;
-use deskcap_exporters::{Options, Withholding, Wording};
+use deskcap_exporters::manifest::Standing;
+use deskcap_exporters::{Attempt, Options, Withholding, Wording};
 use deskcap_readers::capture_folder::CaptureFolder;
 use schemars::JsonSchema;
 use serde::Serialize;
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs;
-use std::os::unix::fs::PermissionsExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 const TASK_FILE: &str = "task.json";
@@ -50,7 +50,11 @@ pub(super) struct Capture {
     /// As of the last mark.
     stamps: Stamps,
     is_stopped: bool,
-    pub drafted: Option<Task>,
+    /// What it began with, unless it was opened from its folder.
+    beginning: Option<(Saved, Vec<String>)>,
+    calibration: Calibration,
+    /// Each with the attempts that it was drafted with.
+    pub drafted: Vec<(Task, Vec<Attempt>)>,
     /// The seed, the end and what is withheld, as the last draft had them.
     span: Options,
 }
@@ -64,6 +68,27 @@ pub struct Stopped {
     pub draft: Draft,
     /// The whole drafted task, with the data of its guards.
     pub task_file: Option<String>,
+}
+
+impl Capture {
+    fn stopped(folder: PathBuf) -> Self {
+        let (temporary, marks, stamps, beginning, calibration, drafted, span) = Default::default();
+        Self {
+            mirror: Mirror::new(folder),
+            temporary,
+            marks,
+            stamps,
+            is_stopped: true,
+            beginning,
+            calibration,
+            drafted,
+            span,
+        }
+    }
+}
+
+fn attempt_under_way() -> Error {
+    out_of_order("an attempt is under way", "Stop it with stop_build_attempt.")
 }
 
 fn no_capture() -> Error {
@@ -80,6 +105,9 @@ impl Author {
                 "Start one from a request.",
             ));
         };
+        if self.attempting.is_some() {
+            return Err(attempt_under_way());
+        }
         if self.recorder.is_some() {
             let next_step = "Stop the capture to keep what it has. Its last checkpoint is `exit`.";
             return self.episode.await_window().map_err(|error| match error.code {
@@ -98,24 +126,17 @@ impl Author {
             Some(directory) => (from_text(&deskcap_actors::vacant(directory)?), None),
             None => tempfile::tempdir().map(|made| (made.path().to_owned(), Some(made))).map_err(failed)?,
         };
-        fs::create_dir_all(&folder)
-            .and_then(|()| fs::set_permissions(&folder, fs::Permissions::from_mode(0o700)))
-            .map_err(failed)?;
+        super::make_private_folder(&folder)?;
         self.episode.quit()?;
+        // A file that cannot be read is no reason not to capture. It only stands in the way of a redo.
+        let beginning =
+            Saved::below(&self.episode.desktop, &[String::new()]).ok().map(|home| (home, state_paths.clone()));
         let stamps = self.stamps()?;
         self.episode
             .desktop
             .ask::<()>(Request::StartCapture { desktop_entry, arguments, state_paths, package_file }, LONG_TIMEOUT)?;
         self.recorder = Some(Recorder::new(folder.clone(), self.episode.spec.display));
-        self.capture = Some(Capture {
-            mirror: Mirror::new(folder),
-            temporary,
-            marks: Vec::new(),
-            stamps,
-            is_stopped: false,
-            drafted: None,
-            span: Options::default(),
-        });
+        self.capture = Some(Capture { temporary, stamps, beginning, is_stopped: false, ..Capture::stopped(folder) });
         self.exports.clear();
         let shown = self.episode.await_window();
         if shown.as_ref().is_err_and(|error| error.code != Code::Interrupted) {
@@ -124,6 +145,38 @@ impl Author {
             (self.recorder, self.capture) = (None, None);
         }
         shown
+    }
+
+    /// Stops the capture, and starts another on a new desktop with the home that it began with. Gives the stopped one's
+    /// folder if that is temporary.
+    pub(super) fn restart_capture(&mut self, directory: Option<&Path>) -> Result<Option<tempfile::TempDir>> {
+        let unkept = || out_of_order("the home could not be read when the capture began", "Start over instead.");
+        let (home, state_paths) = self.capture.as_ref().and_then(|own| own.beginning.clone()).ok_or_else(unkept)?;
+        self.stop_capture()?;
+        self.episode.renew()?;
+        self.episode.desktop.write(home.files.into_iter().collect())?;
+        let words: Vec<&str> =
+            ["mkdir", "-p", "--", "."].into_iter().chain(home.folders.iter().map(String::as_str)).collect();
+        self.episode.desktop.exec(Exec::brief(&words))?;
+        let earlier = self.capture.as_mut().and_then(|own| own.temporary.take());
+        self.start_capture(state_paths, directory).map(|()| earlier)
+    }
+
+    /// Goes on with a capture that was stopped earlier, perhaps by another computer.
+    pub fn open_capture(&mut self, folder: &Path) -> Result<()> {
+        if self.capture.as_ref().is_some_and(|own| own.mirror.folder == folder) {
+            return Ok(());
+        }
+        if self.recorder.is_some() {
+            return Err(out_of_order("something else is being recorded", "Stop that first."));
+        }
+        let record = CaptureFolder::open(folder)?.record;
+        let mut capture = Capture::stopped(folder.to_owned());
+        let [seed, end] = ["seed", "end"].map(|name| record.checkpoint(name).is_ok().then(|| name.to_owned()));
+        (capture.span.seed_checkpoint, capture.span.end_checkpoint) = (seed, end);
+        self.capture = Some(capture);
+        self.exports.clear();
+        Ok(())
     }
 
     fn stamps(&self) -> Result<Stamps> {
@@ -230,17 +283,26 @@ impl Author {
 
     /// Stops the capture, and drafts a task from it and from a replay. Asked again with other words, it drafts again.
     pub fn stop_and_draft(&mut self, mut options: Options, wording: Wording<'_>) -> Result<Stopped> {
+        if self.attempting.is_some() {
+            return Err(attempt_under_way());
+        }
         let folder = self.stop_capture()?.to_owned();
         self.default_span(&mut options);
         let capture = CaptureFolder::open(&folder)?;
-        let draft = calibrate(&folder, &options, wording, &self.episode.spec, &self.episode.desktop.call)?;
-        let file = folder.join(TASK_FILE);
+        let Some(Capture { calibration, drafted, span, .. }) = &mut self.capture else { return Err(no_capture()) };
+        let draft = calibrate(&folder, &options, wording, &self.episode.spec, calibration, &self.episode.desktop.call)?;
+        // A further task's file lies with the attempt that demonstrated it.
+        let own = options.attempts.iter().find(|own| own.standing == Standing::Own);
+        let file = own.map_or(&folder, |own| &own.directory).join(TASK_FILE);
+        let demonstration = |attempts: &[Attempt]| {
+            attempts.iter().find(|own| own.standing == Standing::Own).map(|own| own.directory.clone())
+        };
+        drafted.retain(|earlier| demonstration(&earlier.1) != demonstration(&options.attempts));
         if let Some(task) = &draft.task {
             crate::write_whole(&file, task.file_text())?;
+            drafted.push((task.clone(), options.attempts.clone()));
         }
-        if let Some(capture) = &mut self.capture {
-            (capture.drafted, capture.span) = (draft.task.clone(), options);
-        }
+        *span = options;
         Ok(Stopped {
             capture: to_text(&folder),
             checkpoints: capture.record.state.checkpoints.iter().map(|taken| taken.name.clone()).collect(),

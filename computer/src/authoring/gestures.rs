@@ -7,8 +7,8 @@ use crate::driver::arguments::{
     MAX_TEXT_LENGTH,
 };
 use crate::keys;
-use crate::wire::Pointing;
-use deskcap_core::demonstration::{Action, Button, Direction, Step};
+use crate::wire::{Area, Pointing};
+use deskcap_core::demonstration::{Action, Button, Direction, Step, contains};
 use deskcap_core::error::{Code, Error, Result};
 use serde::Deserialize;
 use std::time::{Duration, Instant};
@@ -63,6 +63,8 @@ pub(super) struct Pending {
     press: Option<Press>,
     /// When the last step was last added to, while more may be merged into it.
     open_since: Option<Instant>,
+    /// Where the pointer was last moved to among open menus, and those menus.
+    hover: Option<(Point, Vec<Area>)>,
 }
 
 struct Press {
@@ -196,6 +198,9 @@ impl Gestures<'_> {
 
     fn perform(&mut self, action: Action) -> Result<()> {
         self.release(None)?;
+        if self.pending.hover.is_some() {
+            self.note_hover(None)?;
+        }
         // A paste takes its own time, and is a step of its own.
         let is_paste = matches!(&action, Action::Type { text } if text.chars().nth(8).is_some() || text.contains('\n'));
         let mut merged = self.open_action(MERGE_PAUSE).filter(|_| !is_paste).cloned();
@@ -212,6 +217,7 @@ impl Gestures<'_> {
 
     fn press(&mut self, at: Point, button: Button, modifiers: Vec<String>) -> Result<()> {
         self.release(None)?;
+        self.note_hover(None)?;
         let repeats = modifiers.is_empty()
             && matches!(self.open_action(DOUBLE_CLICK), Some(Action::Click { x, y, button: last, count, modifiers })
                 if *last == button && *count < MAX_CLICK_COUNT && modifiers.is_empty() && distance([*x, *y], at) <= CLICK_SLACK);
@@ -229,11 +235,30 @@ impl Gestures<'_> {
         Ok(())
     }
 
+    /// Records the last move as a step if it has opened a submenu, and says whether a menu is open. Elsewhere the pointer
+    /// is not moved, since no step would tell of what that changed.
+    fn note_hover(&mut self, next: Option<Point>) -> Result<bool> {
+        let menus = if self.sink.is_recording() { self.sink.desktop.scene()?.menus } else { Vec::new() };
+        let is_under = |[x, y]: Point| menus.iter().rposition(|own| contains((*own).into(), [x, y]));
+        let has_opened = |(at, before): &(Point, Vec<Area>)| {
+            menus.last().is_some_and(|last| !before.contains(last)) && is_under(*at) != Some(menus.len() - 1)
+        };
+        if let Some(([x, y], _)) = self.pending.hover.take().filter(has_opened) {
+            let mut step = self.sink.unseen_step(&Action::Move { x, y })?;
+            // The submenu is what it led to.
+            step.iter_mut().flat_map(|own| &mut own.target).for_each(|own| own.menus.truncate(menus.len() - 1));
+            self.sink.keep_step(step)?;
+            self.pending.open_since = None;
+        }
+        let is_open = !menus.is_empty();
+        self.pending.hover = next.filter(|_| is_open).map(|at| (at, menus));
+        Ok(is_open)
+    }
+
     fn move_pointer(&mut self, at: Point) -> Result<()> {
-        let is_recording = self.sink.is_recording();
+        let is_hovering = self.pending.press.is_none() && (!self.sink.is_recording() || self.note_hover(Some(at))?);
         let is_sent = match &mut self.pending.press {
-            // No action hovers, so a replay could not open the submenu that hovering had.
-            None => !is_recording,
+            None => is_hovering,
             Some(Press { path, modifiers, .. }) => {
                 let spacing = if path.len() == 1 { CLICK_SLACK + 1 } else { DRAG_SPACING };
                 if path.len() < MAX_DRAG_POINTS - 1 && path.last().is_some_and(|last| distance(*last, at) >= spacing) {

@@ -1,6 +1,7 @@
 //! Making a task on a computer: capture, draft, export, replay, witness and proof. A step that is asked for again,
 //! because its answer was lost, repeats that answer.
 
+mod attempt;
 mod calibrate;
 mod capture;
 mod gestures;
@@ -12,10 +13,12 @@ mod saved;
 mod video;
 mod witness;
 
-pub use calibrate::calibrate;
+pub use attempt::Mending;
+pub use calibrate::{Calibration, calibrate};
 pub use capture::{Marked, Stopped};
 pub use gestures::{Gesture, Gestures};
 pub use replay::replay_task;
+pub use saved::Saved;
 pub use witness::{Filed, Stage, Witnessing};
 
 use crate::Episode;
@@ -25,7 +28,7 @@ use deskcap_core::demonstration::Step;
 use deskcap_core::error::{Code, Error, Result};
 use deskcap_core::task::Task;
 use deskcap_core::text::sha256;
-use deskcap_exporters::{Options, Report};
+use deskcap_exporters::{Attempt, Options, Report};
 use recorder::{Recorded, Recorder};
 use serde::Serialize;
 use std::collections::BTreeMap;
@@ -38,6 +41,7 @@ pub struct Author {
     pub episode: Episode,
     pub witnessing: Witnessing,
     capture: Option<capture::Capture>,
+    attempting: Option<attempt::Attempting>,
     recorder: Option<Recorder>,
     recorded_actions: usize,
     pending: gestures::Pending,
@@ -48,8 +52,9 @@ pub struct Author {
 
 impl From<Episode> for Author {
     fn from(episode: Episode) -> Self {
-        let (witnessing, capture, recorder, recorded_actions, pending, consents, exports) = Default::default();
-        Self { episode, witnessing, capture, recorder, recorded_actions, pending, consents, exports }
+        let (witnessing, capture, attempting, recorder, recorded_actions, pending, consents, exports) =
+            Default::default();
+        Self { episode, witnessing, capture, attempting, recorder, recorded_actions, pending, consents, exports }
     }
 }
 
@@ -69,6 +74,12 @@ pub struct Consent {
 
 fn out_of_order(message: impl Into<String>, next_step: impl Into<String>) -> Error {
     Error::new(Code::OutOfOrder, message, next_step.into())
+}
+
+fn make_private_folder(folder: &Path) -> Result<()> {
+    std::fs::create_dir_all(folder)
+        .and_then(|()| std::fs::set_permissions(folder, std::os::unix::fs::PermissionsExt::from_mode(0o700)))
+        .map_err(|error| Error::io(format!("make {}", deskcap_core::paths::to_text(folder)), error))
 }
 
 impl Author {
@@ -109,13 +120,28 @@ impl Author {
         self.recorder.as_ref().map_or(&[], Recorder::steps)
     }
 
-    /// The bundle's task of that name, or the drafted one.
+    /// The bundle's task of that name, or the drafted one. With no name, it is the last that was drafted.
     pub fn known_task(&self, name: Option<&str>) -> Result<Task> {
-        let drafted = self.capture.as_ref().and_then(|capture| capture.drafted.as_ref());
+        let drafted = self.capture.iter().flat_map(|capture| capture.drafted.iter().rev());
         drafted
-            .filter(|task| name.is_none_or(|name| name == task.name))
+            .map(|own| &own.0)
+            .find(|task| name.is_none_or(|name| name == task.name))
             .map_or_else(|| self.episode.spec.source.task(name), Ok)
             .cloned()
+    }
+
+    /// The attempts that these tasks were drafted with, each with its task's name.
+    pub fn drafted_attempts(&self, tasks: &[Task]) -> Vec<Attempt> {
+        let drafted = self
+            .capture
+            .iter()
+            .flat_map(|capture| &capture.drafted)
+            .filter(|own| tasks.iter().any(|task| task.name == own.0.name));
+        drafted
+            .flat_map(|(task, attempts)| {
+                attempts.iter().map(|own| Attempt { task: Some(task.name.clone()), ..own.clone() })
+            })
+            .collect()
     }
 
     /// Keeps a person's consent for the bundles that this computer exports, and gives all so far.

@@ -6,6 +6,7 @@ use crate::wire::Display;
 use deskcap_core::demonstration::{self, Action, Demonstration, Mark, Step};
 use deskcap_core::error::{Error, Result};
 use deskcap_core::text::sha256;
+use deskcap_readers::recording::Recording;
 use std::path::PathBuf;
 use std::time::Instant;
 
@@ -26,6 +27,10 @@ impl Recorder {
 
     pub fn save(&self) -> Result<()> {
         crate::write_json(&self.folder.join(demonstration::FILE), &self.demonstration)
+    }
+
+    pub fn recording(&self) -> Recording {
+        Recording { demonstration: self.demonstration.clone(), folder: self.folder.clone() }
     }
 
     pub fn steps(&self) -> &[Step] {
@@ -106,12 +111,16 @@ impl Recorded<'_> {
 
     /// The step that `action` will be, if it is applied.
     pub fn step_before(&mut self, action: &Action) -> Result<Option<Step>> {
-        let step = |(screen, recorder): (String, &Recorder)| Step {
-            action: action.clone(),
-            at_ms: recorder.started.elapsed().as_millis() as u64,
-            screen: Some(screen),
-        };
-        Ok(self.recorded_screen()?.zip(self.recorder.as_deref()).map(step))
+        let Some(screen) = self.recorded_screen()? else { return Ok(None) };
+        Ok(self.unseen_step(action)?.map(|step| Step { screen: Some(screen), ..step }))
+    }
+
+    /// The same with no screen, for an action that is noticed only once it has been made.
+    pub fn unseen_step(&self, action: &Action) -> Result<Option<Step>> {
+        let Some(recorder) = self.recorder.as_ref().filter(|_| self.is_recording()) else { return Ok(None) };
+        let (at_ms, target) =
+            (recorder.started.elapsed().as_millis() as u64, Some(self.desktop.target(action.point())?));
+        Ok(Some(Step { action: action.clone(), at_ms, screen: None, target }))
     }
 
     /// `None` stands for an action that went unrecorded.

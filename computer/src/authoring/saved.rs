@@ -1,35 +1,90 @@
 //! Files of a computer's home, kept after the computer has gone.
 
-use crate::Episode;
+use crate::wire::Exec;
+use crate::{Bundle, Desktop, Episode};
 use deskcap_core::error::{Code, Error, Result};
 use deskcap_core::files::{Files, folders_above};
+use deskcap_core::paths::{self, from_text, to_text};
 use deskcap_core::reader::ViewError;
 use deskcap_core::reading::{Formats, Reading, Views};
 use deskcap_core::task::{Target, Task};
-use deskcap_readers::files::read_from;
+use deskcap_exporters::manifest::StoredResult;
+use deskcap_readers::files::{Folder, read_from};
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
 
 #[derive(Clone)]
-pub(crate) struct Saved {
+pub struct Saved {
     pub files: BTreeMap<String, Vec<u8>>,
-    /// The folders that were asked about and exist, since one may hold no file.
-    folders: Vec<String>,
+    /// Beside those that the files show, since one may hold no file.
+    pub(super) folders: Vec<String>,
 }
 
 /// Those of `paths` that exist, and the folders that `task` asks about.
 pub(crate) fn save(episode: &Episode, paths: Vec<String>, task: &Task) -> Result<Saved> {
-    let read = |path: String| {
-        episode.desktop.call.proceed()?;
-        let unread = |error| Error::new(Code::Io, format!("the computer's ~/{path} is {error}"), "Try again.");
-        Ok(episode.desktop.bytes(&path).map_err(unread)?.map(|bytes| (path, bytes)))
-    };
     let folders =
         task.checks.iter().filter(|check| matches!(check.target, Target::Folder(_))).map(|check| check.target.root());
-    let folders = folders
-        .filter(|folder| !folder.is_empty() && episode.desktop.has_folder(folder) == Ok(true))
-        .map(str::to_owned)
-        .collect();
-    Ok(Saved { files: paths.into_iter().map(read).filter_map(Result::transpose).collect::<Result<_>>()?, folders })
+    let folders = folders.filter(|folder| !folder.is_empty() && episode.desktop.has_folder(folder) == Ok(true));
+    Saved::read(&episode.desktop, paths, folders.map(str::to_owned).collect())
+}
+
+impl Saved {
+    /// All of another set of files.
+    pub fn of(files: &dyn Files) -> Result<Self> {
+        Self::read(files, files.paths(), files.folders().into_iter().collect())
+    }
+
+    fn read(files: &dyn Files, paths: Vec<String>, folders: Vec<String>) -> Result<Self> {
+        let read = |path: String| {
+            let unread = |error| Error::new(Code::Io, format!("the computer's ~/{path} is {error}"), "Try again.");
+            Ok(files.bytes(&path).map_err(unread)?.map(|bytes| (path, bytes)))
+        };
+        Ok(Self { files: paths.into_iter().map(read).filter_map(Result::transpose).collect::<Result<_>>()?, folders })
+    }
+
+    /// The files and the empty folders at or below `roots`. The empty path is the home.
+    pub(crate) fn below(desktop: &Desktop, roots: &[String]) -> Result<Self> {
+        let empty = desktop
+            .exec(Exec::brief(&["find", ".", "-mindepth", "1", "-type", "d", "-empty", "-printf", "%P\\0"]))?
+            .stdout;
+        let is_below = |folder: &&str| roots.iter().any(|root| root.is_empty() || paths::is_within(folder, root));
+        let folders = empty.split('\0').filter(|own| paths::is_plain_relative(own)).filter(is_below);
+        Self::read(desktop, desktop.list(roots)?, folders.map(str::to_owned).collect())
+    }
+
+    pub(crate) fn seed_of(bundle: &Bundle) -> Self {
+        let seed = &bundle.manifest.seed;
+        let files = seed.files.iter().map(|file| file.path.clone()).zip(bundle.seed.clone()).collect();
+        Self { files, folders: seed.folders.iter().map(|own| own.path.clone()).collect() }
+    }
+
+    /// This seed, as one of the bundle's results left it.
+    pub(crate) fn with_stored(&self, bundle: &Bundle, stored: &StoredResult) -> Result<Self> {
+        let (mut files, whole) = (self.files.clone(), Folder::open(&bundle.folder)?);
+        files.retain(|path, _| !stored.removed.contains(path));
+        for path in &stored.files {
+            let place = paths::join(&stored.folder, path);
+            let lacking = || {
+                Error::new(Code::DamagedBundle, format!("the bundle is damaged: it lacks {place}"), "Export it again.")
+            };
+            files.insert(path.clone(), whole.bytes(&place).ok().flatten().ok_or_else(lacking)?);
+        }
+        Ok(Self { files, folders: stored.folders.clone() })
+    }
+
+    /// Makes `folder`, which is never seen in part.
+    pub(crate) fn write(&self, folder: &Path) -> Result<()> {
+        let write = || {
+            let staged = tempfile::tempdir_in(folder.parent().unwrap_or(folder))?;
+            // The names come from inside the computer.
+            let place = |path: &String| paths::is_plain_relative(path).then(|| staged.path().join(from_text(path)));
+            self.folders().iter().filter_map(place).try_for_each(std::fs::create_dir_all)?;
+            let mut files = self.files.iter().filter_map(|(path, bytes)| Some((place(path)?, bytes)));
+            files.try_for_each(|(path, bytes)| std::fs::write(path, bytes))?;
+            std::fs::rename(staged.keep(), folder)
+        };
+        write().map_err(|error| Error::io(format!("write {}", to_text(folder)), error))
+    }
 }
 
 impl Files for Saved {

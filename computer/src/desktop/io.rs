@@ -1,14 +1,17 @@
 //! A desktop's screen, mouse and keyboard.
 
 use super::{Desktop, TIMEOUT};
-use crate::wire::{Area, Pointing, Request, Stillness, Watch};
-use deskcap_core::demonstration::Action;
+use crate::wire::{Area, Node, Pointing, Request, Scene, Stillness, Tree, Watch};
+use deskcap_core::demonstration::{Action, Control, Target, contains};
 use deskcap_core::error::{Error, Result};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 /// What each typed character adds to the deadline.
 const TIME_PER_CHARACTER: Duration = Duration::from_millis(50);
+
+/// A click on a window's frame is this far outside it, at most.
+const FRAME_PIXELS: i32 = 24;
 
 impl Desktop {
     /// Has `viewer` called with what changes on the screen, from another thread, also during calls and after a reset.
@@ -39,6 +42,36 @@ impl Desktop {
             self.screen = Some((hash, Arc::new(png)));
         }
         self.screen.as_ref().map(|(_, png)| png.clone()).ok_or_else(|| Error::internal("no screenshot came"))
+    }
+
+    pub(crate) fn scene(&self) -> Result<Scene> {
+        self.ask(Request::Scene, TIMEOUT)
+    }
+
+    pub(crate) fn tree(&self, max_nodes: usize) -> Result<Tree> {
+        self.ask(Request::Tree { max_nodes }, TIMEOUT * 2)
+    }
+
+    /// What an action at this point would meet now, or without one, what a key would.
+    pub(crate) fn target(&self, point: Option<[u16; 2]>) -> Result<Target> {
+        let scene = self.scene()?;
+        let holds = |area: &Area, above: i32| {
+            point.is_some_and(|point| {
+                contains([area.x, area.y - above, area.width as i32, area.height as i32 + above], point)
+            })
+        };
+        let menu = scene.menus.iter().rfind(|own| holds(own, 0));
+        let window = scene.shown().rfind(|own| menu.is_none() && holds(&own.bounds, FRAME_PIXELS)).or(scene.focused());
+        let node: Option<Node> = match point.zip(menu.or(window.map(|own| &own.bounds))) {
+            Some((point, surface)) => self.ask(Request::Control(*surface, point), TIMEOUT)?,
+            None => None,
+        };
+        Ok(Target {
+            window: window.map(Into::into),
+            menus: scene.menus.iter().map(|own| (*own).into()).collect(),
+            control: node
+                .and_then(|Node { role, name, bounds, .. }| Some(Control { role, name, bounds: bounds?.into() })),
+        })
     }
 
     pub(crate) fn act(&mut self, action: Action) -> Result<()> {

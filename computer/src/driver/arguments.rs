@@ -86,6 +86,14 @@ pub struct Click {
 }
 
 #[derive(Deserialize, JsonSchema)]
+pub struct Move {
+    pub x: f64,
+    pub y: f64,
+    #[serde(flatten)]
+    pub aim: Aim,
+}
+
+#[derive(Deserialize, JsonSchema)]
 pub struct Drag {
     /// Two or more [x, y] points. The button goes down at the first and up at the last.
     pub path: Vec<[f64; 2]>,

@@ -35,6 +35,11 @@ impl Driver {
                     modifiers: modifiers(own.modifiers)?,
                 }
             }
+            "move" => {
+                let own: Move = tool.parse::<Then<_>>(arguments)?.own;
+                let [x, y] = self.grid(display, &own.aim)?.point([own.x, own.y])?;
+                Action::Move { x, y }
+            }
             "drag" => {
                 let own: Drag = tool.parse::<Then<_>>(arguments)?.own;
                 within("the number of points", own.path.len(), 2..=MAX_DRAG_POINTS)?;
@@ -74,6 +79,7 @@ impl Driver {
 pub(super) fn summarise(action: &Action) -> String {
     match action {
         Action::Click { x, y, .. } => format!("Clicked at ({x}, {y}) on the screen."),
+        Action::Move { x, y } => format!("Moved the pointer to ({x}, {y}) on the screen."),
         Action::Drag { path, .. } => format!("Dragged through {}.", counted(path.len(), "point")),
         Action::Scroll { x, y, amount, .. } => format!("Scrolled by {amount} at ({x}, {y}) on the screen."),
         Action::Type { text } => format!("Typed {}.", counted(text.chars().count(), "character")),

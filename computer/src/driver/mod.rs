@@ -14,7 +14,7 @@ pub use screen::Picture;
 pub use tools::{DisplayFacts, FrameFacts, Object, TOOLS, Tool, tool};
 
 use crate::desktop::{Desktop, TIMEOUT};
-use crate::wire::{Request, Stillness, Tree};
+use crate::wire::{Request, Stillness};
 use arguments::*;
 use deskcap_core::demonstration::Action;
 use deskcap_core::error::Result;
@@ -25,7 +25,7 @@ use std::time::{Duration, Instant};
 use tools::{Applied, Listed, Summed, Waited};
 
 /// The actions that give the application something.
-pub const INPUTS: [&str; 5] = ["click", "drag", "scroll", "type", "key"];
+pub const INPUTS: [&str; 6] = ["click", "move", "drag", "scroll", "type", "key"];
 
 /// Where input goes: to a desktop, and perhaps into a recording too.
 pub(crate) trait InputSink {
@@ -96,7 +96,7 @@ impl Driver {
             "accessibility_tree" => {
                 let AccessibilityTree { max_nodes } = tool.parse(arguments)?;
                 let max_nodes = within("max_nodes", max_nodes.unwrap_or(500), 1..=MAX_TREE_NODES)?;
-                let tree: Tree = sink.desktop().ask(Request::Tree { max_nodes }, TIMEOUT * 2)?;
+                let tree = sink.desktop().tree(max_nodes)?;
                 let more = if tree.truncated { ", and some that were left out" } else { "" };
                 let summary = tree.reason.clone().unwrap_or(format!("{}{more}.", counted(tree.nodes.len(), "node")));
                 reply(summary, tree, None)

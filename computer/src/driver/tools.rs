@@ -87,6 +87,7 @@ pub static TOOLS: LazyLock<Vec<Tool>> = LazyLock::new(|| {
             "Lists the controls on the screen with their roles, names, text and bounds in screen pixels, if the \
              application offers them.",
         ),
+        Tool::new::<Then<Move>, Summed<Applied>>("move", "Moves the pointer to a point, as to open a submenu."),
     ]
 });
 

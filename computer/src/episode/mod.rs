@@ -13,6 +13,7 @@ use crate::{Call, Source, Spec, backend};
 use deskcap_core::error::{Code, Error, OrLog, Result};
 use deskcap_core::paths;
 use deskcap_core::text::list_some;
+use deskcap_exporters::Rehearsal;
 
 pub struct Episode {
     pub spec: Spec,
@@ -63,6 +64,20 @@ impl Episode {
             self.desktop.plant(&bundle.manifest.seed, bundle.seed.clone())?;
         }
         self.desktop.write(files)
+    }
+
+    /// Leaves a new desktop with an empty home.
+    pub(crate) fn renew(&mut self) -> Result<()> {
+        self.driver.forget_frames();
+        (self.readiness, self.launch_fault) = (Readiness::unlaunched(), None);
+        self.desktop.boot()
+    }
+
+    /// Lays a capture's seed in an empty home, and launches the application as a bundle of it would.
+    pub(crate) fn rehearse(&mut self, rehearsal: &Rehearsal) -> Result<()> {
+        self.desktop.plant(&rehearsal.seed, rehearsal.contents.clone())?;
+        self.desktop.write(rehearsal.withheld.clone())?;
+        self.launch_by((&rehearsal.launch).into())
     }
 
     /// Starts again from the seed, on a new desktop.

@@ -191,7 +191,11 @@ impl Desktop {
             Request::Act(action) => plain(self.act(action)?),
             Request::Point(pointing) => plain(pointer::point(x, pointing)?),
             Request::Windows => plain(windows::list(x)?),
-            Request::Tree { max_nodes } => plain(accessibility::tree(&session.bus, max_nodes)?),
+            Request::Tree { max_nodes } => plain(accessibility::tree(&session.bus, &windows::scene(x)?, max_nodes)?),
+            Request::Scene => plain(windows::scene(x)?),
+            Request::Control(surface, point) => {
+                plain(accessibility::control(&session.bus, &windows::scene(x)?, surface, point)?)
+            }
             Request::Exec(exec) => plain(exec::run(session, exec)?),
             Request::StartCapture { desktop_entry, arguments, state_paths, package_file } => {
                 self.capture = None;
@@ -217,6 +221,7 @@ impl Desktop {
             Action::Click { x: left, y, button, count, modifiers } => {
                 keys.holding(&modifiers, || pointer::click(x, [left, y], button, count))
             }
+            Action::Move { x: left, y } => pointer::point(x, wire::Pointing::Move { x: left, y }),
             Action::Drag { path, button, duration_ms, modifiers } => {
                 keys.holding(&modifiers, || pointer::drag(x, &path, button, duration_ms))
             }

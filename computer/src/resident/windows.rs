@@ -1,7 +1,7 @@
 //! The windows that the window manager lists.
 
 use super::x::{X, lost};
-use crate::wire::{Area, Window};
+use crate::wire::{Area, Scene, Window};
 use deskcap_core::error::Result;
 use x11rb::protocol::xproto::{AtomEnum, ConnectionExt as _, MapState};
 
@@ -11,6 +11,32 @@ pub fn list(x: &X) -> Result<Vec<Window>> {
         return Err(lost("its window manager has ended, so the windows are unknown"));
     }
     ids.into_iter().filter_map(|id| describe(x, id).transpose()).collect()
+}
+
+pub fn scene(x: &X) -> Result<Scene> {
+    let (connection, atoms) = (&x.connection, &x.atoms);
+    let stacked = x.numbers(x.root, atoms._NET_CLIENT_LIST_STACKING)?;
+    let windows = stacked.into_iter().filter_map(|id| describe(x, id).transpose()).collect::<Result<_>>()?;
+    // A menu is a window that the window manager leaves alone.
+    let kinds = [
+        atoms._NET_WM_WINDOW_TYPE_POPUP_MENU,
+        atoms._NET_WM_WINDOW_TYPE_DROPDOWN_MENU,
+        atoms._NET_WM_WINDOW_TYPE_COMBO,
+    ];
+    let all = connection.query_tree(x.root).map_err(lost)?.reply().map_err(lost)?.children;
+    let asked =
+        all.iter().map(|id| connection.get_window_attributes(*id)).collect::<Result<Vec<_>, _>>().map_err(lost)?;
+    let mut menus = Vec::new();
+    for (id, attributes) in all.into_iter().zip(asked) {
+        let is_shown = attributes
+            .reply_unchecked()
+            .map_err(lost)?
+            .is_some_and(|own| own.override_redirect && own.map_state == MapState::VIEWABLE);
+        if is_shown && x.numbers(id, atoms._NET_WM_WINDOW_TYPE)?.iter().any(|own| kinds.contains(own)) {
+            menus.extend(describe(x, id)?.map(|own| own.bounds));
+        }
+    }
+    Ok(Scene { windows, menus })
 }
 
 /// `None` for a window that has vanished since it was listed.

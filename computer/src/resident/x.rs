@@ -20,6 +20,7 @@ x11rb::atom_manager! {
         WM_PROTOCOLS,
         _NET_ACTIVE_WINDOW,
         _NET_CLIENT_LIST,
+        _NET_CLIENT_LIST_STACKING,
         _NET_REQUEST_FRAME_EXTENTS,
         _NET_SUPPORTING_WM_CHECK,
         _NET_WM_NAME,
@@ -27,6 +28,9 @@ x11rb::atom_manager! {
         _NET_WM_STATE,
         _NET_WM_STATE_SKIP_TASKBAR,
         _NET_WM_WINDOW_TYPE,
+        _NET_WM_WINDOW_TYPE_COMBO,
+        _NET_WM_WINDOW_TYPE_DROPDOWN_MENU,
+        _NET_WM_WINDOW_TYPE_POPUP_MENU,
     }
 }
 

@@ -124,6 +124,12 @@ impl Task {
         crate::text::sha256(self.source.to_string().as_bytes())
     }
 
+    /// Whether the choice of this id is pinned, if the task has it.
+    pub fn choice(&self, id: &str) -> Option<bool> {
+        let choice = self.source.field("choices").items().iter().find(|own| own.field("id").as_str() == Some(id));
+        choice.map(|own| *own.field("pinned") == true.into())
+    }
+
     pub fn goals(&self) -> impl Iterator<Item = &Check> {
         self.checks.iter().filter(|check| !check.is_guard())
     }

@@ -70,7 +70,7 @@ impl Pictures {
         [&self.expected, &self.found, &self.difference].iter().all(|address| address.starts_with(PNG_ADDRESS))
     }
 
-    pub(super) fn new(pictures: [Vec<u8>; 3]) -> Self {
+    pub fn new(pictures: [Vec<u8>; 3]) -> Self {
         let [expected, found, difference] = pictures.map(|png| format!("{PNG_ADDRESS}{}", BASE64_STANDARD.encode(png)));
         Self { expected, found, difference }
     }

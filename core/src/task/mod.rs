@@ -9,6 +9,7 @@ mod grade;
 mod illustration;
 mod judge;
 mod parse;
+mod revision;
 mod score;
 mod target;
 mod wording;
@@ -21,6 +22,7 @@ pub use found::{Found, Pictures, Verdict};
 pub use grade::Grader;
 pub use illustration::Illustration;
 pub use kinds::{Count, Kind};
+pub use revision::{Revision, Setting};
 pub use score::{CheckResult, Grade, PartResult};
 pub use target::Target;
 

@@ -161,7 +161,7 @@ impl Task {
     }
 
     /// Another task whose commands run where this one's do.
-    fn respelled(&self, source: Value) -> Result<Self> {
+    pub(super) fn respelled(&self, source: Value) -> Result<Self> {
         let mut task = Self::parse(source)?;
         task.commands.run_as(&self.commands);
         Ok(task)

@@ -4,6 +4,7 @@ use super::Options;
 use super::owned::unowned_folders;
 use super::snapshot::Seeder;
 use super::validation::near_checkpoint;
+use crate::manifest::Standing;
 use deskcap_core::capture::Notes;
 use deskcap_core::draft::{Checkpoints, Draft, Input, Wording};
 use deskcap_core::error::Result;
@@ -25,7 +26,11 @@ pub fn draft_with(
     let record = &capture.record;
     let (seed_at, end_at) = record.span(options.seed_checkpoint.as_deref(), options.end_checkpoint.as_deref())?;
     let seeder = Seeder::new(capture, &options.withholding, false)?;
-    let (seed, end) = (seeder.at(seed_at)?, seeder.at(end_at)?);
+    let shown =
+        |standing| options.attempts_at(None, standing).map(|own| own.snapshot(&seeder)).collect::<Result<Vec<_>>>();
+    let (own, rights, wrongs) = (shown(Standing::Own)?.pop(), shown(Standing::Right)?, shown(Standing::Wrong)?);
+    let is_captured = own.is_none();
+    let (seed, end) = (seeder.at(seed_at)?, own.map_or_else(|| seeder.at(end_at), Ok)?);
     let near = wording
         .name
         .and_then(|name| record.checkpoint(&near_checkpoint(name)).ok())
@@ -33,12 +38,12 @@ pub fn draft_with(
         .transpose()?;
     let input = Input {
         seed: &seed,
-        ends: [&end as &dyn Files].into_iter().chain(again).collect(),
+        ends: [&end as &dyn Files].into_iter().chain(again).chain(rights.iter().map(|own| own as _)).collect(),
         resaves: Vec::new(),
-        wrongs: near.iter().map(|near| near as _).collect(),
+        wrongs: near.iter().chain(&wrongs).map(|own| own as _).collect(),
         ownership: &capture.ownership,
         application: record.application.display_name().to_owned(),
-        times: Some((
+        times: is_captured.then_some((
             record.session.started_at_ms,
             record.session.started_at_ms.saturating_add(record.session.duration_ms),
         )),

@@ -1,5 +1,6 @@
 //! Every decision of an export that does not depend on its target.
 
+mod attempts;
 mod commands;
 mod download;
 mod drafting;
@@ -15,6 +16,7 @@ mod solution;
 mod validation;
 mod withhold;
 
+pub use attempts::{ATTEMPT_HOME, Attempt};
 pub use deskcap_core::draft::Wording;
 pub use download::{APPLICATION_FOLDERS, Described, DownloadInstall, ENTRIES, Unpacked, is_web_url};
 pub use drafting::{draft, draft_with};
@@ -63,6 +65,7 @@ pub struct Options {
     pub tasks: Vec<deskcap_core::task::Task>,
     /// A task's name, and the checkpoint at which it is done.
     pub task_ends: Vec<(String, String)>,
+    pub attempts: Vec<Attempt>,
     pub extra_packages: Vec<String>,
     pub package_url: Option<String>,
     pub download_install: Option<DownloadInstall>,
@@ -113,6 +116,7 @@ pub struct Plan {
     /// The files that the manifest names, counted from its `files_root`.
     pub files: Vec<BundleFile>,
     pub solutions: solution::Solutions,
+    pub results: attempts::Results,
     /// The longest that each task's command readers can take, in the manifest's order. It is 0 without any.
     pub reading_seconds: Vec<u64>,
     pub consent: Option<Vec<u8>>,
@@ -145,6 +149,8 @@ impl Plan {
         let owned_paths = seeder.owned_for(&options.tasks);
         let tasks = stored_tasks(options, &mut notes)?;
         let solutions = solution::plan(&seeder, &checkpoint_name(seed_at), &validations, options, &mut notes)?;
+        let without_steps: Vec<_> = validations.iter().filter(|own| !solutions.contains_key(&own.name)).collect();
+        let results = attempts::results(&seeder, &shipped, options, &without_steps, &mut notes)?;
 
         let base = base_image.as_deref().map_or(Base::AGENTENV, Base::of_image);
         let runtimes = runtimes(options, base, only_architecture, &seeder.identity, &mut files)?;
@@ -194,6 +200,7 @@ impl Plan {
             owned_paths,
             synthetic_seed: options.synthetic_seed,
             demonstrations: Default::default(),
+            results: Default::default(),
             tasks,
             name,
             runtimes,
@@ -205,7 +212,7 @@ impl Plan {
         };
         let (reading_seconds, identity) =
             (options.tasks.iter().map(commands::reading_seconds).collect(), seeder.identity);
-        Ok(Self { manifest, files, solutions, reading_seconds, consent, withheld_copies, identity, report })
+        Ok(Self { manifest, files, solutions, results, reading_seconds, consent, withheld_copies, identity, report })
     }
 }
 

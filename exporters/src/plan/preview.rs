@@ -2,6 +2,7 @@
 
 use super::snapshot::{Seeder, Snapshot};
 use super::{Options, Withholding, validation};
+use crate::manifest::Standing;
 use deskcap_core::error::Result;
 use deskcap_core::files::Files;
 use deskcap_readers::capture_folder::CaptureFolder;
@@ -17,7 +18,9 @@ impl<'a> Preview<'a> {
     pub fn new(capture: &'a CaptureFolder, options: &Options) -> Result<Self> {
         let (seed, end) = capture.record.span(options.seed_checkpoint.as_deref(), options.end_checkpoint.as_deref())?;
         let seeder = Seeder::new(capture, &options.withholding, options.seed_withheld)?;
-        Ok(Self { seed: seeder.at(seed)?, end: seeder.at(end)?, seeder })
+        let own = options.attempts_at(None, Standing::Own).next();
+        let end = own.map_or_else(|| seeder.at(end), |own| own.snapshot(&seeder))?;
+        Ok(Self { seed: seeder.at(seed)?, end, seeder })
     }
 
     pub fn seed(&self) -> &dyn Files {

@@ -15,31 +15,29 @@ pub struct Rehearsal {
     pub contents: Vec<Vec<u8>>,
     /// The files that a bundle's user would supply, by path from the home.
     pub withheld: Vec<(String, Vec<u8>)>,
-    pub recording: Recording,
+    pub owned: Vec<String>,
+    /// `None` if no action was recorded between the seed and the end.
+    pub recording: Option<Recording>,
 }
 
 impl Rehearsal {
-    /// `None` if no action was recorded between the seed and the end.
-    pub fn of(capture: &CaptureFolder, options: &Options) -> Result<Option<Self>> {
-        let Some(whole) = capture.recording()? else { return Ok(None) };
+    pub fn of(capture: &CaptureFolder, options: &Options) -> Result<Self> {
         let record = &capture.record;
         let (seed_at, end_at) = record.span(options.seed_checkpoint.as_deref(), options.end_checkpoint.as_deref())?;
         let seeder = Seeder::new(capture, &options.withholding, false)?;
         let name = |at: usize| &record.state.checkpoints[at].name;
-        let recording = solution::excerpt(&seeder, &whole, options, name(seed_at), name(end_at));
-        if recording.demonstration.steps.is_empty() {
-            return Ok(None);
-        }
+        let recording = solution::steps(&seeder, options, None, name(seed_at), name(end_at))?;
         let (shipped, notes, mut files) = (seeder.at(seed_at)?, &mut Notes::default(), Vec::new());
         // Nothing leaves this machine, so no secret is in the way.
         let options = Options { allowed_secrets: shipped.paths_of_files(), ..options.clone() };
         let captured = |path: &String| Some((path.clone(), capture.at(seed_at).bytes(path).ok()??));
-        Ok(Some(Self {
+        Ok(Self {
             launch: launch::plan(&seeder, &shipped, launch::window(record)?, notes),
             seed: seed::plan(&seeder, &shipped, seed_at, &options, &mut files, notes)?,
             contents: files.into_iter().map(|file| file.bytes).collect(),
             withheld: seeder.withheld.iter().filter_map(captured).collect(),
-            recording,
-        }))
+            owned: seeder.owned.clone(),
+            recording: recording.filter(|own| !own.demonstration.steps.is_empty()),
+        })
     }
 }

@@ -108,6 +108,22 @@ impl<'a> Seeder<'a> {
         Ok(shipped)
     }
 
+    /// The same of a home that a private computer left.
+    pub fn of_home(&self, home: &dyn Files) -> Result<Snapshot> {
+        let mut shipped = Snapshot { folders: home.folders(), ..Snapshot::default() };
+        for path in home.paths().into_iter().filter(|path| !self.withheld.contains(path)) {
+            let unread =
+                |error| Error::new(Code::Io, format!("the attempt's {path} is {error}"), "Make the attempt again.");
+            let Some(bytes) = home.bytes(&path).map_err(unread)? else { continue };
+            if paths::is_within(&path, TRASHED_FILES) {
+                shipped.trashed.insert(path, bytes);
+            } else if self.owns(&path) && !owned::is_lock(self.capture, &path) {
+                shipped.files.insert(path, SnapshotFile { bytes, mode: 0 });
+            }
+        }
+        Ok(shipped)
+    }
+
     /// The bytes that a file would have been seeded with.
     fn scrubbed_alike(&self, path: &str, bytes: Vec<u8>) -> Vec<u8> {
         let mut alone = Snapshot::default();

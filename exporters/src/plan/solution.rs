@@ -3,8 +3,10 @@
 use super::snapshot::Seeder;
 use super::validation::Validation;
 use super::{Notes, Options};
+use crate::manifest::Standing;
 use crate::privacy::find_secret;
-use deskcap_core::demonstration::{Action, Demonstration, Step};
+use deskcap_core::capture::BASELINE;
+use deskcap_core::demonstration::{Action, Demonstration, Step, Target};
 use deskcap_core::error::Result;
 use deskcap_readers::recording::Recording;
 use std::collections::BTreeMap;
@@ -13,17 +15,33 @@ use std::collections::BTreeMap;
 pub type Solutions = BTreeMap<String, Recording>;
 
 /// What was recorded from the seed to `end`, without a withheld sign-in, and with the capture host scrubbed from its text.
-pub(super) fn excerpt(seeder: &Seeder<'_>, whole: &Recording, options: &Options, seed: &str, end: &str) -> Recording {
+fn excerpt(seeder: &Seeder<'_>, whole: &Recording, options: &Options, seed: &str, end: &str) -> Recording {
     let sign_in = options.withholding.window.as_ref().map(|(from, to)| (from.as_str(), to.as_str()));
     let mut demonstration = whole.demonstration.excerpt(seed, end, sign_in);
-    for Step { action, .. } in &mut demonstration.steps {
-        if let Action::Type { text } = action
-            && let Some(scrubbed) = seeder.identity.scrub(text)
-        {
-            *text = scrubbed;
+    for Step { action, target, .. } in demonstration.steps.iter_mut().chain(&mut demonstration.answers) {
+        let mut shown: Vec<&mut String> = target.iter_mut().flat_map(Target::texts_mut).collect();
+        shown.iter_mut().filter(|text| find_secret(text.as_bytes()).is_some()).for_each(|text| text.clear());
+        for text in shown.into_iter().chain(if let Action::Type { text } = action { Some(text) } else { None }) {
+            *text = seeder.identity.scrub(text).unwrap_or_else(|| text.clone());
         }
     }
     Recording { demonstration, folder: whole.folder.clone() }
+}
+
+/// The steps of a task: those of its own attempt, or else the capture's from `seed` to `end`.
+pub(super) fn steps(
+    seeder: &Seeder<'_>,
+    options: &Options,
+    task: Option<&str>,
+    seed: &str,
+    end: &str,
+) -> Result<Option<Recording>> {
+    Ok(match options.attempts_at(task, Standing::Own).next() {
+        Some(own) => {
+            Recording::open(&own.directory)?.map(|whole| excerpt(seeder, &whole, &Options::default(), BASELINE, "end"))
+        }
+        None => seeder.capture.recording()?.map(|whole| excerpt(seeder, &whole, options, seed, end)),
+    })
 }
 
 pub(super) fn plan(
@@ -34,10 +52,9 @@ pub(super) fn plan(
     notes: &mut Notes,
 ) -> Result<Solutions> {
     let mut solutions = Solutions::new();
-    let Some(whole) = seeder.capture.recording()? else { return Ok(solutions) };
     let mut missing = Vec::new();
     for task in tasks {
-        let own = excerpt(seeder, &whole, options, seed, &task.end_checkpoint);
+        let Some(own) = steps(seeder, options, Some(&task.name), seed, &task.end_checkpoint)? else { continue };
         if let Some(kind) = find_secret(typed(&own.demonstration).as_bytes()) {
             missing.push(format!("{} ({kind} was typed)", task.name));
         } else if own.demonstration.steps.is_empty() {

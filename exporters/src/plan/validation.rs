@@ -2,6 +2,7 @@
 
 use super::Options;
 use super::snapshot::{Seeder, Snapshot};
+use crate::manifest::Standing;
 use deskcap_core::error::{Code, Error, Result};
 use deskcap_core::likeness::likeness_of;
 use deskcap_core::phrase;
@@ -40,6 +41,12 @@ pub(super) fn validate(seeder: &Seeder<'_>, seed: &Snapshot, options: &Options) 
             next_step,
         ));
     }
+    if let Some(unknown) =
+        options.attempts.iter().flat_map(|own| &own.task).find(|name| !names().any(|own| own == *name))
+    {
+        let message = format!("an attempt is given for {unknown:?}, and no task has that name");
+        return Err(Error::new(Code::TaskNotValid, message, format!("Name one of {}.", list_some(names()))));
+    }
     let mut ends = Vec::new();
     for (at, task) in options.tasks.iter().enumerate() {
         if names().take(at).any(|earlier| earlier == task.name) {
@@ -51,9 +58,12 @@ pub(super) fn validate(seeder: &Seeder<'_>, seed: &Snapshot, options: &Options) 
     // A state is slow to ship and may be large, so it is made once and kept only until its last task.
     let (mut states, mut validations) = (HashMap::new(), Vec::new());
     for (at, (task, &end_at)) in options.tasks.iter().zip(&ends).enumerate() {
-        let end = match states.entry(end_at) {
-            Entry::Occupied(known) => known.into_mut(),
-            Entry::Vacant(place) => place.insert(seeder.at(end_at)?),
+        let own =
+            options.attempts_at(Some(&task.name), Standing::Own).next().map(|own| own.snapshot(seeder)).transpose()?;
+        let end = match (&own, states.entry(end_at)) {
+            (Some(own), _) => own,
+            (_, Entry::Occupied(known)) => known.into_mut(),
+            (_, Entry::Vacant(place)) => place.insert(seeder.at(end_at)?),
         };
         validations.push(check_verdicts(seeder, task, seed, end, end_at)?);
         states.retain(|checkpoint, _| ends[at + 1..].contains(checkpoint));

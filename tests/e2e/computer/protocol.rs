@@ -25,7 +25,7 @@ fn the_agents_token_reaches_only_screen_and_input() {
     let (_, listed) = served.request("agent_token", "POST", "/mcp", &list);
     let names: Vec<&str> =
         listed["result"]["tools"].as_array().unwrap().iter().map(|tool| tool["name"].as_str().unwrap()).collect();
-    let expected = "screenshot click drag scroll type key wait wait_stable windows accessibility_tree";
+    let expected = "screenshot click drag scroll type key wait wait_stable windows accessibility_tree move";
     assert_eq!(names.join(" ").replace("computer_", ""), expected);
     assert_eq!(served.request("name", "POST", "/mcp", &list).0, 401);
     for (method, path) in [

@@ -6,6 +6,14 @@ import { drawReview, drawSurvey } from "./review.js";
 import * as screen from "./screen.js";
 
 const PHASES = ["setup", "record", "prompt", "review", "done"];
+// For each reason to be at the seed: the heading, what to do, and the button that ends it.
+const PURPOSES = {
+  first: ["Do the task once", "Work as the agent should, and save. If you slip, delete that step from the list.", "Mark the end"],
+  task: ["Do the next task", "This is the same seed. Do another task, and save.", "Mark the end"],
+  right: ["Show another right way", "Do the task in another way that should also pass, and save.", "This should pass"],
+  wrong: ["Show a wrong way", "Make a mistake that an agent could make, and save.", "This should fail"],
+  try: ["Try the task", "Do it well or badly, and save. Then you will see its grade.", "Grade it"],
+};
 const RECONNECT_MS = 1000;
 
 let socket;
@@ -61,26 +69,35 @@ function drawSetup({ files, opened, has_window }) {
   byId("start-over").hidden = !["device_unavailable", "timeout"].includes(view.error?.code);
 }
 
-function drawRecording({ steps, sign_in, seems_unsaved, has_window }) {
-  if (redraw(byId("steps"), steps, () => steps.map((step) => make("li", step)))) {
+function stepRow(step, number) {
+  const button = (name, title) => Object.assign(make(`button.quiet.${name}`), { title, ariaLabel: title, onclick: () => order(name, { number }) });
+  return make("li", make("span", step), button("redo_from", `Redo from step ${number}`), button("delete_step", `Delete step ${number}`));
+}
+
+function drawRecording({ steps, sign_in, seems_unsaved, has_window, purpose, prompt }) {
+  [byId("record-title").textContent, byId("record-words").textContent, byId("mark-end").textContent] = PURPOSES[purpose ?? "first"];
+  Object.assign(byId("record-prompt"), { textContent: prompt, hidden: !purpose || purpose === "task" });
+  byId("cancel-attempt").hidden = !purpose;
+  byId("start-over").hidden = Boolean(purpose);
+  if (redraw(byId("steps"), steps, () => steps.map((step, at) => stepRow(step, at + 1)))) {
     byId("steps").lastChild?.scrollIntoView({ block: "nearest" });
   }
   const isPaused = sign_in === "paused";
   byId("no-steps").hidden = steps.length > 0;
   byId("paused").hidden = byId("resume").hidden = !isPaused;
-  byId("pause").hidden = sign_in !== "none";
+  byId("pause").hidden = sign_in !== "none" || Boolean(purpose);
   byId("mark-end").hidden = isPaused;
   byId("mark-end").disabled = !steps.length;
   byId("unsaved").hidden = !seems_unsaved;
   byId("quit").hidden = has_window;
 }
 
-function drawPrompt({ prompt, name, take }, isNew) {
+function drawPrompt({ prompt, name, take, current, has_end_screen }, isNew) {
   drawSurvey(view);
-  if (!isNew) return;
-  byId("end-screen").src = `end.png?take=${take}`;
-  byId("prompt").value ||= prompt;
-  byId("name").value ||= name;
+  byId("first-task").hidden = current === 0;
+  byId("ended").hidden = !has_end_screen;
+  if (has_end_screen && !byId("end-screen").src.endsWith(`=${take}`)) byId("end-screen").src = `end.png?take=${take}`;
+  if (isNew) [byId("prompt").value, byId("name").value] = [prompt, name];
 }
 
 function drawBar() {
@@ -107,7 +124,7 @@ function draw(next) {
   drawBusy(view.busy);
   drawError();
   drawBar();
-  ({ setup: drawSetup, record: drawRecording, prompt: drawPrompt, review: () => drawReview(view, order), done: drawOutcome })[view.phase](view, isNew);
+  ({ setup: drawSetup, record: drawRecording, prompt: drawPrompt, review: () => drawReview(view, order), done: () => drawOutcome(view, order) })[view.phase](view, isNew);
   if ((isNew || wasBusy) && !view.busy) view.phase === "prompt" ? byId("prompt").focus() : screen.focus();
 }
 
@@ -117,14 +134,14 @@ async function upload(files) {
   for (const file of files) {
     byId("choose").textContent = `Uploading ${file.name}…`;
     byId("mark-seed").disabled = true;
-    const path = folder ? `${folder}/${file.name}` : file.name;
+    const path = [folder, file.webkitRelativePath || file.name].filter(Boolean).join("/");
     try {
       const answer = await fetch(`upload?${new URLSearchParams({ path })}`, { method: "POST", body: file });
       if (answer.ok) continue;
       const { error } = await answer.json();
       uploadError = { message: error.message, next_step: error.hint };
     } catch {
-      uploadError = { message: `${file.name} could not be uploaded`, next_step: "Choose files, not folders, of up to 64 MiB each." };
+      uploadError = { message: `${file.name} could not be uploaded`, next_step: "A file may have up to 64 MiB. For a folder, use the button." };
     }
   }
   byId("choose").textContent = "Upload files";
@@ -140,6 +157,13 @@ async function sendAsked(question, send) {
 
 const CLICKS = {
   choose: () => byId("upload").click(),
+  "choose-folder": () => byId("upload-folder").click(),
+  "show-right": () => order("attempt", { purpose: "right" }),
+  "show-wrong": () => order("attempt", { purpose: "wrong" }),
+  try: () => order("attempt", { purpose: "try" }),
+  "add-task": () => order("attempt", { purpose: "task" }),
+  "cancel-attempt": () => order("cancel_attempt"),
+  "first-task": () => order("select", { task: 0 }),
   relaunch: () => order("relaunch"),
   "mark-seed": () => order("mark_seed"),
   pause: () => order("pause"),
@@ -170,7 +194,8 @@ const CLICKS = {
 for (const [id, action] of Object.entries(CLICKS)) byId(id).onclick = action;
 
 byId("open").onchange = ({ target }) => order("open", { path: target.value || null });
-byId("upload").onchange = ({ target }) => upload([...target.files]).then(() => (target.value = ""));
+byId("task").onchange = ({ target }) => order("select", { task: target.selectedIndex });
+byId("upload").onchange = byId("upload-folder").onchange = ({ target }) => upload([...target.files]).then(() => (target.value = ""));
 byId("prompt").onkeydown = (event) => {
   if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) CLICKS.draft();
 };

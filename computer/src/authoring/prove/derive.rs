@@ -1,57 +1,75 @@
-//! Wrong attempts, each made from the demonstration by one change.
+//! Attempts in the application, each made from the demonstration by one change.
 
 use super::record::Kind;
-use crate::authoring::replay::{Deviation, describe};
 use deskcap_core::demonstration::{Action, Step};
 use deskcap_core::text::shorten;
+use deskcap_readers::editing::mistyped;
 
-const MOST_TYPOS: usize = 3;
-const MOST_DROPS: usize = 6;
+/// Shorter text may be a shortcut, which Backspace would not take back.
+const SHORTEST_CORRECTED: usize = 3;
 
-/// `save` is the step that made the task pass.
-pub fn deviations(steps: &[Step], save: usize) -> Vec<Deviation> {
-    let typo = |(at, step): (usize, &Step)| match &step.action {
-        Action::Type { text } => Some(Deviation::Mistype(at, mistyped(text)?)),
+/// Steps are counted from 0.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Deviation {
+    Drop(usize),
+    Mistype(usize, String),
+    /// A slip that is corrected in this step, and a second save with this chord. Either may be missing.
+    Detour(Option<usize>, Option<Action>),
+}
+
+/// The edits of the files cover most ways of being wrong, so few attempts need a computer.
+pub fn deviations(steps: &[Step]) -> Vec<Deviation> {
+    let texts = steps.iter().enumerate().filter_map(|(at, step)| match &step.action {
+        Action::Type { text } => Some((at, text)),
         _ => None,
-    };
-    let typos = steps.iter().enumerate().filter_map(typo).collect();
-    // To drop a last step that saves is to stop before the save.
-    let drops = (0..steps.len()).filter(|at| *at != save || at + 1 < steps.len()).map(Deviation::Drop).collect();
-    [Deviation::StopBefore(save)]
-        .into_iter()
-        .chain(spread(typos, MOST_TYPOS))
-        .chain(spread(drops, MOST_DROPS))
-        .collect()
+    });
+    let longest = texts.max_by_key(|(_, text)| text.trim().len());
+    let is_save = |action: &&Action| matches!(action, Action::Key { keys, .. } if keys == &["Control", "s"]);
+    let save = steps.iter().map(|step| &step.action).rfind(is_save).cloned();
+    let corrected = longest.filter(|own| own.1.trim().len() >= SHORTEST_CORRECTED).map(|own| own.0);
+    let detour = (corrected.is_some() || save.is_some()).then_some(Deviation::Detour(corrected, save));
+    let typo = longest.and_then(|(at, text)| Some(Deviation::Mistype(at, mistyped(text)?)));
+    // To drop the last step is mostly to save nothing.
+    let dropped = (steps.len() > 1).then(|| Deviation::Drop((steps.len() - 2) / 2));
+    [detour, typo, dropped].into_iter().flatten().collect()
 }
 
-/// The kind of attempt, and what it does in words.
-pub fn label(steps: &[Step], deviation: &Deviation) -> (Kind, String) {
-    let step = format!("step {}, {}", deviation.step() + 1, describe(&steps[deviation.step()].action));
-    match deviation {
-        Deviation::StopBefore(_) => (Kind::StoppedBeforeSave, format!("stopped before {step}")),
-        Deviation::Drop(_) => (Kind::StepDropped, format!("dropped {step}")),
-        Deviation::Mistype(at, text) => (Kind::Typo, format!("typed {:?} in step {}", shorten(text, 60), at + 1)),
+impl Deviation {
+    pub fn step(&self) -> Option<usize> {
+        match self {
+            Self::Drop(at) | Self::Mistype(at, _) => Some(*at),
+            Self::Detour(at, _) => *at,
+        }
     }
-}
 
-/// At most `most` items, evenly from the first to the last.
-fn spread<T: Clone>(items: Vec<T>, most: usize) -> Vec<T> {
-    if items.len() <= most {
-        return items;
+    /// What is done in the place of the step `at`.
+    pub fn revise(&self, at: usize, action: Action) -> Vec<Action> {
+        match (self, action) {
+            (_, action) if self.step() != Some(at) => vec![action],
+            (Self::Drop(_), _) => Vec::new(),
+            (Self::Mistype(_, text), _) => vec![Action::Type { text: text.clone() }],
+            (Self::Detour(..), Action::Type { text }) => {
+                let (body, ending) = text.split_at(text.trim_end_matches(['\n', '\t']).len());
+                let correction = Action::Key { keys: vec!["Backspace".into()], repeat: 1 };
+                vec![Action::Type { text: format!("{body}q") }, correction, Action::Type { text: ending.into() }]
+            }
+            (Self::Detour(..), action) => vec![action],
+        }
     }
-    (0..most).map(|at| items[at * (items.len() - 1) / (most - 1)].clone()).collect()
-}
 
-/// The middle letter or digit becomes another of its kind, so that a field that takes the text takes the typo too.
-fn mistyped(text: &str) -> Option<String> {
-    let places: Vec<(usize, char)> = text.char_indices().filter(|(_, own)| own.is_alphanumeric()).collect();
-    let (at, own) = *places.get(places.len() / 2)?;
-    let other = match own {
-        '9' | 'z' | 'Z' => char::from(own as u8 - 1),
-        _ if own.is_ascii() => char::from(own as u8 + 1),
-        _ => 'x',
-    };
-    Some(format!("{}{other}{}", &text[..at], &text[at + own.len_utf8()..]))
+    /// The kind of attempt, and what it does in words.
+    pub fn label(&self, steps: &[Step]) -> (Kind, String) {
+        match self {
+            Self::Drop(at) => (Kind::StepDropped, format!("dropped step {} ({})", at + 1, steps[*at].words())),
+            Self::Mistype(at, text) => (Kind::Typo, format!("typed {:?} in step {}", shorten(text, 60), at + 1)),
+            Self::Detour(at, save) => {
+                let corrected = at.map(|at| format!("corrected a slip in step {}", at + 1));
+                let detours: Vec<String> =
+                    corrected.into_iter().chain(save.as_ref().map(|_| "saved twice".into())).collect();
+                (Kind::Detour, detours.join(" and "))
+            }
+        }
+    }
 }
 
 #[cfg(test)]
@@ -59,11 +77,18 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_long_demonstration_gives_a_bounded_spread_of_attempts() {
+    fn a_slip_is_corrected_before_the_key_that_enters_the_text() {
         let typed = ["", "49", "日本", "- ", "az"].map(|text| mistyped(text).unwrap_or_default());
-        assert_eq!(typed, ["", "48", "日x", "", "ay"]);
-        let steps = vec![Step { action: Action::Type { text: "a".into() }, at_ms: 0, screen: None }; 102];
-        let places: Vec<usize> = deviations(&steps, 101).iter().map(Deviation::step).collect();
-        assert_eq!(places, [101, 0, 50, 101, 0, 20, 40, 60, 80, 100]);
+        assert_eq!(typed, ["", "59", "日x", "", "ay"]);
+        let typing = |text: &str| Action::Type { text: text.into() };
+        let steps =
+            ["a", "oat milk\n", "b"].map(|text| Step { action: typing(text), at_ms: 0, screen: None, target: None });
+        let found = deviations(&steps);
+        assert_eq!(
+            found,
+            [Deviation::Detour(Some(1), None), Deviation::Mistype(1, "oat nilk\n".into()), Deviation::Drop(0)]
+        );
+        let actions = found[0].revise(1, typing("oat milk\n"));
+        assert_eq!((&actions[0], &actions[2]), (&typing("oat milkq"), &typing("\n")));
     }
 }

@@ -9,7 +9,6 @@ use deskcap_core::roles::{Ownership, Role};
 use deskcap_core::task::Task;
 use deskcap_core::text::shorten;
 use deskcap_core::value::Value;
-use deskcap_exporters::manifest::Manifest;
 
 const LISTED: usize = 20;
 const SHOWN_CHARACTERS: usize = 200;
@@ -17,7 +16,7 @@ const SHOWN_CHARACTERS: usize = 200;
 /// `ends` are what the replays saved. Whatever differs among them is noise, as is what a draft's rules call so, unless
 /// it holds text that the demonstration typed.
 pub fn differences(
-    manifest: &Manifest,
+    ownership: &Ownership,
     task: &Task,
     shown: &Demonstration,
     ends: &[Saved],
@@ -26,15 +25,13 @@ pub fn differences(
     let Some((end, others)) = ends.split_first() else { return Vec::new() };
     let others: Vec<Saved> = others.iter().map(|other| named_alike(task, end, other)).collect();
     let attempt = named_alike(task, end, attempt);
-    let window = &manifest.launch.window;
-    let names = [&manifest.name, &window.class, &window.instance].into_iter().chain(manifest.install.packages.first());
     let input = Input {
         seed: end,
         ends: vec![&attempt],
         resaves: others.iter().map(|other| other as &dyn Files).collect(),
         wrongs: Vec::new(),
-        ownership: &Ownership::of_names(&names.cloned().collect::<Vec<_>>()),
-        application: manifest.application.clone(),
+        ownership,
+        application: String::new(),
         times: None,
         wording: Wording { prompt: Some(&task.prompt), commands: Some(&task.commands), ..Wording::default() },
     };

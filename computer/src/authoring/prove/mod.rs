@@ -1,26 +1,33 @@
-//! Testing a bundle's tasks in the real application: what is right must pass, and what is wrong must fail.
+//! Testing a bundle's tasks: what is right must pass, and what is wrong must fail. A few attempts are made in the real
+//! application, and many more on the files that it saved.
 
 mod derive;
 mod difference;
 mod record;
+mod states;
 mod trial;
+mod verdict;
 
 pub use record::{Attempt, Counts, Difference, FILE, Kind, Outcome, Proof, ProofStatus, TaskProof};
+pub use states::{Results, States};
 
 use crate::authoring::replay;
+use crate::authoring::saved::Saved;
+use crate::parallel::side_by_side;
 use crate::{Bundle, Call, Source, Spec};
 use deskcap_core::error::{Error, Result};
 use deskcap_core::paths::to_text;
-use parking_lot::Mutex;
+use deskcap_core::roles::Ownership;
+use deskcap_core::task::Task;
+use deskcap_exporters::manifest::Standing;
+use deskcap_readers::recording::Recording;
+use difference::differences;
+use states::Draft;
 use std::sync::{Arc, OnceLock};
 use std::time::Instant;
-use trial::{Prover, Replayed, Trial};
+use trial::{Prover, Trial, Tried};
 
-const REPLAYS: usize = 3;
-/// An attempt mostly waits, so even a small machine runs several. Memory sets the upper bound.
-const COMPUTERS: (usize, usize) = (5, 10);
-/// Views are recursive.
-const STACK_BYTES: usize = 16 << 20;
+const REPLAYS: usize = 2;
 
 /// Proves the bundle's task `name`, or all its tasks, on fresh computers like `spec`'s. The proof is also written into
 /// the bundle. It blocks.
@@ -29,138 +36,113 @@ pub fn prove(bundle: Arc<Bundle>, name: Option<&str>, spec: &Spec, call: &Call) 
         (None, all @ [_, ..]) => all.iter().collect(),
         _ => vec![bundle.task(name)?],
     };
-    let recordings = tasks.iter().map(|task| bundle.recording(&task.name)).collect::<Result<Vec<_>>>()?;
+    let has_end = |task: &Task| bundle.stored_results(&task.name).iter().any(|own| own.standing == Standing::Own);
+    let recording = |task: &&Task| (!has_end(task)).then(|| bundle.recording(&task.name)).transpose();
+    let recordings = tasks.iter().map(recording).collect::<Result<Vec<_>>>()?;
     tempfile::tempfile_in(&bundle.folder)
         .map_err(|error| Error::io(format!("write the proof into {}", to_text(&bundle.folder)), error))?;
     let mut proof = Proof::of(&bundle, Vec::new());
     for (task, recording) in tasks.into_iter().zip(&recordings) {
-        let spec = replay::spec_for(spec, Source::Bundle(bundle.clone()), &recording.demonstration);
-        proof.tasks.push(Prover { bundle: &bundle, task, recording, spec, call, backend: OnceLock::new() }.prove()?);
+        proof.tasks.push(prove_task(&bundle, task, recording.as_ref(), spec, call)?);
         proof = Proof::of(&bundle, proof.tasks);
         proof.write(&bundle)?;
     }
     Ok(proof)
 }
 
-impl Prover<'_> {
-    fn prove(&self) -> Result<TaskProof> {
-        let started = Instant::now();
-        self.call.report(&format!("proving {}: doing nothing, {REPLAYS} replays and a reset", self.task.name));
-        let right = [Trial::Nothing].into_iter().chain((1..=REPLAYS).map(Trial::Replay)).chain([Trial::Reset]);
-        let (mut attempts, replayed): (Vec<_>, Vec<_>) = self.side_by_side(right.collect())?.into_iter().unzip();
-        let replayed: Vec<Replayed> = replayed.into_iter().flatten().collect();
-        // A task that fails right attempts would catch every wrong one, and that would show nothing.
-        if replayed.len() == REPLAYS {
-            let deviations = derive::deviations(&self.recording.demonstration.steps, replayed[0].save);
-            let ends: Vec<_> = replayed.into_iter().map(|own| own.end).collect();
-            self.call.report(&format!("proving {}: attempts that are derived from the demonstration", self.task.name));
-            let derived = deviations.into_iter().map(|deviation| Trial::Derived(deviation, &ends));
-            attempts.extend(self.side_by_side(derived.collect())?.into_iter().map(|(attempt, _)| attempt));
-        }
-        let mut reasons: Vec<String> = Vec::new();
-        for reason in attempts.iter().filter_map(Attempt::reason) {
-            reasons.extend((!reasons.contains(&reason)).then_some(reason));
-        }
-        Ok(TaskProof {
-            task: self.task.name.clone(),
-            task_sha256: self.task.digest(),
-            verdict: attempts.iter().map(Attempt::verdict).max().unwrap_or(ProofStatus::Undecided),
-            reasons,
-            counts: Counts::of(&attempts),
-            attempts,
-            backend: self.backend.get().copied().unwrap_or_default().to_owned(),
-            seconds: (started.elapsed().as_secs_f64() * 10.0).round() / 10.0,
-            finished_at: crate::timestamp(),
-        })
-    }
-
-    /// The results are in the order of the trials.
-    fn side_by_side(&self, trials: Vec<Trial<'_>>) -> Result<Vec<(Attempt, Option<Replayed>)>> {
-        let cores = std::thread::available_parallelism().map_or(1, usize::from);
-        let (waiting, done) = (Mutex::new(trials.iter().enumerate()), Mutex::new(Vec::new()));
-        let next = || waiting.lock().next();
-        let work = || {
-            while let Some((at, trial)) = next() {
-                let result = self.run(trial);
-                if result.is_err() {
-                    waiting.lock().by_ref().for_each(drop);
-                }
-                done.lock().push((at, result));
-            }
-        };
-        let spawned = std::thread::scope(|scope| {
-            (0..cores.clamp(COMPUTERS.0, COMPUTERS.1)).try_for_each(|_| {
-                std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work).map(drop)
-            })
-        });
-        spawned.map_err(|error| Error::io("start a thread", error))?;
-        let mut done = done.into_inner();
-        done.sort_by_key(|(at, _)| *at);
-        done.into_iter().map(|(_, result)| result).collect()
-    }
+fn stored_results(bundle: &Bundle, task: &Task) -> Result<Results> {
+    let (manifest, seed) = (&bundle.manifest, Saved::seed_of(bundle));
+    let window = &manifest.launch.window;
+    let names = [&manifest.name, &window.class, &window.instance].into_iter().chain(manifest.install.packages.first());
+    let of = |standing| {
+        let stored = bundle.stored_results(&task.name).iter().filter(|own| own.standing == standing);
+        stored.map(|own| seed.with_stored(bundle, own)).collect::<Result<Vec<_>>>()
+    };
+    Ok(Results {
+        ownership: Ownership::of_names(&names.cloned().collect::<Vec<_>>()),
+        ends: of(Standing::Own)?,
+        rights: of(Standing::Right)?,
+        wrongs: of(Standing::Wrong)?,
+        times: None,
+        seed,
+    })
 }
 
-impl Counts {
-    fn of(attempts: &[Attempt]) -> Self {
-        let count = |kinds: &[Kind], outcome| {
-            attempts.iter().filter(|own| kinds.contains(&own.kind) && own.outcome == outcome).count()
-        };
-        let derived = |outcome| count(&[Kind::StoppedBeforeSave, Kind::Typo, Kind::StepDropped], outcome);
-        Self {
-            nothing_fails: count(&[Kind::Nothing], Outcome::Failed) > 0,
-            replays: REPLAYS,
-            replays_passed: count(&[Kind::Replay], Outcome::Passed),
-            wrong_attempts: derived(Outcome::Failed) + derived(Outcome::Passed),
-            wrong_caught: derived(Outcome::Failed),
-            same_content: derived(Outcome::SameContent),
-            reset_restores: count(&[Kind::Reset], Outcome::Restored) > 0,
-        }
+fn prove_task(
+    bundle: &Arc<Bundle>,
+    task: &Task,
+    recording: Option<&Recording>,
+    spec: &Spec,
+    call: &Call,
+) -> Result<TaskProof> {
+    let (started, started_ms, mut results) = (Instant::now(), crate::now_ms(), stored_results(bundle, task)?);
+    let (mut tried, mut backend, mut hosted, mut not_tried) = (Vec::new(), None, None, Vec::new());
+    if let Some(recording) = recording {
+        let spec = replay::spec_for(spec, Source::Bundle(bundle.clone()), &recording.demonstration);
+        let prover = Prover { bundle, task, recording, spec, call, backend: OnceLock::new(), hosted: OnceLock::new() };
+        let derived = derive::deviations(&recording.demonstration.steps).into_iter().map(Trial::Derived);
+        let trials: Vec<Trial> = (1..=REPLAYS).map(Trial::Replay).chain(derived).collect();
+        call.report(&format!(
+            "proving {}: {REPLAYS} replays, a reset, and attempts that are derived from them",
+            task.name
+        ));
+        // An attempt mostly waits, so even a small machine runs them all at once.
+        tried = side_by_side(&trials, trials.len(), |trial| prover.run(trial))?;
+        let passed = tried[..REPLAYS].iter_mut().filter(|own| own.attempt.as_expected);
+        (results.ends, results.times) =
+            (passed.filter_map(|own| own.end.take()).collect(), Some((started_ms, crate::now_ms())));
+        (backend, hosted) = (prover.backend.into_inner(), prover.hosted.into_inner());
+    } else {
+        not_tried.push("Nothing was tried in the application, since the task has no recorded steps.".to_owned());
+        not_tried
+            .push("Changes to files that no check reads were not tried, since the bundle does not hold them.".into());
     }
+    let (task, mut states) = (hosted.as_ref().unwrap_or(task), States::default());
+    // A task that fails right attempts would catch every wrong one, and that would show nothing.
+    if results.ends.len() == REPLAYS || recording.is_none() {
+        call.report(&format!("proving {}: right and wrong states of its files", task.name));
+        let draft = Draft::new(task, &results);
+        for (own, recording) in tried.iter_mut().skip(REPLAYS).zip(recording.into_iter().cycle()) {
+            judge(own, task, recording, &results, &draft);
+        }
+        states = States::beside(task, &results, &draft, call)?;
+    } else {
+        tried.truncate(REPLAYS);
+        not_tried.push("No wrong attempt and no state of the files was tried, since a replay did not pass.".into());
+    }
+    not_tried.append(&mut states.not_tried);
+    let mut attempts: Vec<Attempt> =
+        tried.into_iter().flat_map(|own| own.afterwards.into_iter().chain([own.attempt])).collect();
+    attempts.sort_by_key(|own| own.kind);
+    let best = if recording.is_some() { ProofStatus::Proven } else { ProofStatus::ProvenOnFiles };
+    let all = || attempts.iter().chain(&states.attempts);
+    Ok(TaskProof {
+        task: task.name.clone(),
+        task_sha256: task.digest(),
+        verdict: all().map(Attempt::verdict).fold(best, Ord::max),
+        reasons: verdict::reasons(all()),
+        counts: Counts::of(&attempts, &states.attempts),
+        attempts,
+        states: states.attempts,
+        not_tried,
+        backend: backend.unwrap_or_default().to_owned(),
+        seconds: (started.elapsed().as_secs_f64() * 10.0).round() / 10.0,
+        finished_at: crate::timestamp(),
+    })
 }
 
-impl Attempt {
-    fn verdict(&self) -> ProofStatus {
-        match self.outcome {
-            _ if self.as_expected => ProofStatus::Proven,
-            Outcome::Undecided => ProofStatus::Undecided,
-            _ => ProofStatus::Failed,
-        }
-    }
-
-    /// The outcome in words.
-    pub fn result(&self) -> &'static str {
-        match (self.outcome, self.as_expected) {
-            (Outcome::Passed, true) => "passed",
-            (Outcome::Passed, false) => "passed, and should not have",
-            (Outcome::Failed, true) => "failed, as it should",
-            (Outcome::Failed, false) => "failed, and should have passed",
-            (Outcome::SameContent, _) => "passed, and saved the same content",
-            (Outcome::Diverged, _) => "diverged",
-            (Outcome::Restored, _) => "the seed is restored",
-            (Outcome::NotRestored, _) => "the seed is not restored",
-            (Outcome::Undecided, _) => "undecided",
-        }
-    }
-
-    /// What a reader should know beyond its result. The checks that caught a wrong attempt are no news.
-    pub fn remarks(&self) -> impl Iterator<Item = String> {
-        let details = self.details.iter().filter(|_| !self.as_expected).cloned();
-        details.chain(self.differences.iter().map(ToString::to_string))
-    }
-
-    /// Why it stands in the way of the proof, if it does.
-    fn reason(&self) -> Option<String> {
-        let (description, detail) = (&self.description, self.details.last().map_or("", String::as_str));
-        Some(match (self.outcome, self.differences.first()) {
-            _ if self.as_expected => return None,
-            (Outcome::Undecided, _) => format!("Undecided ({description}): {detail}."),
-            (Outcome::Diverged, _) => format!("The demonstration does not replay: {detail}."),
-            (Outcome::NotRestored, _) => format!("A reset does not restore the seed: {detail}."),
-            (Outcome::Passed, None) => "The task is too weak: doing nothing passes.".into(),
-            (Outcome::Passed, Some(first)) => {
-                format!("The task is too weak: an attempt that {description} passes, though {first}.")
-            }
-            _ => format!("The task is too strict, or the replay saves something else: {detail}."),
-        })
-    }
+/// Whether a derived attempt was right or wrong is told by what it saved, whatever it was meant to be.
+fn judge(Tried { attempt, end, .. }: &mut Tried, task: &Task, recording: &Recording, results: &Results, draft: &Draft) {
+    let Some(saved) = end.as_ref().filter(|_| attempt.outcome != Outcome::Undecided) else { return };
+    let unlike = |ends: &[Saved]| differences(&results.ownership, task, &recording.demonstration, ends, saved);
+    let (found, has_passed) = (unlike(&results.ends), attempt.outcome == Outcome::Passed);
+    (attempt.outcome, attempt.as_expected) = match (has_passed, found.is_empty()) {
+        (true, true) if attempt.kind == Kind::Detour => (Outcome::Passed, true),
+        (true, true) => (Outcome::SameContent, true),
+        (true, false) => (Outcome::Passed, false),
+        (false, true) if draft.passes(saved) => (Outcome::Failed, false),
+        (false, _) if unlike(std::slice::from_ref(&results.seed)).is_empty() => (Outcome::SavedNothing, true),
+        (false, _) => (Outcome::Failed, true),
+    };
+    attempt.differences = if has_passed { found } else { Vec::new() };
 }

@@ -6,12 +6,14 @@ use crate::Bundle;
 use deskcap_core::error::{Code, Error, Result};
 use deskcap_core::files::Files;
 use deskcap_core::paths::to_text;
+use deskcap_core::task::CheckResult;
 use deskcap_readers::files::Folder;
 use serde::{Deserialize, Serialize};
 use std::path::Path;
 
 pub const FILE: &str = "proof.json";
-pub const FORMAT_VERSION: u32 = 1;
+/// Format 2 added the states, with further kinds, outcomes and a verdict.
+pub const FORMAT_VERSION: u32 = 2;
 const README: &str = "README.md";
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -27,6 +29,8 @@ pub struct Proof {
 #[serde(rename_all = "snake_case")]
 pub enum ProofStatus {
     Proven,
+    /// The task has no recorded steps, and every state of its files went as it must.
+    ProvenOnFiles,
     /// A fault of the harness left something untried.
     Undecided,
     Failed,
@@ -40,7 +44,14 @@ pub struct TaskProof {
     /// Why it is not proven, in sentences.
     pub reasons: Vec<String>,
     pub counts: Counts,
+    /// Those that were made in the application.
     pub attempts: Vec<Attempt>,
+    /// Those that were made on the files.
+    #[serde(default)]
+    pub states: Vec<Attempt>,
+    /// In sentences.
+    #[serde(default)]
+    pub not_tried: Vec<String>,
     pub backend: String,
     pub seconds: f64,
     pub finished_at: String,
@@ -57,6 +68,20 @@ pub struct Counts {
     /// Derived attempts that passed and saved the same content, and so were not wrong.
     pub same_content: usize,
     pub reset_restores: bool,
+    /// Derived attempts that went astray and saved nothing. They are no catches.
+    #[serde(default)]
+    pub saved_nothing: usize,
+    #[serde(default)]
+    pub wrong_states: usize,
+    #[serde(default)]
+    pub wrong_states_caught: usize,
+    /// With the derived attempts that were right.
+    #[serde(default)]
+    pub right_states: usize,
+    #[serde(default)]
+    pub right_states_passed: usize,
+    #[serde(default)]
+    pub left_free: usize,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -75,20 +100,68 @@ pub struct Attempt {
     /// For a replay that diverged: the screen that it met, as a path in the bundle.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub screenshot: Option<String>,
-    /// For a picture or a sound that was too far off.
+    /// The screen that it should have met.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub recorded_screenshot: Option<String>,
+    /// For a wrong state that passed: the id of the choice by which the task can leave such states free.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub choice: Option<String>,
+    /// For a picture or a sound that was too far off, and for the screens of a divergence.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub pictures: Option<deskcap_core::task::Pictures>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+impl Attempt {
+    /// It is undecided until it has been made.
+    pub(super) fn new(kind: Kind, description: String) -> Self {
+        let (step, as_expected, details, differences, screenshot, recorded_screenshot, choice, pictures) =
+            Default::default();
+        let outcome = Outcome::Undecided;
+        Self {
+            kind,
+            step,
+            description,
+            outcome,
+            as_expected,
+            details,
+            differences,
+            screenshot,
+            recorded_screenshot,
+            choice,
+            pictures,
+        }
+    }
+
+    pub(super) fn note(&mut self, error: &Error) {
+        self.details.push(format!("{}. {}", error.message, error.next_step.trim_end_matches('.')));
+    }
+}
+
+pub(super) fn complaint(check: &CheckResult) -> String {
+    format!("the check {} expected {}, and found {}", check.id, check.expected, check.found)
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Kind {
     Nothing,
     Replay,
     Reset,
+    /// Only proofs of format 1 have it.
     StoppedBeforeSave,
     Typo,
     StepDropped,
+    Detour,
+    Demonstrated,
+    OtherEncoding,
+    OtherFormula,
+    ShownWrong,
+    Undone,
+    Altered,
+    InputCopied,
+    EveryCandidate,
+    Hidden,
+    Harm,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -98,6 +171,10 @@ pub enum Outcome {
     Failed,
     /// A derived attempt passed, and saved what a replay saves.
     SameContent,
+    /// A derived attempt failed, and left the documents as the seed has them.
+    SavedNothing,
+    /// A state passed, and nothing shows that it is wrong.
+    LeftFree,
     /// A replay met a screen that was not the recorded one.
     Diverged,
     Restored,

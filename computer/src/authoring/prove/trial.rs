@@ -1,16 +1,17 @@
-//! One attempt at a task, on a computer of its own.
+//! Attempts at a task in its application, each on a computer of its own.
 
-use super::derive;
-use super::difference::differences;
+use super::derive::Deviation;
 use super::record::{Attempt, Kind, Outcome};
-use crate::authoring::replay::{self, Deviation};
+use crate::authoring::replay::{Player, act_logged};
 use crate::authoring::saved::{Saved, save};
+use crate::image::Image;
 use crate::{Bundle, Call, Episode, Spec, settle};
 use deskcap_core::diff::between;
-use deskcap_core::error::{Code, Result};
+use deskcap_core::error::{Code, OrLog, Result};
+use deskcap_core::paths;
 use deskcap_core::reading::Formats;
 use deskcap_core::roles::DCONF_DATABASE;
-use deskcap_core::task::{Grade, Task, Verdict};
+use deskcap_core::task::{Grade, Pictures, Task, Verdict};
 use deskcap_readers::Input;
 use deskcap_readers::recording::Recording;
 use std::sync::OnceLock;
@@ -22,21 +23,22 @@ pub struct Prover<'a> {
     pub spec: Spec,
     pub call: &'a Call,
     pub backend: OnceLock<&'static str>,
+    /// The task, with its command readers on computers like these.
+    pub hosted: OnceLock<Task>,
 }
 
-pub enum Trial<'a> {
-    Nothing,
+pub enum Trial {
+    /// The first one's computer is then reset, which also shows what doing nothing gives.
     Replay(usize),
-    Reset,
-    /// With what the replays saved.
-    Derived(Deviation, &'a [Saved]),
+    Derived(Deviation),
 }
 
-/// What a replay that passed has shown.
-pub struct Replayed {
-    pub end: Saved,
-    /// The step after which the task first passed.
-    pub save: usize,
+pub struct Tried {
+    pub attempt: Attempt,
+    /// What it saved, if it came to a grade.
+    pub end: Option<Saved>,
+    /// The reset and doing nothing.
+    pub afterwards: Vec<Attempt>,
 }
 
 fn note_grade(attempt: &mut Attempt, grade: &Grade) {
@@ -47,120 +49,113 @@ fn note_grade(attempt: &mut Attempt, grade: &Grade) {
         _ => Outcome::Failed,
     };
     attempt.pictures = grade.checks.iter().find_map(|check| check.pictures.clone());
-    let unpassed = grade.checks.iter().filter(|check| check.result != Verdict::Passed);
-    attempt.details.extend(
-        unpassed.map(|check| format!("the check {} expected {}, and found {}", check.id, check.expected, check.found)),
-    );
+    attempt
+        .details
+        .extend(grade.checks.iter().filter(|check| check.result != Verdict::Passed).map(super::record::complaint));
 }
 
 impl Prover<'_> {
     /// Fails only if the proof cannot go on. A fault of the harness gets a second try, and then leaves it undecided.
-    pub fn run(&self, trial: &Trial<'_>) -> Result<(Attempt, Option<Replayed>)> {
+    pub fn run(&self, trial: &Trial) -> Result<Tried> {
         let mut tried = self.try_once(trial)?;
-        if tried.0.outcome == Outcome::Undecided {
+        if tried.afterwards.iter().chain([&tried.attempt]).any(|own| own.outcome == Outcome::Undecided) {
             tried = self.try_once(trial)?;
         }
-        self.call.report(&format!("{}: {}", tried.0.description, tried.0.result()));
+        self.call.report(&format!("tried: {}", tried.attempt.description));
         Ok(tried)
     }
 
-    fn try_once(&self, trial: &Trial<'_>) -> Result<(Attempt, Option<Replayed>)> {
-        let ((kind, description), step) = match trial {
-            Trial::Nothing => ((Kind::Nothing, "did nothing".into()), None),
-            Trial::Replay(number) => ((Kind::Replay, format!("replay {number}")), None),
-            Trial::Reset => ((Kind::Reset, "reset after a replay".into()), None),
-            Trial::Derived(own, _) => (derive::label(&self.recording.demonstration.steps, own), Some(own.step() + 1)),
+    fn try_once(&self, trial: &Trial) -> Result<Tried> {
+        let attempt = match trial {
+            Trial::Replay(number) => Attempt::new(Kind::Replay, format!("replay {number}")),
+            Trial::Derived(own) => {
+                let (kind, description) = own.label(&self.recording.demonstration.steps);
+                Attempt { step: own.step().map(|at| at + 1), ..Attempt::new(kind, description) }
+            }
         };
-        let (outcome, details, differences) = (Outcome::Undecided, Vec::new(), Vec::new());
-        let mut attempt = Attempt {
-            kind,
-            step,
-            description,
-            outcome,
-            as_expected: false,
-            details,
-            differences,
-            pictures: None,
-            screenshot: None,
-        };
+        let afterwards = [(Kind::Reset, "reset after a replay"), (Kind::Nothing, "did nothing")];
+        let afterwards = afterwards.into_iter().filter(|_| matches!(trial, Trial::Replay(1)));
+        let mut tried =
+            Tried { attempt, end: None, afterwards: afterwards.map(|own| Attempt::new(own.0, own.1.into())).collect() };
         let ran = Episode::start(self.spec.clone(), self.call.silent()).and_then(|mut episode| {
-            self.backend.get_or_init(|| episode.desktop.backend());
-            self.on(&mut episode, trial, &mut attempt)
+            self.hosted.get_or_init(|| episode.hosting(self.task).into_owned());
+            if self.backend.set(episode.desktop.backend()).is_ok() {
+                self.call.report(&format!("proving {}: the first computer has started", self.task.name));
+            }
+            self.on(&mut episode, trial, &mut tried)
         });
         self.call.proceed()?;
-        let replayed = match ran {
-            Ok(replayed) => replayed,
+        match ran {
             // No computer has ever started, or the demonstration is damaged: the error says it better than a proof.
             Err(error) if self.backend.get().is_none() || error.code == Code::DamagedDemonstration => {
                 return Err(error);
             }
             Err(error) => {
-                let has_diverged = error.code == Code::Diverged && matches!(kind, Kind::Replay);
-                attempt.outcome = if has_diverged { Outcome::Diverged } else { Outcome::Undecided };
-                attempt.details = vec![format!("{}. {}", error.message, error.next_step.trim_end_matches('.'))];
-                None
+                let all = tried.afterwards.iter_mut().chain([&mut tried.attempt]);
+                all.filter(|own| own.outcome == Outcome::Undecided).for_each(|own| own.note(&error));
             }
-        };
-        attempt.as_expected = match kind {
-            Kind::Replay => attempt.outcome == Outcome::Passed,
-            _ => matches!(attempt.outcome, Outcome::Failed | Outcome::SameContent | Outcome::Restored),
-        };
-        Ok((attempt, replayed))
+            Ok(()) => {}
+        }
+        Ok(tried)
     }
 
-    fn on(&self, episode: &mut Episode, trial: &Trial<'_>, attempt: &mut Attempt) -> Result<Option<Replayed>> {
-        let mut saving_step = None;
-        match trial {
-            Trial::Nothing => {}
-            Trial::Reset => return self.reset(episode, attempt).map(|()| None),
-            Trial::Derived(deviation, _) => {
-                replay::replay(episode, self.recording, Some(deviation), |_, _| Ok(()))?;
+    fn on(&self, episode: &mut Episode, trial: &Trial, Tried { attempt, end, afterwards }: &mut Tried) -> Result<()> {
+        let mut player = Player::new(self.recording);
+        let played = match trial {
+            Trial::Replay(_) => player.play(episode),
+            Trial::Derived(deviation) => player.play_with(episode, |at, action| deviation.revise(at, action)),
+        };
+        attempt.details.clone_from(&player.remarks);
+        match (played, trial) {
+            (Err(error), Trial::Replay(number)) if error.code == Code::Diverged => {
+                attempt.outcome = Outcome::Diverged;
+                attempt.note(&error);
+                self.keep_screens(episode, &player, *number, attempt).or_log("keep the screens of a divergence");
             }
-            Trial::Replay(number) => {
-                let passes =
-                    |episode: &Episode| episode.hosting(self.task).grade(&episode.desktop).result == Verdict::Passed;
-                let watch = |episode: &Episode, at: usize| {
-                    if *number == 1 && at > 0 && saving_step.is_none() && passes(episode) {
-                        saving_step = Some(at - 1);
-                    }
-                    Ok(())
-                };
-                match replay::replay(episode, self.recording, None, watch) {
-                    Ok(true) => {}
-                    Ok(false) => attempt.details.push("the screen after the last step was not the recorded one".into()),
-                    Err(error) if error.code == Code::Diverged => {
-                        attempt.screenshot = self.keep_screen(episode, *number).ok();
-                        return Err(error);
-                    }
-                    Err(error) => return Err(error),
+            (played, _) => {
+                played?;
+                if let Trial::Derived(Deviation::Detour(_, Some(save))) = trial {
+                    // The demonstration may have ended by quitting.
+                    act_logged(episode, save.clone()).or_log("save again");
                 }
+                let grade = episode.grade(self.task, settle::QUIET)?.grade;
+                *end = Some(save(episode, episode.state_paths()?, self.task)?);
+                note_grade(attempt, &grade);
+                attempt.as_expected = attempt.outcome == Outcome::Passed;
             }
         }
-        note_grade(attempt, &episode.grade(self.task, settle::QUIET)?.grade);
-        if attempt.outcome != Outcome::Passed {
-            return Ok(None);
-        }
-        let (end, shown) = (save(episode, episode.state_paths()?, self.task)?, &self.recording.demonstration);
-        if let Trial::Derived(_, ends) = trial {
-            attempt.differences = differences(&self.bundle.manifest, &episode.hosting(self.task), shown, ends, &end);
-            attempt.outcome = if attempt.differences.is_empty() { Outcome::SameContent } else { Outcome::Passed };
-        }
-        let replayed = Replayed { end, save: saving_step.unwrap_or(shown.steps.len() - 1) };
-        Ok(matches!(trial, Trial::Replay(_)).then_some(replayed))
+        if let [reset, nothing] = &mut afterwards[..] { self.reset(episode, reset, nothing) } else { Ok(()) }
     }
 
-    fn keep_screen(&self, episode: &mut Episode, replay: usize) -> Result<String> {
-        let name = format!("diverged-{}-{replay}.png", self.task.name);
-        crate::write_whole(&self.bundle.folder.join(&name), &*episode.desktop.screen()?).map(|()| name)
+    fn keep_screens(
+        &self,
+        episode: &mut Episode,
+        player: &Player<'_>,
+        replay: usize,
+        attempt: &mut Attempt,
+    ) -> Result<()> {
+        let (name, met) = (format!("diverged-{}-{replay}.png", self.task.name), episode.desktop.screen()?);
+        crate::write_whole(&self.bundle.folder.join(&name), &*met)?;
+        attempt.screenshot = Some(name);
+        let place = self
+            .bundle
+            .manifest
+            .demonstrations
+            .get(&self.task.name)
+            .zip(self.recording.demonstration.screen_before(player.at));
+        attempt.recorded_screenshot = place.map(|(folder, file)| paths::join(folder, file));
+        if let Some(recorded) = player.recorded_screen(player.at)?.filter(|_| replay == 1) {
+            let rgb =
+                recorded.rgb.iter().zip(Image::from_png(&met)?.rgb).map(|(one, other)| one.abs_diff(other)).collect();
+            let difference = Image { rgb, ..recorded }.png()?;
+            attempt.pictures = Some(Pictures::new([recorded.png()?, met.to_vec(), difference]));
+        }
+        Ok(())
     }
 
     /// The owned files must be the seed's, byte for byte, and the application must start on them with the task not done.
-    fn reset(&self, episode: &mut Episode, attempt: &mut Attempt) -> Result<()> {
-        // Any use of the computer will do; the replays are what judges a divergence.
-        match replay::replay(episode, self.recording, None, |_, _| Ok(())) {
-            Err(error) if error.code != Code::Diverged => return Err(error),
-            _ => episode.reset(false)?,
-        }
+    fn reset(&self, episode: &mut Episode, reset: &mut Attempt, nothing: &mut Attempt) -> Result<()> {
+        episode.reset(false)?;
         let mut found = save(episode, episode.state_paths()?, self.task)?.files;
         for (file, bytes) in self.bundle.manifest.seed.files.iter().zip(&self.bundle.seed) {
             // A dconf database is merged into place, so its bytes may differ.
@@ -169,20 +164,15 @@ impl Prover<'_> {
                 file.path == DCONF_DATABASE && between(Some(&reading(own)), Some(&reading(bytes))).is_none()
             };
             if !found.remove(&file.path).is_some_and(|own| own == *bytes || says_same(&own)) {
-                attempt.details.push(format!("{} is not as in the seed", file.path));
+                reset.details.push(format!("{} is not as in the seed", file.path));
             }
         }
-        attempt.details.extend(found.keys().map(|path| format!("{path} is left over")));
+        reset.details.extend(found.keys().map(|path| format!("{path} is left over")));
         episode.launch()?;
-        attempt.outcome = match episode.grade(self.task, settle::QUIET / 3)?.grade.result {
-            Verdict::Undecided => Outcome::Undecided,
-            Verdict::Failed if attempt.details.is_empty() => Outcome::Restored,
-            Verdict::Failed => Outcome::NotRestored,
-            Verdict::Passed => {
-                attempt.details.push("the task passes".into());
-                Outcome::NotRestored
-            }
-        };
+        reset.as_expected = reset.details.is_empty();
+        reset.outcome = if reset.as_expected { Outcome::Restored } else { Outcome::NotRestored };
+        note_grade(nothing, &episode.grade(self.task, settle::QUIET * 2 / 3)?.grade);
+        nothing.as_expected = nothing.outcome == Outcome::Failed;
         Ok(())
     }
 }

@@ -1,18 +1,20 @@
-//! Doing a recorded demonstration again. Each step waits for the screen on which it was recorded.
+//! Doing a recorded demonstration again. Each step waits for what it was aimed at, and goes where that is now.
 
+mod locating;
+mod patch;
 mod tiles;
 mod waiting;
 
 use crate::driver::Outcome;
 use crate::image::Image;
-use crate::wire::Pointing;
 use crate::{Episode, Source, Spec};
-use deskcap_core::demonstration::{Action, Demonstration};
+use deskcap_core::demonstration::{Action, Demonstration, Step};
 use deskcap_core::error::{Code, Error, Result};
-use deskcap_core::text::{counted, shorten};
+use deskcap_core::text::counted;
 use deskcap_readers::recording::Recording;
+use locating::{Absence, Sought};
 use std::time::Duration;
-use waiting::{Expected, await_screen};
+use waiting::{Arrival, Expected, await_screen};
 
 /// How long a wrong screen may hold still. The demonstration's own pause is added, in case it waited for a timer.
 const TIMEOUT: Duration = Duration::from_secs(8);
@@ -22,65 +24,11 @@ const STILLNESS: Duration = Duration::from_millis(900);
 /// Toolkits take two clicks within this time and distance for a double click.
 const DOUBLE_CLICK: (Duration, u16) = (Duration::from_millis(500), 8);
 
-/// A deliberate change to a replay. Steps are counted from 0.
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Deviation {
-    StopBefore(usize),
-    Drop(usize),
-    Mistype(usize, String),
-}
-
-impl Deviation {
-    pub fn step(&self) -> usize {
-        let (Self::StopBefore(at) | Self::Drop(at) | Self::Mistype(at, _)) = self;
-        *at
-    }
-}
-
 /// `spec` for another source, with the screen that the demonstration was made on.
 pub(crate) fn spec_for(spec: &Spec, source: Source, shown: &Demonstration) -> Spec {
     let mut spec = Spec { source, ..spec.clone() };
     (spec.display.width, spec.display.height) = (shown.width, shown.height);
     spec
-}
-
-/// Completes "step 3, …".
-pub(crate) fn describe(action: &Action) -> String {
-    match action {
-        Action::Click { x, y, .. } => format!("a click at ({x}, {y})"),
-        Action::Drag { .. } => "a drag".into(),
-        Action::Scroll { x, y, .. } => format!("a scroll at ({x}, {y})"),
-        Action::Type { text } => format!("typing {:?}", shorten(text, 60)),
-        Action::Key { keys, .. } => format!("pressing {}", keys.join("+")),
-    }
-}
-
-fn diverged(shown: &Demonstration, at: usize, why: &str) -> Error {
-    let (count, action) = (shown.steps.len(), describe(&shown.steps[at].action));
-    let next_step = match at {
-        _ if shown.gaps.iter().any(|gap| *gap <= at) => "Demonstrate again without pausing the recording.",
-        0 => "Demonstrate again, and mark the seed while the application looks as it does when it has just started.",
-        _ => "Demonstrate again. Let each step finish, and open menus by clicking, since hovering is not recorded.",
-    };
-    Error::new(Code::Diverged, format!("the replay diverged at step {} of {count}, {action}: {why}", at + 1), next_step)
-}
-
-fn recorded_screen(recording: &Recording, at: usize) -> Result<Option<Image>> {
-    let shown = &recording.demonstration;
-    let decode = |name: &str| {
-        let image = Image::from_png(&recording.screen(name)?).ok();
-        let fits = |image: &Image| (image.width, image.height) == (shown.width.into(), shown.height.into());
-        image.filter(fits).ok_or_else(|| recording.unusable(name, "it is not a screenshot of the recorded size"))
-    };
-    shown.screen_before(at).map(decode).transpose()
-}
-
-fn aim(action: &Action) -> Option<[u16; 2]> {
-    match action {
-        Action::Click { x, y, .. } | Action::Scroll { x, y, .. } => Some([*x, *y]),
-        Action::Drag { path, .. } => path.first().copied(),
-        Action::Type { .. } | Action::Key { .. } => None,
-    }
 }
 
 /// Does the demonstration of one of the bundle's tasks from the screen as it is, and says so in a sentence.
@@ -91,78 +39,140 @@ pub fn replay_task(episode: &mut Episode, name: Option<&str>) -> Result<String> 
     };
     let bundle = episode.spec.source.bundle().ok_or_else(no_bundle)?;
     let recording = bundle.recording(&bundle.task(name)?.name)?;
-    let Demonstration { width, height, steps, .. } = &recording.demonstration;
-    if (*width, *height) != (episode.spec.display.width, episode.spec.display.height) {
-        let message = format!("the demonstration was made on a screen of {width}x{height}");
-        return Err(Error::new(Code::InvalidArgument, message, "Start a computer of that size."));
-    }
-    let ending = match replay(episode, &recording, None, |_, _| Ok(()))? {
-        true => "",
-        false => ", but the screen did not end as it was recorded",
-    };
-    Ok(format!("Replayed {}{ending}.", counted(steps.len(), "step")))
+    let mut player = Player::new(&recording);
+    player.play(episode)?;
+    let remarks: String = player.remarks.iter().map(|remark| format!("; {remark}")).collect();
+    Ok(format!("Replayed {}{remarks}.", counted(recording.demonstration.steps.len(), "step")))
 }
 
-/// Fails with [`Code::Diverged`] at a step whose screen does not come, unless a `deviation` came before it.
-/// `before_step` is called once it has come. Gives whether the last screen is the recorded one too.
-pub(crate) fn replay(
-    episode: &mut Episode,
-    recording: &Recording,
-    deviation: Option<&Deviation>,
-    mut before_step: impl FnMut(&Episode, usize) -> Result<()>,
-) -> Result<bool> {
-    let shown = &recording.demonstration;
-    let (mut next, mut earlier, mut last_aim) = (recorded_screen(recording, 0)?, None, None::<[u16; 2]>);
-    for at in 0..=shown.steps.len() {
-        let screen = std::mem::replace(&mut next, recorded_screen(recording, at + 1)?);
-        let (step, has_deviated) = (shown.steps.get(at), deviation.is_some_and(|own| own.step() < at));
+/// A replay under way. Steps are counted from 0.
+pub(crate) struct Player<'a> {
+    recording: &'a Recording,
+    /// Set it once a step was changed or left out on purpose. No step is then refused.
+    pub has_deviated: bool,
+    /// What went otherwise than recorded, and was no reason to stop.
+    pub remarks: Vec<String>,
+    /// The step that it came to last.
+    pub at: usize,
+    /// Whether a step has been found on a screen that was not the recorded one.
+    is_following: bool,
+    /// The screen before the last step, as it was recorded and as it was here.
+    earlier: Option<(Image, Image)>,
+    last_point: Option<[u16; 2]>,
+}
+
+impl<'a> Player<'a> {
+    pub fn new(recording: &'a Recording) -> Self {
+        let (has_deviated, remarks, at, is_following, earlier, last_point) = Default::default();
+        Self { recording, has_deviated, remarks, at, is_following, earlier, last_point }
+    }
+
+    /// Fails with [`Code::Diverged`] at a step whose target does not come.
+    pub fn play(&mut self, episode: &mut Episode) -> Result<()> {
+        self.play_with(episode, |_, action| vec![action])
+    }
+
+    /// `revise` gives what is to be done in a step's place.
+    pub fn play_with(&mut self, episode: &mut Episode, revise: impl Fn(usize, Action) -> Vec<Action>) -> Result<()> {
+        for at in 0..self.recording.demonstration.steps.len() {
+            let Some(action) = self.reach(episode, at)? else { continue };
+            let actions = revise(at, action.clone());
+            self.has_deviated |= actions != [action];
+            match actions.into_iter().try_for_each(|action| act_logged(episode, action)) {
+                // The change led to a desktop on which nothing takes keys, which is how that attempt ends.
+                Err(error) if error.code == Code::TargetUnavailable && self.has_deviated => return Ok(()),
+                Err(error) if error.code == Code::TargetUnavailable => return Err(self.diverged(&error.message)),
+                acted => acted?,
+            }
+        }
+        self.reach(episode, self.recording.demonstration.steps.len()).map(drop)
+    }
+
+    pub fn recorded_screen(&self, at: usize) -> Result<Option<Image>> {
+        let (recording, shown) = (self.recording, &self.recording.demonstration);
+        let decode = |name: &str| {
+            let image = Image::from_png(&recording.screen(name)?).ok();
+            let fits = |image: &Image| (image.width, image.height) == (shown.width.into(), shown.height.into());
+            image.filter(fits).ok_or_else(|| recording.unusable(name, "it is not a screenshot of the recorded size"))
+        };
+        shown.screen_before(at).map(decode).transpose()
+    }
+
+    /// Waits until a step can be made, and gives its action as it has to be here. `None` if there is none to make, as
+    /// after the last step.
+    pub fn reach(&mut self, episode: &mut Episode, at: usize) -> Result<Option<Action>> {
+        self.at = at;
+        let shown = &self.recording.demonstration;
+        let (screen, next, step) = (self.recorded_screen(at)?, self.recorded_screen(at + 1)?, shown.steps.get(at));
         let pause = step.zip(shown.steps[..at].last()).map(|(step, last)| step.at_ms.saturating_sub(last.at_ms));
         let pause = Duration::from_millis(pause.unwrap_or_default());
-        let is_strict = !has_deviated && screen.is_some();
+        let is_strict = !self.has_deviated && (screen.is_some() || step.is_some_and(|own| own.target.is_some()));
         let timeout = if is_strict { TIMEOUT + pause.min(LONGEST_PAUSE) } else { STILLNESS };
-        let before = earlier.as_ref().map(|(recorded, live)| (recorded, live));
-        let expected = Expected { screen: screen.as_ref(), next: next.as_ref(), earlier: before, timeout };
-        let point = step.and_then(|step| aim(&step.action));
-        let (live, is_reached) = match point.filter(|_| is_strict) {
-            None => await_screen(episode, &expected)?,
-            // A person's pointer was on its target already, with whatever that lights up or opens.
-            Some([x, y]) => match await_screen(episode, &Expected { timeout: TIMEOUT / 2, ..expected })? {
-                (_, false) => {
-                    episode.desktop.point(Pointing::Move { x, y }).and_then(|()| await_screen(episode, &expected))?
-                }
-                reached => reached,
-            },
+        let sought = Sought { step, screen: screen.as_ref(), answers: &shown.answers };
+        let earlier = self.earlier.take();
+        let expected = Expected {
+            screen: screen.as_ref(),
+            next: next.as_ref(),
+            earlier: earlier.as_ref().map(|(recorded, live)| (recorded, live)),
+            timeout,
+            is_following: self.is_following,
         };
-        let Some(step) = step else { return Ok(is_reached || screen.is_none()) };
-        if is_strict && !is_reached {
-            return Err(diverged(shown, at, "the screen did not become the one that was recorded before it"));
+        let mut arrival = await_screen(episode, &expected, &sought)?;
+        for _ in &shown.answers {
+            let Err(Absence::Question(answer)) = &arrival.found else { break };
+            self.remarks.push(format!("a question was answered as it was before the seed ({})", answer.words()));
+            act_logged(episode, answer.action.clone())?;
+            arrival = await_screen(episode, &expected, &sought)?;
         }
-        before_step(episode, at)?;
-        let action = match deviation.filter(|own| own.step() == at) {
-            Some(Deviation::StopBefore(_)) => break,
-            Some(Deviation::Drop(_)) => continue,
-            Some(Deviation::Mistype(_, text)) => Action::Type { text: text.clone() },
-            None => step.action.clone(),
+        let Arrival { live, found, is_as_recorded } = arrival;
+        self.is_following |= !is_as_recorded;
+        self.earlier = screen.map(|screen| (screen, live));
+        let (Some(step), shift) = (step, found.as_ref().map_or([0, 0], |own| own.shift)) else {
+            self.remarks.extend(found.err().filter(|_| is_strict).map(|absence| format!("at the end, {absence}")));
+            return Ok(None);
         };
+        match found {
+            Err(Absence::Window(..)) if is_strict && shown.is_answer(at) => {
+                self.remarks.push(format!("step {} was left out, as its question was not asked", at + 1));
+                return Ok(None);
+            }
+            Err(absence) if is_strict => return Err(self.diverged(&absence.to_string())),
+            _ => {}
+        }
+        let display = episode.desktop.display;
+        let action = step.action.shifted(shift, [display.width, display.height]);
         let (time, distance) = DOUBLE_CLICK;
         let is_near = |(one, other): ([u16; 2], [u16; 2])| (0..2).all(|i| one[i].abs_diff(other[i]) <= distance);
-        if let Some(last) = episode.desktop.last_input.filter(|_| point.zip(last_aim).is_some_and(is_near)) {
+        if let Some(last) =
+            episode.desktop.last_input.filter(|_| action.point().zip(self.last_point).is_some_and(is_near))
+        {
             episode.desktop.call.sleep(pause.min(time).saturating_sub(last.elapsed()))?;
         }
         episode.desktop.call.report(&format!("replaying step {} of {}", at + 1, shown.steps.len()));
-        match act_logged(episode, action) {
-            // The change led to a desktop on which nothing takes keys, which is how that attempt ends.
-            Err(error) if error.code == Code::TargetUnavailable && has_deviated => break,
-            Err(error) if error.code == Code::TargetUnavailable => return Err(diverged(shown, at, &error.message)),
-            acted => acted?,
-        }
-        (earlier, last_aim) = (screen.map(|screen| (screen, live)), point);
+        self.last_point = action.point();
+        Ok(Some(action))
     }
-    Ok(false)
+
+    fn diverged(&self, why: &str) -> Error {
+        let (shown, at) = (&self.recording.demonstration, self.at);
+        let (count, words) = (shown.steps.len(), shown.steps.get(at).map(Step::words).unwrap_or_default());
+        let next_step = match at {
+            _ if shown.gaps.iter().any(|gap| *gap <= at) => "Demonstrate again without pausing the recording.",
+            0 => {
+                "Demonstrate again, and mark the seed while the application looks as it does when it has just started."
+            }
+            _ => "Compare the two screens, and redo the demonstration from the step that led elsewhere.",
+        };
+        Error::new(
+            Code::Diverged,
+            format!("the replay diverged at step {} of {count} ({words}): {why}", at + 1),
+            next_step,
+        )
+    }
 }
 
 /// In the log a replayed action is an input like any other, which the witness asks for.
-fn act_logged(episode: &mut Episode, action: Action) -> Result<()> {
+pub(crate) fn act_logged(episode: &mut Episode, action: Action) -> Result<()> {
     let mut arguments = crate::json(&action)?.as_object().cloned().unwrap_or_default();
     let name = arguments.shift_remove("action").unwrap_or_default();
     let (started_at, sent) = (crate::timestamp(), episode.desktop.act(action));

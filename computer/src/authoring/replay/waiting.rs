@@ -1,5 +1,6 @@
-//! Waiting until the screen is as it was recorded.
+//! Waiting until the screen is as it was recorded, or shows a step's target all the same.
 
+use super::locating::{Absence, Found, Sought};
 use super::tiles::Tiles;
 use crate::Episode;
 use crate::image::Image;
@@ -14,6 +15,8 @@ const LOOK: Duration = Duration::from_millis(150);
 const LOOK_LIMIT: Duration = Duration::from_secs(2);
 /// For a screen that is close, but where something small of the recording has not come.
 const GRACE: Duration = Duration::from_millis(1500);
+/// For a target that is seen on a screen which will never be the recorded one.
+const FOLLOWING: Duration = Duration::from_millis(750);
 /// For a screen that never holds still, or an application that never answers, in multiples of the timeout.
 const RESTLESS: u32 = 6;
 /// In tiles, of which 1280x800 has 4000: a clock; a tooltip; a status bar or a highlighted row.
@@ -29,6 +32,15 @@ pub struct Expected<'a> {
     pub earlier: Option<(&'a Image, &'a Image)>,
     /// How long a screen that is not the expected one may hold still.
     pub timeout: Duration,
+    /// Whether an earlier step was made on a screen that was not the recorded one, so that this one is unlikely to be.
+    pub is_following: bool,
+}
+
+pub struct Arrival {
+    /// The screen as it was last seen.
+    pub live: Image,
+    pub found: Result<Found, Absence>,
+    pub is_as_recorded: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -62,11 +74,29 @@ impl Expected<'_> {
             Resemblance::SamePlace => GRACE * 3,
             Resemblance::Other => self.timeout,
         };
+        self.has_been_calm(needed, calm, elapsed)
+    }
+
+    fn has_been_calm(&self, needed: Duration, calm: Duration, elapsed: Duration) -> bool {
         calm >= needed.min(self.timeout) || elapsed >= (needed + LOOK_LIMIT) * RESTLESS
     }
 
+    /// How long a screen that is not the recorded one must hold still, with this on it. The application may be about to
+    /// draw the rest.
+    fn calm_needed(&self, found: &Result<Found, Absence>) -> Duration {
+        match found {
+            Err(Absence::Question(_)) => FOLLOWING,
+            Err(_) => self.timeout,
+            Ok(Found { is_sure: true, has_moved: true, .. }) if self.is_following => FOLLOWING,
+            Ok(Found { is_sure: true, .. }) if self.is_following => GRACE,
+            Ok(_) => self.timeout / 2,
+        }
+    }
+
     fn resemblance(&self, live: &Image) -> Resemblance {
-        let Some(screen) = self.screen else { return Resemblance::Other };
+        let Some(screen) = self.screen.filter(|own| (own.width, own.height) == (live.width, live.height)) else {
+            return Resemblance::Other;
+        };
         let differing = Tiles::differing(screen, live);
         if differing.count() <= SPECK {
             return if differing.count() == 0 { Resemblance::Same } else { Resemblance::Close };
@@ -86,9 +116,8 @@ impl Expected<'_> {
     }
 }
 
-/// Gives the screen as it was last seen, and whether it is the expected one.
-pub(super) fn await_screen(episode: &mut Episode, expected: &Expected<'_>) -> Result<(Image, bool)> {
-    let (started, mut calm) = (Instant::now(), Duration::ZERO);
+pub(super) fn await_screen(episode: &mut Episode, expected: &Expected<'_>, sought: &Sought<'_>) -> Result<Arrival> {
+    let (started, mut calm, mut located) = (Instant::now(), Duration::ZERO, None);
     let (mut png, mut live, mut resemblance) = (Arc::default(), Image::default(), Resemblance::Other);
     loop {
         calm += calm_in(episode.desktop.await_still(LOOK, LOOK_LIMIT)?);
@@ -96,12 +125,28 @@ pub(super) fn await_screen(episode: &mut Episode, expected: &Expected<'_>) -> Re
         if !Arc::ptr_eq(&png, &latest) {
             let image = Image::from_png(&latest)?;
             if !live.rgb.is_empty() && Tiles::differing(&live, &image).count() > SPECK {
-                calm = LOOK;
+                (calm, located) = (LOOK, None);
             }
             (resemblance, png, live) = (expected.resemblance(&image), latest, image);
         }
-        if expected.has_waited_enough(resemblance, calm, started.elapsed()) {
-            return Ok((live, resemblance != Resemblance::Other));
+        let is_alike =
+            resemblance != Resemblance::Other && expected.has_waited_enough(resemblance, calm, started.elapsed());
+        if is_alike && matches!(resemblance, Resemblance::Same | Resemblance::Close) {
+            return Ok(Arrival { live, found: Ok(Found::default()), is_as_recorded: true });
+        }
+        if !expected.has_been_calm(FOLLOWING, calm, started.elapsed()) {
+            continue;
+        }
+        let found = located.take().map_or_else(|| sought.locate(&episode.desktop, &live), Ok)?;
+        match found {
+            Err(Absence::Screen) if is_alike => {
+                return Ok(Arrival { live, found: Ok(Found::default()), is_as_recorded: true });
+            }
+            Ok(_) if is_alike => return Ok(Arrival { live, found, is_as_recorded: true }),
+            _ if expected.has_been_calm(expected.calm_needed(&found), calm, started.elapsed()) => {
+                return Ok(Arrival { live, found, is_as_recorded: false });
+            }
+            _ => located = Some(found),
         }
     }
 }
@@ -119,7 +164,8 @@ mod tests {
 
     #[test]
     fn a_busy_application_uses_up_no_patience_and_is_still_given_up() {
-        let expected = Expected { screen: None, next: None, earlier: None, timeout: Duration::from_secs(8) };
+        let expected =
+            Expected { screen: None, next: None, earlier: None, timeout: Duration::from_secs(8), is_following: false };
         let seconds_waited = |look, length: Duration| {
             let is_over =
                 |looks: &u32| expected.has_waited_enough(Resemblance::Other, calm_in(look) * *looks, length * *looks);
@@ -133,7 +179,13 @@ mod tests {
     #[test]
     fn a_dialog_that_has_not_come_is_waited_for_even_if_the_next_step_closes_it() {
         let (plain, dialog) = (screen(0..0), screen(10..20));
-        let expected = |screen, next| Expected { screen, next, earlier: Some((&plain, &plain)), timeout: GRACE };
+        let expected = |screen, next| Expected {
+            screen,
+            next,
+            earlier: Some((&plain, &plain)),
+            timeout: GRACE,
+            is_following: false,
+        };
         let opening = expected(Some(&dialog), Some(&plain));
         assert_eq!(opening.resemblance(&plain), Resemblance::Other);
         assert_eq!(opening.resemblance(&dialog), Resemblance::Same);

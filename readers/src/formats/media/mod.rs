@@ -4,7 +4,7 @@ mod krita;
 mod layers;
 mod matroska;
 mod open_raster;
-mod pdf;
+pub(crate) mod pdf;
 mod picture;
 mod pixels;
 mod recording;

@@ -12,7 +12,7 @@ use rusqlite::limits::Limit;
 use rusqlite::types::ValueRef;
 use rusqlite::{Connection, ErrorCode};
 
-const MAGIC: &[u8] = b"SQLite format 3\0";
+pub(crate) const MAGIC: &[u8] = b"SQLite format 3\0";
 /// A rollback journal that starts so holds a transaction that was not finished.
 const HOT_JOURNAL: [u8; 8] = [0xd9, 0xd5, 0x05, 0xf9, 0x20, 0xa1, 0x63, 0xd7];
 const LARGEST_VALUE: i32 = 128 << 20;
@@ -23,7 +23,7 @@ struct Sqlite;
 deskcap_core::register_reader!(Sqlite);
 
 /// Why a table, or the database, was not read.
-struct Failure(ViewError);
+pub(crate) struct Failure(ViewError);
 
 impl From<rusqlite::Error> for Failure {
     fn from(error: rusqlite::Error) -> Self {
@@ -45,29 +45,33 @@ impl From<std::io::Error> for Failure {
     }
 }
 
-struct Staged {
-    connection: Connection,
+pub(crate) struct Staged {
+    pub connection: Connection,
     log: Vec<u8>,
     folder: tempfile::TempDir,
 }
 
-struct Column {
-    name: String,
+pub(crate) struct Column {
+    pub name: String,
     /// Its place in the primary key, from 1; 0 if it has none.
-    key_place: i64,
-    is_generated: bool,
+    pub key_place: i64,
+    pub is_generated: bool,
 }
 
-fn quoted(name: &str) -> String {
+pub(crate) fn quoted(name: &str) -> String {
     format!("\"{}\"", name.replace('"', "\"\""))
 }
 
 impl Staged {
     fn new(source: &Source<'_>) -> Result<Self, Failure> {
-        if !source.bytes.starts_with(MAGIC) {
+        Self::of(source.bytes, source.companion, source.version > 1)
+    }
+
+    pub fn of(bytes: &[u8], companion: &dyn Fn(&str) -> Companion, rolls_back: bool) -> Result<Self, Failure> {
+        if !bytes.starts_with(MAGIC) {
             return Err(Failure(ViewError::damaged("it is not an SQLite database")));
         }
-        let beside = |suffix: &str| match (source.companion)(suffix) {
+        let beside = |suffix: &str| match companion(suffix) {
             Companion::Present(bytes) => Ok(bytes),
             Companion::Absent => Ok(Vec::new()),
             Companion::Unavailable(why) => {
@@ -76,11 +80,11 @@ impl Staged {
         };
         let journal = Some(beside("-journal")?).filter(|journal| journal.starts_with(&HOT_JOURNAL));
         // A journal that also ends so names another file, which SQLite would open and delete.
-        if journal.as_ref().is_some_and(|journal| source.version < 2 || journal.ends_with(&HOT_JOURNAL)) {
+        if journal.as_ref().is_some_and(|journal| !rolls_back || journal.ends_with(&HOT_JOURNAL)) {
             return Err(Failure(ViewError::Unreadable("its journal is hot: a transaction was under way".into())));
         }
         let (log, folder) = (beside("-wal")?, tempfile::tempdir()?);
-        std::fs::write(folder.path().join("copy"), source.bytes)?;
+        std::fs::write(folder.path().join("copy"), bytes)?;
         if let Some(journal) = journal {
             // The copy is rolled back to what was last committed.
             std::fs::write(folder.path().join("copy-journal"), journal)?;
@@ -106,14 +110,14 @@ impl Staged {
     }
 
     /// Ordinary tables only. A view or a virtual table would run the file's own code.
-    fn tables(&self) -> Result<Vec<String>, Failure> {
+    pub fn tables(&self) -> Result<Vec<String>, Failure> {
         let query = r"SELECT name FROM sqlite_schema
                       WHERE type = 'table' AND rootpage > 0 AND name NOT LIKE 'sqlite\_%' ESCAPE '\' ORDER BY name";
         Ok(self.connection.prepare(query)?.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?)
     }
 
     /// Stored columns only: a virtual generated column is an expression of the file's own.
-    fn columns(&self, table: &str) -> Result<Vec<Column>, Failure> {
+    pub fn columns(&self, table: &str) -> Result<Vec<Column>, Failure> {
         let mut query = self.connection.prepare(&format!("PRAGMA table_xinfo({})", quoted(table)))?;
         let (mut rows, mut columns) = (query.query([])?, Vec::new());
         while let Some(row) = rows.next()? {
@@ -181,8 +185,14 @@ impl Staged {
         if !changed {
             return Ok(Rewritten::Unchanged);
         }
-        self.connection.execute_batch("COMMIT; VACUUM; PRAGMA wal_checkpoint(TRUNCATE)")?;
-        Ok(Rewritten::Bytes(std::fs::read(self.folder.path().join("copy"))?))
+        self.connection.execute_batch("COMMIT; VACUUM")?;
+        Ok(Rewritten::Bytes(self.whole()?))
+    }
+
+    /// The copy's bytes, with its log folded in.
+    pub fn whole(self) -> Result<Vec<u8>, Failure> {
+        self.connection.execute_batch("PRAGMA wal_checkpoint(TRUNCATE)")?;
+        Ok(std::fs::read(self.folder.path().join("copy"))?)
     }
 }
 

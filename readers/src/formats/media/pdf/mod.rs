@@ -4,7 +4,7 @@ mod objects;
 mod packed;
 mod page;
 
-pub use packed::from_hex;
+pub use packed::{from_hex, measure};
 
 use super::{record, tags};
 use crate::limits;

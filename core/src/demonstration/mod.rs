@@ -2,10 +2,16 @@
 //!
 //! These types are a promise. A field may be added with a default; anything else needs a new [`FORMAT_VERSION`].
 
+mod target;
+mod words;
+
+pub use target::{Bounds, Control, Target, Window, contains};
+
 use serde::{Deserialize, Serialize};
 
 pub const FILE: &str = "demonstration.json";
-pub const FORMAT_VERSION: u32 = 1;
+/// Format 2 added the action `move`.
+pub const FORMAT_VERSION: u32 = 2;
 /// The folder of the screenshots, beside the file.
 pub const SCREENS_FOLDER: &str = "screens";
 
@@ -19,6 +25,10 @@ pub enum Action {
         button: Button,
         count: u8,
         modifiers: Vec<String>,
+    },
+    Move {
+        x: u16,
+        y: u16,
     },
     Drag {
         path: Vec<[u16; 2]>,
@@ -41,6 +51,36 @@ pub enum Action {
         keys: Vec<String>,
         repeat: u16,
     },
+}
+
+impl Action {
+    /// Where the pointer goes first.
+    pub fn point(&self) -> Option<[u16; 2]> {
+        match self {
+            Self::Click { x, y, .. } | Self::Scroll { x, y, .. } | Self::Move { x, y } => Some([*x, *y]),
+            Self::Drag { path, .. } => path.first().copied(),
+            Self::Type { .. } | Self::Key { .. } => None,
+        }
+    }
+
+    /// With each point moved, and kept on a screen of this size.
+    pub fn shifted(&self, shift: [i32; 2], size: [u16; 2]) -> Self {
+        let moved = |axis: usize, own: &mut u16| {
+            *own = i32::from(*own).saturating_add(shift[axis]).min(i32::from(size[axis]) - 1).max(0) as u16;
+        };
+        let mut action = self.clone();
+        match &mut action {
+            Self::Click { x, y, .. } | Self::Scroll { x, y, .. } | Self::Move { x, y } => {
+                moved(0, x);
+                moved(1, y);
+            }
+            Self::Drag { path, .. } => {
+                path.iter_mut().flat_map(|point| point.iter_mut().enumerate()).for_each(|(axis, own)| moved(axis, own))
+            }
+            Self::Type { .. } | Self::Key { .. } => {}
+        }
+        action
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -71,6 +111,9 @@ pub struct Demonstration {
     /// How many steps came before each pause in which an action went unrecorded.
     #[serde(default)]
     pub gaps: Vec<usize>,
+    /// The steps before the seed that answered a question. An application may ask one only once in each run.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub answers: Vec<Step>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -81,6 +124,15 @@ pub struct Step {
     pub at_ms: u64,
     /// The screen just before the action, as a path from the demonstration's folder.
     pub screen: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub target: Option<Target>,
+}
+
+impl Step {
+    /// The dialog that it was made in.
+    pub fn dialog(&self) -> Option<&Window> {
+        self.target.as_ref()?.window.as_ref().filter(|own| own.is_dialog)
+    }
 }
 
 /// A checkpoint's place among the steps.
@@ -119,6 +171,7 @@ impl Demonstration {
         let ends_inside = withheld.is_some_and(|(start, stop)| order(start) < order(to) && order(to) <= order(stop));
         let last = self.marks.iter().find(|mark| mark.name == to && !ends_inside).and_then(|mark| mark.screen.clone());
         let gaps = self.gaps.iter().filter(|gap| whole.start < **gap && **gap <= whole.end && !touches_hidden(gap));
+        let answers = (0..whole.start).filter(|at| !is_hidden(at) && self.is_answer(*at));
         Self {
             format_version: FORMAT_VERSION,
             width: self.width,
@@ -126,7 +179,16 @@ impl Demonstration {
             steps: kept.iter().map(step).collect(),
             marks: vec![Mark { name: to.into(), steps_before: kept.len(), screen: last }],
             gaps: gaps.map(|gap| kept.partition_point(|at| at < gap)).collect(),
+            answers: answers.map(|at| Step { screen: None, at_ms: 0, ..self.steps[at].clone() }).collect(),
         }
+    }
+
+    /// Whether a step is the only one in its dialog, and types nothing.
+    pub fn is_answer(&self, at: usize) -> bool {
+        let title = |at: usize| Some(&self.steps.get(at)?.dialog()?.title);
+        let is_alone =
+            title(at).is_some() && title(at + 1) != title(at) && at.checked_sub(1).and_then(title) != title(at);
+        is_alone && matches!(self.steps[at].action, Action::Click { .. } | Action::Key { .. })
     }
 
     /// The screen before a step, counted from 0. After the last step, it is that of the mark there.
@@ -150,7 +212,12 @@ mod tests {
 
     #[test]
     fn a_sign_in_is_left_out_of_the_steps_and_the_screens() {
-        let steps = (0..5).map(|at| Step { action: Action::Type { text: at.to_string() }, at_ms: at, screen: None });
+        let steps = (0..5).map(|at| Step {
+            action: Action::Type { text: at.to_string() },
+            at_ms: at,
+            screen: None,
+            target: None,
+        });
         let marks = [("seed", 1), ("in", 2), ("out", 3), ("end", 4)];
         let marks =
             marks.map(|(name, steps_before)| Mark { name: name.into(), steps_before, screen: Some(name.into()) });

@@ -1,30 +1,38 @@
 //! The accessibility tree, asked of AT-SPI over its own bus.
 
-use super::proceed;
-use crate::wire::{Area, Node, Tree};
+mod walk;
+
+use crate::wire::{Area, Node, Scene, Tree};
 use deskcap_core::error::{Error, Result};
 use deskcap_core::text::shorten;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 use zbus::wire::DynamicType;
 use zbus::{Connection, OwnedObjectPath, OwnedVariant, Type};
 
 const ACCESSIBLE: &str = "org.a11y.atspi.Accessible";
+const COMPONENT: &str = "org.a11y.atspi.Component";
 const TEXT: &str = "org.a11y.atspi.Text";
 const CALL_LIMIT: Duration = Duration::from_secs(2);
-const WALK_LIMIT: Duration = Duration::from_secs(10);
+/// A person's click waits for it.
+const CONTROL_LIMIT: Duration = Duration::from_millis(400);
 const MAX_TEXT: usize = 2000;
 /// A sheet of a spreadsheet claims millions.
 const MAX_CHILDREN: i32 = 1000;
+const FOCUSED: u32 = 12;
 const SHOWING: u32 = 25;
+/// GTK 4 sets these in place of showing and enabled.
+const VISIBLE: u32 = 30;
+const SENSITIVE: u32 = 24;
+const ENABLED: u32 = 8;
 /// The states that say something to an agent, by their bits in AT-SPI's set.
 const STATES: [(u32, &str); 8] = [
     (4, "checked"),
     (7, "editable"),
-    (8, "enabled"),
+    (ENABLED, "enabled"),
     (10, "expanded"),
-    (12, "focused"),
+    (FOCUSED, "focused"),
     (16, "modal"),
     (20, "pressed"),
     (23, "selected"),
@@ -44,10 +52,10 @@ pub fn warm_up(session_bus: String) {
     });
 }
 
-pub fn tree(session_bus: &str, max_nodes: usize) -> Result<Tree> {
+pub fn tree(session_bus: &str, scene: &Scene, max_nodes: usize) -> Result<Tree> {
     runtime()?.block_on(async {
         match connect(session_bus).await {
-            Ok(bus) => walk(&bus, max_nodes).await,
+            Ok(bus) => walk::tree(&bus, scene, max_nodes).await,
             Err(error) => {
                 let reason =
                     format!("The accessibility bus did not start ({error}); it needs the package at-spi2-core.");
@@ -55,6 +63,11 @@ pub fn tree(session_bus: &str, max_nodes: usize) -> Result<Tree> {
             }
         }
     })
+}
+
+pub fn control(session_bus: &str, scene: &Scene, surface: Area, point: [u16; 2]) -> Result<Option<Node>> {
+    let find = async { walk::control(&connect(session_bus).await.ok()?, scene, surface, point).await };
+    Ok(runtime()?.block_on(async { tokio::time::timeout(CONTROL_LIMIT, find).await.ok().flatten() }))
 }
 
 async fn connect(session_bus: &str) -> zbus::Result<Connection> {
@@ -66,10 +79,32 @@ async fn connect(session_bus: &str) -> zbus::Result<Connection> {
     open(&address.body().deserialize::<String>()?).await
 }
 
+/// How the pixels that a toolkit counts in lie on the screen.
+#[derive(Clone, Copy)]
+struct Placement {
+    scale: u32,
+    origin: [i32; 2],
+    is_gtk_4: bool,
+}
+
+impl Default for Placement {
+    fn default() -> Self {
+        Self { scale: 1, origin: [0, 0], is_gtk_4: false }
+    }
+}
+
+impl Placement {
+    /// AT-SPI's number for counting from the screen's corner, or from the window's.
+    fn coordinates(self) -> u32 {
+        self.is_gtk_4.into()
+    }
+}
+
 struct Object<'a> {
     bus: &'a Connection,
     owner: String,
     path: String,
+    placement: Placement,
 }
 
 impl Object<'_> {
@@ -95,17 +130,59 @@ impl Object<'_> {
         }
         let listed: Vec<(String, OwnedObjectPath)> =
             self.call(ACCESSIBLE, "GetChildren", &()).await.unwrap_or_default();
-        Some(listed.into_iter().map(|(owner, path)| Self { bus: self.bus, owner, path: path.to_string() }).collect())
+        Some(listed.into_iter().map(|own| self.child(own)).collect())
+    }
+
+    fn child(&self, (owner, path): (String, OwnedObjectPath)) -> Self {
+        Self { bus: self.bus, owner, path: path.to_string(), placement: self.placement }
+    }
+
+    async fn child_at(&self, point: [i32; 2]) -> Option<Self> {
+        let [x, y] = [0, 1].map(|axis| (point[axis] - self.placement.origin[axis]) / self.placement.scale as i32);
+        let child =
+            self.child(self.call(COMPONENT, "GetAccessibleAtPoint", &(x, y, self.placement.coordinates())).await?);
+        Some(child).filter(|own| !own.path.ends_with("/null") && own.path != self.path)
+    }
+
+    async fn name(&self) -> String {
+        self.property(ACCESSIBLE, "Name").await.unwrap_or_default()
+    }
+
+    /// In pixels of the screen.
+    async fn bounds(&self) -> Option<Area> {
+        let Placement { scale, origin, .. } = self.placement;
+        let (x, y, width, height) =
+            self.call::<(i32, i32, i32, i32)>(COMPONENT, "GetExtents", &self.placement.coordinates()).await?;
+        let [x, y] = [x, y].map(|own| i16::try_from(own).map(|own| i32::from(own) * scale as i32));
+        let [width, height] =
+            [width, height].map(|own| u32::try_from(own).ok().filter(|own| (1..1 << 24).contains(own)));
+        Some(Area {
+            x: x.ok()? + origin[0],
+            y: y.ok()? + origin[1],
+            width: width?.checked_mul(scale)?,
+            height: height?.checked_mul(scale)?,
+        })
+    }
+
+    async fn states(&self) -> Option<u32> {
+        self.call::<Vec<u32>>(ACCESSIBLE, "GetState", &()).await?.first().copied()
+    }
+
+    /// Whether it is more than an empty cell.
+    async fn says_something(&self) -> bool {
+        self.property::<i32>(TEXT, "CharacterCount").await != Some(0)
+            || self.states().await.is_some_and(|bits| bits >> FOCUSED & 1 == 1)
     }
 
     /// `None` if it is not on the screen. An application itself never is, and counts all the same.
     async fn describe(&self, depth: usize) -> Option<Node> {
-        let bits = *self.call::<Vec<u32>>(ACCESSIBLE, "GetState", &()).await?.first()?;
-        if depth > 0 && bits >> SHOWING & 1 == 0 {
+        let (mut bits, is_gtk_4) = (self.states().await?, self.placement.is_gtk_4);
+        bits |= (u32::from(is_gtk_4) & bits >> SENSITIVE) << ENABLED;
+        if depth > 0 && bits >> if is_gtk_4 { VISIBLE } else { SHOWING } & 1 == 0 {
             return None;
         }
         let role: String = self.call(ACCESSIBLE, "GetRoleName", &()).await?;
-        let name: String = self.property(ACCESSIBLE, "Name").await.unwrap_or_default();
+        let name = self.name().await;
         let interfaces: Vec<String> = self.call(ACCESSIBLE, "GetInterfaces", &()).await.unwrap_or_default();
         let has = |interface: &str| interfaces.iter().any(|own| own == interface);
         let (mut text, mut bounds) = (None::<String>, None);
@@ -113,10 +190,10 @@ impl Object<'_> {
             let end = self.property::<i32>(TEXT, "CharacterCount").await.unwrap_or(0).min(MAX_TEXT as i32 + 1);
             text = self.call(TEXT, "GetText", &(0, end)).await;
         }
-        if depth > 0 && has("org.a11y.atspi.Component") {
-            let on_screen = self.call::<(i32, i32, i32, i32)>("org.a11y.atspi.Component", "GetExtents", &0_u32).await;
-            let on_screen = on_screen.filter(|(x, _, width, height)| *x != i32::MIN && *width > 0 && *height > 0);
-            bounds = on_screen.map(|(x, y, width, height)| Area { x, y, width: width as u32, height: height as u32 });
+        if depth > 0 && has(COMPONENT) {
+            bounds = self.bounds().await;
+            // There, what is on a page that does not show is visible too, and has no size.
+            bounds.map(drop).or((!is_gtk_4).then_some(()))?;
         }
         Some(Node {
             text: text.filter(|text| !text.is_empty() && *text != name).map(|text| shorten(&text, MAX_TEXT).into()),
@@ -127,30 +204,4 @@ impl Object<'_> {
             bounds,
         })
     }
-}
-
-async fn walk(bus: &Connection, max_nodes: usize) -> Result<Tree> {
-    let root = Object { bus, owner: "org.a11y.atspi.Registry".into(), path: "/org/a11y/atspi/accessible/root".into() };
-    let applications = root.children().await.unwrap_or_default();
-    let mut pending: Vec<(usize, Object<'_>)> = applications.into_iter().rev().map(|object| (0, object)).collect();
-    let (mut tree, started) = (Tree::default(), Instant::now());
-    while let Some((depth, object)) = pending.pop() {
-        proceed()?;
-        if tree.nodes.len() >= max_nodes || started.elapsed() >= WALK_LIMIT {
-            tree.truncated = true;
-            break;
-        }
-        let Some(node) = object.describe(depth).await else { continue };
-        // Boxes that only hold other things would fill the bound.
-        let is_layout = matches!(&*node.role, "filler" | "panel") && node.name.is_empty() && node.text.is_none();
-        let children = object.children().await;
-        tree.truncated |= children.is_none();
-        pending.extend(children.into_iter().flatten().rev().map(|child| (depth + usize::from(!is_layout), child)));
-        tree.nodes.extend((!is_layout).then_some(node));
-    }
-    tree.available = tree.truncated || tree.nodes.iter().any(|node| node.depth > 0);
-    if !tree.available {
-        tree.reason = Some("No application on the screen offers an accessibility tree. Use screenshots.".into());
-    }
-    Ok(tree)
 }

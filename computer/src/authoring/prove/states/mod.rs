@@ -1,0 +1,206 @@
+//! The part of a proof that needs no desktop: the task is graded on edited copies of what was saved.
+//!
+//! An edit of bytes may change nothing that matters, such as a time stamp. So a state that the task passes is wrong
+//! only if it has lost a value that the prompt asks for, or if a fresh draft refuses it. Any other is named as left free.
+
+mod making;
+mod state;
+
+use super::record::{Attempt, Kind, Outcome, complaint};
+use crate::Call;
+use crate::authoring::saved::Saved;
+use crate::parallel::side_by_side;
+use deskcap_core::draft::{Input, Wording};
+use deskcap_core::error::Result;
+use deskcap_core::files::Files;
+use deskcap_core::paths::{is_hidden, is_within};
+use deskcap_core::roles::Ownership;
+use deskcap_core::task::{Task, Verdict};
+use deskcap_core::text::{contains_whole, sha256};
+use deskcap_readers::editing::unpacked_text;
+use making::Making;
+use state::State;
+
+/// The homes that a proof goes by.
+pub struct Results {
+    pub seed: Saved,
+    /// What the demonstration saves, once or more.
+    pub ends: Vec<Saved>,
+    /// What the further demonstrations saved.
+    pub rights: Vec<Saved>,
+    pub wrongs: Vec<Saved>,
+    pub ownership: Ownership,
+    /// When the ends were made, in milliseconds since 1970.
+    pub times: Option<(u64, u64)>,
+}
+
+/// The task as deskcap would draft it today, with its author's choices.
+pub(super) struct Draft(Option<Task>);
+
+impl Draft {
+    pub fn new(task: &Task, results: &Results) -> Self {
+        let draft = |pinned: &[String], freed: &[String]| {
+            let ends: Vec<&dyn Files> = results.ends.iter().chain(&results.rights).map(|own| own as _).collect();
+            let wording = Wording {
+                prompt: Some(&task.prompt),
+                name: None,
+                guards: true,
+                pinned,
+                freed,
+                commands: Some(&task.commands),
+            };
+            let Results { seed, ownership, times, .. } = results;
+            let (resaves, wrongs, application) = Default::default();
+            let input = Input { seed, ends, resaves, wrongs, ownership, application, times: *times, wording };
+            (!input.ends.is_empty()).then(|| input.draft().ok()).flatten()
+        };
+        let Some(plain) = draft(&[], &[]) else { return Self(None) };
+        let overruled = |pinned: bool| -> Vec<String> {
+            let others =
+                plain.choices.iter().filter(|own| own.pinned != pinned && task.choice(&own.id) == Some(pinned));
+            others.map(|own| own.id.clone()).collect()
+        };
+        let (pinned, freed) = (overruled(true), overruled(false));
+        Self(if pinned.is_empty() && freed.is_empty() {
+            plain.task
+        } else {
+            draft(&pinned, &freed).and_then(|own| own.task)
+        })
+    }
+
+    pub fn passes(&self, files: &dyn Files) -> bool {
+        self.0.as_ref().is_some_and(|task| task.grade(files).result == Verdict::Passed)
+    }
+
+    fn refuses(&self, state: &State<'_>) -> bool {
+        self.0.as_ref().and_then(|task| state.objection(task)).is_some_and(|own| own.result == Verdict::Failed)
+    }
+}
+
+/// What came of the states.
+#[derive(Default)]
+pub struct States {
+    pub attempts: Vec<Attempt>,
+    /// In sentences.
+    pub not_tried: Vec<String>,
+}
+
+/// What a prompt puts in quotes, and its numbers of three characters or more.
+fn asked_values(prompt: &str) -> impl Iterator<Item = &str> {
+    let quoted = prompt.split(['"', '“', '”']).skip(1).step_by(2);
+    let numbers = prompt.split(|own: char| !own.is_ascii_digit() && own != '.').map(|own| own.trim_matches('.'));
+    quoted.chain(numbers).filter(|own| own.len() >= 3)
+}
+
+struct Judge<'a> {
+    task: &'a Task,
+    results: &'a Results,
+    draft: &'a Draft,
+}
+
+impl Judge<'_> {
+    fn text(bytes: Option<&Vec<u8>>) -> String {
+        bytes.map(|bytes| unpacked_text(bytes)).unwrap_or_default()
+    }
+
+    /// A value of the prompt that the demonstration put into a document which a goal reads, and the state lacks.
+    fn lost_value(&self, state: &State<'_>) -> Option<&str> {
+        let path = &state.path;
+        self.task.goals().find(|check| !is_hidden(path) && check.target.spelling() == path)?;
+        let texts =
+            [self.results.seed.files.get(path), self.results.ends.first()?.files.get(path), state.content(path)]
+                .map(Self::text);
+        let holders = |value: &str| texts.each_ref().map(|text| contains_whole(text, value, char::is_alphanumeric));
+        asked_values(&self.task.prompt).find(|value| holders(value) == [false, true, false])
+    }
+
+    /// Whether the very thing that a right state does otherwise is what the task is about.
+    fn is_the_edit(&self, state: &State<'_>) -> bool {
+        let has_same_content = || {
+            let [seed, end] = [Some(&self.results.seed), self.results.ends.first()]
+                .map(|own| Self::text(own.and_then(|own| own.files.get(&state.path))));
+            !seed.is_empty() && seed == end
+        };
+        let may_be = match state.kind {
+            Kind::OtherFormula => self.task.prompt.contains('='),
+            Kind::OtherEncoding => has_same_content(),
+            _ => false,
+        };
+        may_be && self.draft.refuses(state)
+    }
+
+    /// `None` for a state that turns out to be neither right nor wrong.
+    fn attempt(&self, state: &State<'_>) -> Option<Attempt> {
+        let mut attempt = Attempt::new(state.kind, state.description.clone());
+        let is_right = matches!(state.kind, Kind::Demonstrated | Kind::OtherEncoding | Kind::OtherFormula);
+        if let Some(objection) = state.objection(self.task) {
+            attempt.details.push(complaint(&objection));
+            if objection.result == Verdict::Failed {
+                (attempt.outcome, attempt.as_expected) = (Outcome::Failed, !is_right);
+            }
+            return Some(attempt).filter(|_| !self.is_the_edit(state));
+        }
+        (attempt.outcome, attempt.as_expected) = (Outcome::Passed, is_right);
+        if is_right || state.path.is_empty() {
+            return Some(attempt);
+        }
+        let choice = format!("state-{}", &sha256(format!("{:?} {}", state.kind, state.path).as_bytes())[..8]);
+        let lost = self.lost_value(state).map(|value| format!("the prompt asks for {value:?}, which it lacks"));
+        match lost.or_else(|| self.draft.refuses(state).then(|| "a fresh draft of the task refuses it".into())) {
+            Some(why) if self.task.choice(&choice) != Some(false) => {
+                attempt.details.push(format!("{why}. If the task is to allow that, leave the choice {choice} free"));
+                attempt.choice = Some(choice);
+            }
+            _ => (attempt.outcome, attempt.as_expected) = (Outcome::LeftFree, true),
+        }
+        Some(attempt)
+    }
+}
+
+impl States {
+    /// Makes the states from `results`, and grades each.
+    pub fn of(task: &Task, results: &Results, call: &Call) -> Result<Self> {
+        Self::beside(task, results, &Draft::new(task, results), call)
+    }
+
+    pub(super) fn beside(task: &Task, results: &Results, draft: &Draft, call: &Call) -> Result<Self> {
+        let Some(end) = results.ends.first() else { return Ok(Self::default()) };
+        let judge = Judge { task, results, draft };
+        let mut states = vec![State::whole(Kind::Nothing, "the seed".into(), &results.seed)];
+        states.push(State::whole(Kind::Demonstrated, "the demonstration's result".into(), end));
+        for (kind, word, homes) in
+            [(Kind::Demonstrated, "right", &results.rights), (Kind::ShownWrong, "wrong", &results.wrongs)]
+        {
+            states.extend(
+                homes
+                    .iter()
+                    .zip(1..)
+                    .map(|(home, number)| State::whole(kind, format!("{word} way {number} that was shown"), home)),
+            );
+        }
+        let checks =
+            [task].into_iter().chain(&draft.0).flat_map(|task| task.checks.iter().map(move |check| (task, check)));
+        let places: Vec<String> =
+            checks.flat_map(|(task, check)| task.places(check)).filter(|place| is_hidden(place)).collect();
+        let mut not_tried = Vec::new();
+        if states[1].objection(task).is_none() {
+            let made = Making::new(&results.seed, end, |path| places.iter().any(|place| is_within(path, place)));
+            not_tried = made.not_tried;
+            states.extend(made.states);
+        }
+        if draft.0.is_none() {
+            not_tried.push(
+                "No fresh draft could be made, so only the prompt's values told a wrong state from a free one.".into(),
+            );
+        }
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        let attempts = side_by_side(&states, cores, |state| call.proceed().map(|()| judge.attempt(state)))?;
+        let neither = states.iter().zip(&attempts).filter(|own| own.1.is_none());
+        not_tried.extend(neither.map(|(state, _)| {
+            format!("{} is not counted as right, since that is what the task is about.", state.description)
+        }));
+        let mut attempts: Vec<Attempt> = attempts.into_iter().flatten().collect();
+        attempts.sort_by_key(|own| own.kind);
+        Ok(Self { attempts, not_tried })
+    }
+}

@@ -1,0 +1,69 @@
+//! The edits that only the XML of an office document allows.
+
+use super::markup::Node;
+use super::splices::{Compared, Stretch, spliced};
+
+fn attribute<'a>(node: &Node<'a>, text: &'a str, name: &str) -> Option<Stretch> {
+    node.attributes(text).into_iter().find(|own| own.0 == name).map(|own| own.1)
+}
+
+/// The formula of a cell whose result is a number, without its equals sign.
+fn numeric_formula<'a>(cell: &Node<'a>, text: &'a str) -> Option<Stretch> {
+    let value = |name| attribute(cell, text, name).map(|own| &text[own]);
+    match cell.name {
+        "table:table-cell" if matches!(value("office:value-type"), Some("float" | "currency" | "percentage")) => {
+            let formula = attribute(cell, text, "table:formula")?;
+            Some(formula.start + text[formula.clone()].find('=')? + 1..formula.end)
+        }
+        "c" if matches!(value("t"), None | Some("n")) => {
+            Some(cell.children.iter().find(|own| own.name == "f")?.children.first()?.whole.clone())
+        }
+        _ => None,
+    }
+}
+
+/// Each new formula, times one.
+pub fn respelled<'a>(compared: &Compared<'a>, nodes: &[&Node<'a>]) -> Option<(String, String)> {
+    let text = compared.new;
+    let is_new =
+        |formula: &Stretch| compared.change_of(formula).is_some() && !compared.old.contains(&text[formula.clone()]);
+    let formulas: Vec<Stretch> = nodes.iter().filter_map(|cell| numeric_formula(cell, text)).filter(is_new).collect();
+    let first = &text[formulas.first()?.clone()];
+    let respelled = formulas.iter().map(|own| (own.clone(), format!("1*({})", &text[own.clone()])));
+    Some((
+        format!("each new formula spelled otherwise, such as `=1*({first})` for `={first}`"),
+        spliced(text, respelled),
+    ))
+}
+
+/// The last row, run or slide that has new text, hidden as the application would hide it.
+pub fn hidden<'a>(part: &str, compared: &Compared<'a>, nodes: &[&Node<'a>]) -> Option<(String, String)> {
+    let text = compared.new;
+    let is_new =
+        |node: &Node<'_>| node.all().iter().any(|own| own.name.is_empty() && compared.change_of(&own.whole).is_some());
+    let with_attribute = |node: &Node<'a>, name: &str, value: &str| match attribute(node, text, name) {
+        Some(old) => (old, value.to_owned()),
+        None => (node.start_tag.end - 1..node.start_tag.end - 1, format!(" {name}=\"{value}\"")),
+    };
+    let hide = |node: &&Node<'a>| {
+        let (thing, replacement) = match node.name {
+            "table:table-row" if text.contains("<office:spreadsheet") => {
+                ("row", with_attribute(node, "table:visibility", "collapse"))
+            }
+            "row" if part.starts_with("xl/worksheets/") => ("row", with_attribute(node, "hidden", "1")),
+            "p:sld" => ("slide", with_attribute(node, "show", "0")),
+            "w:r" => match node.children.iter().find(|own| own.name == "w:rPr") {
+                Some(look) if !look.children.is_empty() => {
+                    ("text", (look.start_tag.end..look.start_tag.end, "<w:vanish/>".into()))
+                }
+                look => {
+                    let place = look.map_or(node.start_tag.end..node.start_tag.end, |own| own.whole.clone());
+                    ("text", (place, "<w:rPr><w:vanish/></w:rPr>".into()))
+                }
+            },
+            _ => return None,
+        };
+        is_new(node).then(|| (format!("the last changed {thing} hidden"), spliced(text, [replacement])))
+    };
+    nodes.iter().rev().find_map(hide)
+}
