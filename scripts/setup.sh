@@ -14,7 +14,7 @@ TEST_PACKAGES=(
     python3 python3-venv shellcheck bsdutils gpgconf
     strace
     keyutils at-spi2-core featherpad ffmpeg python3-tk xclip x11-xkb-utils xkb-data
-    chromium chromium-driver keepassxc
+    chromium chromium-driver keepassxc gnome-text-editor
 )
 AGENTENV=(agentenv-framework==0.9.1364 'agentenv-framework-protocol[computer]==0.1.379')
 # The last two are for agentenv's reference driver, a benchmark's peer.

@@ -213,6 +213,8 @@ impl From<&Window> for demonstration::Window {
 pub struct Scene {
     pub windows: Vec<Window>,
     pub menus: Vec<Area>,
+    /// Those of the menus that drop down from a field.
+    pub lists: Vec<Area>,
 }
 
 impl Scene {

@@ -26,17 +26,20 @@ pub fn scene(x: &X) -> Result<Scene> {
     let all = connection.query_tree(x.root).map_err(lost)?.reply().map_err(lost)?.children;
     let asked =
         all.iter().map(|id| connection.get_window_attributes(*id)).collect::<Result<Vec<_>, _>>().map_err(lost)?;
-    let mut menus = Vec::new();
+    let (mut menus, mut lists) = (Vec::new(), Vec::new());
     for (id, attributes) in all.into_iter().zip(asked) {
         let is_shown = attributes
             .reply_unchecked()
             .map_err(lost)?
             .is_some_and(|own| own.override_redirect && own.map_state == MapState::VIEWABLE);
-        if is_shown && x.numbers(id, atoms._NET_WM_WINDOW_TYPE)?.iter().any(|own| kinds.contains(own)) {
-            menus.extend(describe(x, id)?.map(|own| own.bounds));
+        let types = if is_shown { x.numbers(id, atoms._NET_WM_WINDOW_TYPE)? } else { Vec::new() };
+        if types.iter().any(|own| kinds.contains(own)) {
+            let bounds = describe(x, id)?.map(|own| own.bounds);
+            menus.extend(bounds);
+            lists.extend(bounds.filter(|_| types.contains(&atoms._NET_WM_WINDOW_TYPE_COMBO)));
         }
     }
-    Ok(Scene { windows, menus })
+    Ok(Scene { windows, menus, lists })
 }
 
 /// `None` for a window that has vanished since it was listed.

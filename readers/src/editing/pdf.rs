@@ -16,7 +16,7 @@ pub fn edits(wish: Wish, bytes: &[u8]) -> Option<Vec<Edited>> {
         Way::Recode => {
             return Some(vec![Edited { what: "an empty line after its end".into(), bytes: [bytes, b"\n"].concat() }]);
         }
-        Way::Alter | Way::Harm | Way::Double => {}
+        Way::Alter | Way::Harm => {}
         _ => return Some(Vec::new()),
     }
     crate::formats::media::pdf::measure(bytes).ok()?;
@@ -37,10 +37,10 @@ pub fn edits(wish: Wish, bytes: &[u8]) -> Option<Vec<Edited>> {
     let others = Regex::new(r"/Kids\s*\[[^\]]*\]|/Count\s+\d+").ok()?.replace_all(text, "");
     let (previous, size) = (last(r"startxref\s+(\d+)", &whole)?, last(r"/Size\s+(\d+)", &whole)?);
     let info = last(r"(/Info\s+\d+\s+\d+\s+R)", &whole).unwrap_or_default();
-    let with_pages = |(what, pages): (&str, Vec<&str>)| {
+    let with_pages = |(what, pages, more): (&str, Vec<&str>, &str)| {
         let (number, generation) = (list.obj_number, list.gen_number);
         let object = format!(
-            "\n{number} {generation} obj\n<<{others} /Kids [{}] /Count {}>>\nendobj\n",
+            "\n{number} {generation} obj\n<<{others} {more} /Kids [{}] /Count {}>>\nendobj\n",
             pages.join(" "),
             pages.len()
         );
@@ -54,12 +54,12 @@ pub fn edits(wish: Wish, bytes: &[u8]) -> Option<Vec<Edited>> {
         Edited { what: what.into(), bytes: [bytes, object.as_bytes(), table.as_bytes()].concat() }
     };
     let (final_page, earlier) = kids.split_last()?;
-    let edits = match (wish.way, earlier) {
-        (Way::Double, _) | (_, []) => vec![("its last page twice", [&kids[..], &[*final_page]].concat())],
-        _ => vec![
-            ("its last page left out", earlier.to_vec()),
-            ("its last page first", [&[*final_page], earlier].concat()),
-        ],
-    };
+    let mut edits = vec![("its pages turned", kids.clone(), "/Rotate 90")];
+    if !earlier.is_empty() {
+        edits = vec![
+            ("its last page left out", earlier.to_vec(), ""),
+            ("its last page first", [&[*final_page], earlier].concat(), ""),
+        ];
+    }
     Some(edits.into_iter().map(with_pages).collect())
 }

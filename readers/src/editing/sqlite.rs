@@ -4,7 +4,7 @@ use super::splices::mistyped;
 use super::{Edited, Way, Wish, spread};
 use crate::Input;
 
-use crate::formats::sqlite::{Staged, quoted};
+use crate::formats::sqlite::{Column, Staged, quoted};
 use rusqlite::types::Value;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -39,12 +39,22 @@ fn altered(value: &Value) -> Option<Value> {
 }
 
 fn of_table(way: Way, before: Option<&Staged>, after: &Staged, table: &str) -> Option<Vec<Statement>> {
-    let columns: Vec<_> = after.columns(table).ok()?.into_iter().filter(|own| !own.is_generated).collect();
+    let earlier = before.and_then(|own| own.columns(table).ok()).unwrap_or_default();
+    let stored = after.columns(table).ok()?.into_iter().filter(|own| !own.is_generated);
+    let (columns, added): (Vec<_>, Vec<_>) = stored.partition(|own| earlier.is_empty() || earlier.iter().any(|other| other.name == own.name));
     let (name, listed) = (quoted(table), columns.iter().map(|own| quoted(&own.name)).collect::<Vec<_>>().join(", "));
     let (old, new) =
         (before.and_then(|own| rows(own, table, &listed)).unwrap_or_default(), rows(after, table, &listed)?);
     let marks = vec!["?"; columns.len()].join(", ");
-    let mut statements = Vec::new();
+    let drop_column = |own: &Column| Statement {
+        what: format!("the column {} of {table} left out", own.name),
+        sql: format!("ALTER TABLE {name} DROP COLUMN {}", quoted(&own.name)),
+        values: Vec::new(),
+    };
+    let mut statements: Vec<Statement> = added.iter().filter(|_| way == Way::Undo).map(drop_column).collect();
+    if way == Way::Undo && before.is_some() && earlier.is_empty() {
+        statements.push(Statement { what: format!("the table {table} left out"), sql: format!("DROP TABLE {name}"), values: Vec::new() });
+    }
     for id in old.keys().chain(new.keys()).collect::<BTreeSet<_>>() {
         let (was, is) = (old.get(id), new.get(id));
         let mut add = |what: &str, sql, values| {

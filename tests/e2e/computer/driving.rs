@@ -116,24 +116,63 @@ fn the_desktop_has_no_menu_and_no_key_that_starts_anything() {
     assert!(!served.sh("cat $XDG_RUNTIME_DIR/openbox.xml").contains("Execute"));
 }
 
+/// Waits for the first node that `fits`.
+fn node(served: &Served, fits: impl Fn(&Value) -> bool) -> Value {
+    wait_for("a node", || {
+        let tree = served.tool("accessibility_tree", json!({"max_nodes": 5000}));
+        tree["nodes"].as_array().unwrap().iter().find(|node| fits(node)).cloned()
+    })
+}
+
+fn click_on(served: &Served, node: &Value) {
+    let middle = |start: &str, length: &str| {
+        node["bounds"][start].as_i64().unwrap() + node["bounds"][length].as_i64().unwrap() / 2
+    };
+    served.tool("click", json!({"x": middle("x", "width"), "y": middle("y", "height")}));
+}
+
+#[test]
+fn the_tree_is_in_screen_pixels_for_gtk_4_and_at_a_scale_of_two() {
+    let scaled = editing("GDK_SCALE=2 mousepad");
+    click_on(&scaled, &node(&scaled, |node| node["name"].as_str().unwrap().trim() == "Help"));
+    node(&scaled, |node| node["name"].as_str().unwrap().trim() == "About");
+
+    let served = editing("GSK_RENDERER=cairo gnome-text-editor");
+    let window = served.window(|title| title.contains("note.txt"))["bounds"].take();
+    let text =
+        node(&served, |node| node["role"] == "text box" && node["bounds"]["height"].as_u64() > Some(200))["bounds"]
+            .take();
+    assert!(["x", "y"].iter().all(|side| text[side].as_i64() >= window[side].as_i64()), "{text} in {window}");
+    click_on(
+        &served,
+        &node(&served, |node| node["name"] == "Close" && node["bounds"]["y"].as_i64() < text["y"].as_i64()),
+    );
+    wait_for("the window to close", || (served.tool("windows", json!({}))["windows"] == json!([])).then_some(()));
+}
+
+#[test]
+fn slow_the_tree_has_the_cells_of_a_sheet_that_are_showing() {
+    let served = Served::start(&[]);
+    let sheet = std::fs::read(project("fixtures/corpus/calc-formula-column/seed/Documents/market-stall.ods")).unwrap();
+    served.add("sheet.ods", sheet);
+    served.add(
+        ".config/libreoffice/4/user/registrymodifications.xcu",
+        include_str!("../../../scripts/proof/registrymodifications.xcu"),
+    );
+    served.sh("libreoffice --calc sheet.ods >/dev/null 2>&1 &");
+    let cell = node(&served, |node| node["name"] == "C2");
+    assert_eq!((&cell["role"], &cell["text"]), (&json!("table cell"), &json!("1840")));
+    served.tool("wait_stable", json!({"quiet_ms": 1000}));
+    click_on(&served, &node(&served, |node| node["name"] == "D13"));
+    node(&served, |node| node["name"] == "D13" && node["states"].to_string().contains("focused"));
+}
+
 #[test]
 fn a_control_in_the_accessibility_tree_can_be_clicked_by_its_bounds() {
     for program in ["mousepad", "featherpad"] {
         let served = editing(program);
-        let find = |name: &str| {
-            wait_for(name, || {
-                let tree = served.tool("accessibility_tree", json!({}));
-                tree["nodes"]
-                    .as_array()
-                    .unwrap()
-                    .iter()
-                    .find(|node| node["name"].as_str().unwrap().trim() == name)
-                    .cloned()
-            })
-        };
-        let bounds = find("File")["bounds"].take();
-        let middle = |start: &str, length: &str| bounds[start].as_i64().unwrap() + bounds[length].as_i64().unwrap() / 2;
-        served.tool("click", json!({"x": middle("x", "width"), "y": middle("y", "height")}));
+        let find = |name: &str| node(&served, |node| node["name"].as_str().unwrap().trim() == name);
+        click_on(&served, &find("File"));
         assert_eq!(find("Quit")["role"], "menu item");
         let cut = served.tool("accessibility_tree", json!({"max_nodes": 3}));
         assert_eq!((cut["nodes"].as_array().unwrap().len(), &cut["truncated"]), (3, &json!(true)));

@@ -69,7 +69,10 @@ fn a_task_becomes_steps_a_verifier_and_an_eval_out_of_the_agents_reach() {
     assert_eq!(step("prompt_agent")["prompt"], HOSTILE);
     assert_eq!(step("env_outcome_verifier")["file_artifact_id"], "add-milk-check");
     assert_eq!(described["env"]["settings"], json!({"file_session": "env:DESKCAP_PEN_SESSION"}));
-    assert_eq!(places_holding(&bundle.folder, &["buy milk"]), ["artifacts/add-milk-check/verify.py", "deskcap.json"]);
+    // The binary holds the guide for agents, whose example has the same words.
+    let mut holders = places_holding(&bundle.folder, &["buy milk"]);
+    holders.retain(|path| !path.contains("/bin/deskcap-") && !path.starts_with("results/"));
+    assert_eq!(holders, ["artifacts/add-milk-check/verify.py", "deskcap.json"]);
     assert_eq!(places_holding(&bundle.env(""), &["add-milk"]), [""; 0]);
 }
 

@@ -51,7 +51,7 @@ fn only_the_steps_of_the_task_ship_and_none_reaches_the_agents_computer() {
     let report = computer.call("export_build_environment", json!({"directory": late, "end_checkpoint": "late"}));
     assert!(report["limitations"].to_string().contains("add (a GitHub token was typed)"), "{report}");
     assert_eq!(files_holding(&late, b"ghp_"), [""; 0]);
-    deskcap(&[&"prove", &late]).refused("no_demonstration");
+    assert_eq!(deskcap(&[&"prove", &late]).ok()["verdict"], "proven_on_files");
 
     // A capture from elsewhere must not be able to ship another file as a screenshot.
     let mut hostile = whole;

@@ -34,21 +34,37 @@ fn a_drafted_task_is_proven_and_one_that_asks_only_for_the_new_file_is_too_weak(
     computer.await_title(|title| title.contains("shopping.txt"));
     // After the save, and of no consequence.
     computer.key("ctrl+Home");
+    computer.key("ctrl+End");
     let draft = drafted(&mut computer, "Add \"buy quince\" at the end of todo.txt, and save it as shopping.txt.");
     assert_eq!(note_codes(&draft)[0], "calibrated", "{draft}");
 
     let bundle = exported(&mut computer, folder.path().join("drafted"), None);
     let proof = prove(&bundle, 0);
-    let counts = json!({"nothing_fails": true, "replays": 3, "replays_passed": 3, "wrong_attempts": 7,
-                        "wrong_caught": 7, "same_content": 1, "reset_restores": true});
-    assert_eq!(proof["counts"], counts, "{proof}");
-    assert_eq!(outcomes(&proof, "stopped_before_save"), ["failed"]);
+    let counts = &proof["counts"];
+    assert_eq!(
+        [&counts["replays_passed"], &counts["nothing_fails"], &counts["reset_restores"]],
+        [&json!(2), &json!(true), &json!(true)]
+    );
+    assert_eq!([outcomes(&proof, "typo"), outcomes(&proof, "detour")], [["failed"], ["passed"]], "{proof}");
+    // Without the dialog nothing is saved, which is no catch.
+    assert_eq!(
+        (outcomes(&proof, "step_dropped"), &counts["wrong_caught"]),
+        (vec!["saved_nothing"], &json!(1)),
+        "{proof}"
+    );
+    assert!(
+        counts["wrong_states"].as_u64() > Some(5) && counts["wrong_states"] == counts["wrong_states_caught"],
+        "{counts}"
+    );
     let readme = std::fs::read_to_string(bundle.join("README.md")).unwrap();
-    assert!(readme.contains("| `add` | proven | yes | 3 of 3 | 7 of 7 | 1 | yes |") && !readme.contains("proven yet"));
+    assert!(
+        readme.contains("| `add` | proven | 2 of 2 | 2 of 2 | 1 of 1 |") && !readme.contains("proven yet"),
+        "{readme}"
+    );
 
     let only_present = json!([{"id": "there", "kind": "file_present", "file": "Documents/shopping.txt"}]);
     let proof = prove(&exported(&mut computer, folder.path().join("weak"), Some(only_present)), 1);
-    assert_eq!(outcomes(&proof, "typo"), ["passed", "failed"]);
+    assert_eq!(outcomes(&proof, "typo"), ["passed"]);
     let reason = proof["reasons"][0].as_str().unwrap();
     assert!(["too weak", "buy qvince", "buy quince"].iter().all(|part| reason.contains(part)), "{reason}");
 }
@@ -71,7 +87,7 @@ fn a_replay_shows_that_a_save_time_is_noise_and_a_task_that_pins_it_is_too_stric
 
     let pinned = json!([{"id": "saved-at", "kind": "text_equals", "file": path, "pointer": time["pointer"], "value": time["after"]}]);
     let proof = prove(&exported(&mut computer, folder.path().join("strict"), Some(pinned)), 1);
-    assert_eq!((outcomes(&proof, "replay"), &proof["counts"]["wrong_attempts"]), (vec!["failed"; 3], &json!(0)));
+    assert_eq!((outcomes(&proof, "replay"), &proof["counts"]["wrong_attempts"]), (vec!["failed"; 2], &json!(0)));
     let reason = proof["reasons"][0].as_str().unwrap();
     assert!(
         ["too strict", "saved-at", time["after"].as_str().unwrap()].iter().all(|part| reason.contains(part)),
@@ -93,11 +109,19 @@ fn a_replay_names_the_step_at_which_it_diverged_and_the_draft_goes_without_it() 
     computer.append_and_save("buy quince");
     let draft = drafted(&mut computer, PROMPT);
     assert_eq!(note_codes(&draft)[0], "not_calibrated");
-    assert!(draft["notes"][0]["message"].as_str().unwrap().contains("step 2 of 5, pressing Escape"), "{draft}");
+    assert!(
+        draft["notes"][0]["message"]
+            .as_str()
+            .unwrap()
+            .contains("step 2 of 5 (Press Escape): it was made with a menu open"),
+        "{draft}"
+    );
 
     let proof = prove(&exported(&mut computer, folder.path().join("bundle"), None), 1);
-    assert_eq!(outcomes(&proof, "replay"), ["diverged"; 3]);
-    assert!(folder.path().join("bundle").join(proof["attempts"][1]["screenshot"].as_str().unwrap()).is_file());
+    assert_eq!(outcomes(&proof, "replay"), ["diverged"; 2]);
+    for screen in ["screenshot", "recorded_screenshot"] {
+        assert!(folder.path().join("bundle").join(proof["attempts"][1][screen].as_str().unwrap()).is_file());
+    }
     assert!(proof["reasons"][0].as_str().unwrap().contains("step 2 of 5"), "{proof}");
 }
 
@@ -118,7 +142,7 @@ fn a_replay_does_the_task_for_a_witness_and_a_computer_that_dies_is_never_a_catc
     let mut command = Command::new(DESKCAP);
     let mut proving = Owned::spawn(command.arg("prove").arg(&bundle).stdout(Stdio::null()).stderr(Stdio::piped()));
     let mut progress = BufReader::new(proving.0.stderr.take().unwrap()).lines();
-    assert!(progress.any(|line| line.unwrap().contains("derived")));
+    assert!(progress.any(|line| line.unwrap().contains("first computer has started")));
     let status = wait_for("the proof to end", || {
         let threads = std::fs::read_dir(format!("/proc/{}/task", proving.0.id())).unwrap().flatten();
         for children in threads.filter_map(|thread| std::fs::read_to_string(thread.path().join("children")).ok()) {

@@ -119,7 +119,7 @@ impl Browser {
     }
 
     pub fn upload(&self, selector: &str, file: &Path) {
-        self.post(&format!("{}/value", self.element(selector)), json!({"text": file}));
+        self.post(&format!("{}/value", self.element(selector)), json!({"text": file.canonicalize().unwrap()}));
     }
 
     fn perform(&self, kind: &str, actions: Vec<Value>) {
@@ -144,6 +144,13 @@ impl Browser {
         );
         let [left, top, scale] = [0, 1, 2].map(|at| facts[at].as_f64().unwrap());
         [left + f64::from(x) * scale, top + f64::from(y) * scale].map(|side| side.round() as i64)
+    }
+
+    /// Rests the pointer there for longer than a submenu takes to open.
+    pub fn hover(&self, at: [u16; 2]) {
+        let [x, y] = self.place(at);
+        let rest = json!({"type": "pause", "duration": 500});
+        self.perform("pointer", vec![json!({"type": "pointerMove", "x": x, "y": y, "duration": 0}), rest]);
     }
 
     /// Presses at the first point, and lets go at the last, `times` over.

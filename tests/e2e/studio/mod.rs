@@ -3,6 +3,7 @@
 mod browser;
 mod guards;
 mod report;
+mod slow_finishing;
 mod slow_journey;
 mod slow_recording;
 mod slow_tutorial;

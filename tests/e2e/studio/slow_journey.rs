@@ -68,8 +68,8 @@ fn one_demonstration_becomes_a_proven_bundle() {
     assert_eq!(page.complaints(), json!([]));
     let proof = studio.json("bundle/proof.json");
     let counts = &proof["tasks"][0]["counts"];
-    assert_eq!((&proof["verdict"], &counts["replays_passed"]), (&json!("proven"), &json!(3)));
-    assert!(counts["wrong_caught"].as_u64() >= Some(2), "{counts}");
+    assert_eq!((&proof["verdict"], &counts["replays_passed"]), (&json!("proven"), &json!(2)));
+    assert!(counts["wrong_states_caught"].as_u64() >= Some(5), "{counts}");
     assert_eq!((&studio.json("bundle/deskcap.json")["tasks"], &drafted["prompt"]), (&json!([drafted]), &json!(PROMPT)));
 
     page.go(page.read("document.querySelector('#report').href").as_str().unwrap());

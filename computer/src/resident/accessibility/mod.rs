@@ -85,11 +85,13 @@ struct Placement {
     scale: u32,
     origin: [i32; 2],
     is_gtk_4: bool,
+    /// Where its window really is.
+    window: Option<Area>,
 }
 
 impl Default for Placement {
     fn default() -> Self {
-        Self { scale: 1, origin: [0, 0], is_gtk_4: false }
+        Self { scale: 1, origin: [0, 0], is_gtk_4: false, window: None }
     }
 }
 
@@ -144,6 +146,19 @@ impl Object<'_> {
         Some(child).filter(|own| !own.path.ends_with("/null") && own.path != self.path)
     }
 
+    async fn role(&self) -> Option<String> {
+        self.call(ACCESSIBLE, "GetRoleName", &()).await
+    }
+
+    /// Until the pointer has moved over it, LibreOffice's root pane claims to begin where the menu bar does.
+    async fn place_below_menu_bar(&mut self) {
+        if let Some((own, window)) = self.bounds().await.zip(self.placement.window)
+            && (own.y, own.width) == (window.y, window.width)
+        {
+            self.placement.origin[1] += window.height.saturating_sub(own.height) as i32;
+        }
+    }
+
     async fn name(&self) -> String {
         self.property(ACCESSIBLE, "Name").await.unwrap_or_default()
     }
@@ -181,7 +196,7 @@ impl Object<'_> {
         if depth > 0 && bits >> if is_gtk_4 { VISIBLE } else { SHOWING } & 1 == 0 {
             return None;
         }
-        let role: String = self.call(ACCESSIBLE, "GetRoleName", &()).await?;
+        let role = self.role().await?;
         let name = self.name().await;
         let interfaces: Vec<String> = self.call(ACCESSIBLE, "GetInterfaces", &()).await.unwrap_or_default();
         let has = |interface: &str| interfaces.iter().any(|own| own == interface);

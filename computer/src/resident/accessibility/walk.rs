@@ -9,6 +9,8 @@ use std::time::{Duration, Instant};
 use zbus::Connection;
 
 const WALK_LIMIT: Duration = Duration::from_secs(10);
+const ROOT_PANE: &str = "root pane";
+const FRAME_PIXELS: u32 = 100;
 const DEEPEST: usize = 60;
 /// Past this many cells on the screen, the rest of a table is left out.
 const MAX_CELLS: usize = 5000;
@@ -38,7 +40,7 @@ async fn windows<'a>(application: &Object<'a>, scene: &Scene) -> Vec<Object<'a>>
         // GTK 4 counts from a window's own corner, inside whatever border it draws.
         let border = |real: &Area| extents.map_or(0, |own| real.width.saturating_sub(own.width * scale) as i32 / 2);
         let origin = real.filter(|_| is_gtk_4).map_or([0, 0], |real| [real.x + border(real), real.y + border(real)]);
-        window.placement = Placement { scale, origin, is_gtk_4 };
+        window.placement = Placement { scale, origin, is_gtk_4, window: real.copied() };
     }
     found
 }
@@ -66,13 +68,17 @@ async fn on_screen<'a>(holder: &Object<'a>, area: Area, started: Instant) -> Vec
 pub async fn tree(bus: &Connection, scene: &Scene, max_nodes: usize) -> Result<Tree> {
     let mut pending: Vec<(usize, Object<'_>)> = applications(bus).await.into_iter().rev().map(|own| (0, own)).collect();
     let (mut tree, started) = (Tree::default(), Instant::now());
-    while let Some((depth, object)) = pending.pop() {
+    while let Some((depth, mut object)) = pending.pop() {
         proceed()?;
         if tree.nodes.len() >= max_nodes || started.elapsed() >= WALK_LIMIT {
             tree.truncated = true;
             break;
         }
-        let Some(node) = object.describe(depth).await else { continue };
+        let Some(mut node) = object.describe(depth).await else { continue };
+        if node.role == ROOT_PANE {
+            object.place_below_menu_bar().await;
+            node.bounds = object.bounds().await;
+        }
         // Boxes that only hold other things would fill the bound.
         let is_layout = matches!(&*node.role, "filler" | "panel") && node.name.is_empty() && node.text.is_none();
         let listed = if depth == 0 { Some(windows(&object, scene).await) } else { object.children().await };
@@ -92,6 +98,26 @@ pub async fn tree(bus: &Connection, scene: &Scene, max_nodes: usize) -> Result<T
     Ok(tree)
 }
 
+/// A menu of a menu bar is listed there, and not as a window.
+async fn menu_item(bus: &Connection, scene: &Scene, menu: Area, point: [u16; 2]) -> Option<Node> {
+    let mut pending = Vec::new();
+    for application in applications(bus).await {
+        pending.extend(windows(&application, scene).await);
+    }
+    while let Some(object) = pending.pop() {
+        let Some(node) = object.describe(1).await else { continue };
+        let is_inside =
+            |own: Area| contains(own.into(), point) && own.x >= menu.x && own.y >= menu.y && own.width <= menu.width;
+        if node.role.contains("menu") && !node.name.is_empty() && node.bounds.is_some_and(is_inside) {
+            return Some(node);
+        }
+        if matches!(&*node.role, "frame" | "filler" | "panel" | "scroll pane" | "viewport" | "menu bar" | "menu") {
+            pending.extend(object.children().await.into_iter().flatten().rev());
+        }
+    }
+    None
+}
+
 /// The innermost thing with a name at a point of the window or menu that lies at `surface`.
 pub async fn control(bus: &Connection, scene: &Scene, surface: Area, point: [u16; 2]) -> Option<Node> {
     let mut shown = Vec::new();
@@ -103,11 +129,17 @@ pub async fn control(bus: &Connection, scene: &Scene, surface: Area, point: [u16
             );
         }
     }
+    if scene.menus.contains(&surface) && shown.iter().all(|own| own.0 >= FRAME_PIXELS) {
+        return menu_item(bus, scene, surface, point).await;
+    }
     // A frame adds a title bar. A window that differs by more is another one, which lies below.
-    let (_, mut object) = shown.into_iter().filter(|own| own.0 < 100).min_by_key(|own| own.0)?;
+    let (_, mut object) = shown.into_iter().filter(|own| own.0 < FRAME_PIXELS).min_by_key(|own| own.0)?;
     let mut chain = Vec::new();
     while let Some(child) = object.child_at(point.map(i32::from)).await.filter(|_| chain.len() < DEEPEST) {
         chain.push(std::mem::replace(&mut object, child));
+        if object.role().await.is_some_and(|role| role == ROOT_PANE) {
+            object.place_below_menu_bar().await;
+        }
     }
     chain.push(object);
     // A button may hold a picture or a label, but a name further up is that of a whole pane.

@@ -13,6 +13,9 @@ use crate::value::Value;
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
+/// In points, from Excel's to LibreOffice's.
+const USUAL_WIDTHS: std::ops::Range<f64> = 45.0..66.0;
+
 /// More runs of rows than this that came, or went, are one change.
 const MOST_RUNS: usize = 6;
 /// So many columns that hold nothing are guarded for their width.
@@ -267,7 +270,11 @@ impl Layout<'_> {
             let all = SIDES.map(|side| numbers[side].map(|own| self.line_facts(axis, side, own)).unwrap_or_default());
             for aspect in all.iter().flat_map(Facts::keys).collect::<BTreeSet<_>>() {
                 let mut values = all.each_ref().map(|own| own.get(aspect).unwrap_or(&Value::Null));
-                if aspect == "column_width" && (values[AFTER].is_null() || values[FOUND].is_null()) {
+                // A column that states no width has its application's usual one.
+                let is_usual = |own: &Value| number(own).is_none_or(|width| USUAL_WIDTHS.contains(&width));
+                let is_unstated = |one: usize, other: usize| values[one].is_null() && is_usual(values[other]);
+                let is_kept = values[BEFORE] == values[AFTER] || values[AFTER].is_null();
+                if aspect == "column_width" && is_kept && (is_unstated(AFTER, FOUND) || is_unstated(FOUND, AFTER)) {
                     continue;
                 }
                 if aspect == "column_width" && number(values[FOUND]) < Some(4.0) && number(values[AFTER]) >= Some(4.0) {

@@ -33,7 +33,7 @@ pub struct Making<'a> {
 }
 
 impl<'a> Making<'a> {
-    /// Of the hidden files, only those that `is_read` are edited.
+    /// A file that no check reads is only undone as a whole, and a hidden one not at all.
     pub fn new(seed: &'a Saved, end: &'a Saved, is_read: impl Fn(&str) -> bool) -> Self {
         let mut making = Self { seed, end, states: Vec::new(), not_tried: Vec::new() };
         let all: BTreeSet<&String> = seed.files.keys().chain(end.files.keys()).collect();
@@ -52,8 +52,9 @@ impl<'a> Making<'a> {
             &changed.iter().filter(|own| !undone.contains(own)).collect::<Vec<_>>(),
         );
         undone.iter().for_each(|path| making.undo(path));
+        let undone: Vec<&String> = undone.into_iter().filter(|path| is_read(path)).collect();
         let is_copy =
-            |path: &String| end.files.get(path).is_some_and(|bytes| seed.files.values().any(|own| own == bytes));
+            |path: &String| seed.files.iter().any(|(own, bytes)| own != path && end.files.get(path) == Some(bytes));
         let new =
             undone.iter().copied().filter(|path| end.files.contains_key(*path) && !seed.files.contains_key(*path));
         spread(new.collect(), HARMED_FILES).into_iter().for_each(|path| making.misplace(path, is_copy(path)));
@@ -103,6 +104,11 @@ impl<'a> Making<'a> {
         let hidden = join(parent(path), &format!(".{}", file_name(path)));
         let state = State::new(Kind::Hidden, self.end, path, "under a hidden name").with(path, None);
         self.states.push(state.with(&hidden, Some(bytes.clone())));
+        let is_origin = |own: &(&String, &Vec<u8>)| own.1 == bytes && !self.end.files.contains_key(own.0);
+        if let Some((origin, _)) = self.seed.files.iter().find(is_origin) {
+            let state = State::new(Kind::Undone, self.end, path, &format!("still at {origin}")).with(path, None);
+            self.states.push(state.with(origin, Some(bytes.clone())));
+        }
         let inputs =
             self.seed.files.iter().filter(|(own, content)| !is_hidden(own) && *content != bytes && !is_hidden(path));
         let mut inputs: Vec<_> = inputs.collect();

@@ -3,6 +3,7 @@
 //! An edit of bytes may change nothing that matters, such as a time stamp. So a state that the task passes is wrong
 //! only if it has lost a value that the prompt asks for, or if a fresh draft refuses it. Any other is named as left free.
 
+mod cover;
 mod making;
 mod state;
 
@@ -144,16 +145,22 @@ impl Judge<'_> {
         if is_right || state.path.is_empty() {
             return Some(attempt);
         }
-        let choice = format!("state-{}", &sha256(format!("{:?} {}", state.kind, state.path).as_bytes())[..8]);
         let lost = self.lost_value(state).map(|value| format!("the prompt asks for {value:?}, which it lacks"));
-        match lost.or_else(|| self.draft.refuses(state).then(|| "a fresh draft of the task refuses it".into())) {
+        let why = lost.or_else(|| self.draft.refuses(state).then(|| "a fresh draft of the task refuses it".into()));
+        Some(self.missed(attempt, &format!("{:?} {}", state.kind, state.path), why))
+    }
+
+    /// An attempt that passed is left free unless there is a reason `why` it is wrong, and the task does not allow it.
+    fn missed(&self, mut attempt: Attempt, subject: &str, why: Option<String>) -> Attempt {
+        let choice = format!("state-{}", &sha256(subject.as_bytes())[..8]);
+        match why {
             Some(why) if self.task.choice(&choice) != Some(false) => {
                 attempt.details.push(format!("{why}. If the task is to allow that, leave the choice {choice} free"));
                 attempt.choice = Some(choice);
             }
             _ => (attempt.outcome, attempt.as_expected) = (Outcome::LeftFree, true),
         }
-        Some(attempt)
+        attempt
     }
 }
 
@@ -180,11 +187,14 @@ impl States {
         }
         let checks =
             [task].into_iter().chain(&draft.0).flat_map(|task| task.checks.iter().map(move |check| (task, check)));
-        let places: Vec<String> =
-            checks.flat_map(|(task, check)| task.places(check)).filter(|place| is_hidden(place)).collect();
+        let places: Vec<String> = checks.flat_map(|(task, check)| task.places(check)).collect();
+        // A check of a folder passes over what is hidden in it.
+        let covers = |place: &str, path: &str| {
+            (place.is_empty() || is_within(path, place)) && is_hidden(place) == is_hidden(path)
+        };
         let mut not_tried = Vec::new();
         if states[1].objection(task).is_none() {
-            let made = Making::new(&results.seed, end, |path| places.iter().any(|place| is_within(path, place)));
+            let made = Making::new(&results.seed, end, |path| places.iter().any(|place| covers(place, path)));
             not_tried = made.not_tried;
             states.extend(made.states);
         }
@@ -200,6 +210,16 @@ impl States {
             format!("{} is not counted as right, since that is what the task is about.", state.description)
         }));
         let mut attempts: Vec<Attempt> = attempts.into_iter().flatten().collect();
+        for part in draft.0.iter().flat_map(|draft| cover::unasked_parts(task, draft, &states)) {
+            let description =
+                format!("an attempt that leaves out this part: {}", part.description.as_ref().unwrap_or(&part.id).0);
+            let attempt = Attempt { outcome: Outcome::Passed, ..Attempt::new(Kind::Undone, description) };
+            attempts.push(judge.missed(
+                attempt,
+                &part.id.0,
+                Some("a fresh draft asks for it, and no goal of the task does".into()),
+            ));
+        }
         attempts.sort_by_key(|own| own.kind);
         Ok(Self { attempts, not_tried })
     }
