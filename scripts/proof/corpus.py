@@ -8,17 +8,19 @@ import json
 import shutil
 import subprocess
 import sys
-import time
+from contextlib import closing
 from pathlib import Path
 
-from demonstrate import Json, Refused, demonstrate
+from demonstrate import Builder, Json, Refused, demonstrate
 
 CORPUS = Path(__file__).parents[2] / "fixtures/corpus"
 # Where a computer lays the window out otherwise than the corpus's desktop did, the steps are aimed anew.
 OWN_STEPS = Path(__file__).with_name("steps")
 IN_THE_ENTRY = {"--calc", "--writer", "--impress"}
-COLUMNS = ["Case", "Application", "Format", "Replays passed", "Wrong attempts caught", "Same content"]
-COLUMNS += ["Corpus states judged right", "Seconds", "Verdict"]
+COLUMNS = ["Case", "Application", "Wrong attempts caught", "Wrong states caught", "Right states passed"]
+COLUMNS += ["Corpus states judged right", "Replays on another screen", "Seconds to prove", "Verdict"]
+# The window manager centres windows, and maximised ones grow, so on this screen nearly everything lies elsewhere.
+OTHER_SCREEN = {"width": 1600, "height": 1000}
 
 
 def read_case(name: str) -> Json:
@@ -51,9 +53,20 @@ def judged_right(deskcap: str, name: str, task: Path) -> dict[str, bool]:
     return {state: verdict(state) == label["verdict"] for state, label in read_case(name)["states"].items()}
 
 
+def replays_elsewhere(deskcap: str, bundle: Path) -> str:
+    with closing(Builder(deskcap)) as builder:
+        started = builder.call("start_build_computer", source={"kind": "bundle", "path": str(bundle)}, **OTHER_SCREEN)
+        builder.computer = {"computer_id": started["computer_id"]}
+        try:
+            builder.act("replay")
+        except Refused as refusal:
+            return f"no: {refusal}"
+        return "yes" if builder.call("check_build_task")["result"] == "passed" else "no: the task fails"
+
+
 def prove(deskcap: str, name: str, output: Path) -> list[str]:
-    """The case's cells from Format on, and its verdict."""
-    case, started = read_case(name), time.monotonic()
+    """The case's cells from the third on, and its verdict."""
+    case = read_case(name)
     request = {
         "desktop_entry": case["desktop_entry"],
         "window_class": case["window_class"],
@@ -62,8 +75,7 @@ def prove(deskcap: str, name: str, output: Path) -> list[str]:
     }
     steps = next(filter(Path.exists, [OWN_STEPS / f"{name}.txt", CORPUS / name / "steps.txt"])).read_text()
     task = {"name": name, "prompt": case["prompt"]}
-    draft = demonstrate(deskcap, request, steps, task, output, first_quiet_ms=3000)["draft"]
-    formats = sorted({file["format"] for file in draft["files"] if not file["noise"]})
+    demonstrate(deskcap, request, steps, task, output, first_quiet_ms=3000)
     # The steps click blindly. Where they miss, the proof would be of some other edit than the prompt asks for.
     judged = judged_right(deskcap, name, output / "capture/task.json")
     if not judged["end"]:
@@ -75,12 +87,13 @@ def prove(deskcap: str, name: str, output: Path) -> list[str]:
     proof = answer["tasks"][0]
     counts = proof["counts"]
     return [
-        ", ".join(formats),
-        f"{counts['replays_passed']} of {counts['replays']}",
         f"{counts['wrong_caught']} of {counts['wrong_attempts']}",
-        str(counts["same_content"]),
+        # The benchmark's peer is a release that has no states.
+        f"{counts.get('wrong_states_caught')} of {counts.get('wrong_states')}",
+        f"{counts.get('right_states_passed')} of {counts.get('right_states')}",
         f"{sum(judged.values())} of {len(judged)}",
-        f"{time.monotonic() - started:.0f}",
+        replays_elsewhere(deskcap, output / "bundle"),
+        f"{proof['seconds']:.0f}",
         " ".join([proof["verdict"], *proof["reasons"][:1]]),
     ]
 

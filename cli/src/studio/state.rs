@@ -74,7 +74,7 @@ pub struct Studio {
     pub view: watch::Sender<View>,
     pub patches: broadcast::Sender<Bytes>,
     pub interrupt: Interrupt,
-    /// On its folder, once that holds work to reopen.
+    /// Held once its folder has work to reopen.
     pub lock: Option<std::fs::File>,
 }
 

@@ -11,6 +11,8 @@ use std::fs::File;
 use std::path::Path;
 
 pub const FILE: &str = "studio.json";
+/// Not the folder itself, which an export locks.
+const LOCK_FILE: &str = ".studio.lock";
 const FORMAT_VERSION: u32 = 1;
 
 #[derive(Serialize, Deserialize)]
@@ -35,7 +37,8 @@ pub fn name_of(place: &Path) -> String {
 fn lock(studio: &mut Studio) -> Result<()> {
     let folder = &studio.settings.folder;
     if studio.lock.is_none() {
-        let open = File::open(folder).map_err(|error| Error::io(format!("open {}", to_text(folder)), error))?;
+        let open = File::create(folder.join(LOCK_FILE))
+            .map_err(|error| Error::io(format!("open {}", to_text(folder)), error))?;
         let taken = |_| {
             Error::new(
                 Code::OutputNotEmpty,

@@ -69,7 +69,12 @@ impl Desktop {
         Ok(Target {
             window: window.map(Into::into),
             // A list of completions comes and goes by itself, so one counts only if it is aimed at.
-            menus: scene.menus.iter().filter(|own| !scene.lists.contains(own) || holds(own, 0)).map(|own| (*own).into()).collect(),
+            menus: scene
+                .menus
+                .iter()
+                .filter(|own| !scene.lists.contains(own) || holds(own, 0))
+                .map(|own| (*own).into())
+                .collect(),
             control: node
                 .and_then(|Node { role, name, bounds, .. }| Some(Control { role, name, bounds: bounds?.into() })),
         })

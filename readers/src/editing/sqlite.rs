@@ -41,7 +41,8 @@ fn altered(value: &Value) -> Option<Value> {
 fn of_table(way: Way, before: Option<&Staged>, after: &Staged, table: &str) -> Option<Vec<Statement>> {
     let earlier = before.and_then(|own| own.columns(table).ok()).unwrap_or_default();
     let stored = after.columns(table).ok()?.into_iter().filter(|own| !own.is_generated);
-    let (columns, added): (Vec<_>, Vec<_>) = stored.partition(|own| earlier.is_empty() || earlier.iter().any(|other| other.name == own.name));
+    let (columns, added): (Vec<_>, Vec<_>) =
+        stored.partition(|own| earlier.is_empty() || earlier.iter().any(|other| other.name == own.name));
     let (name, listed) = (quoted(table), columns.iter().map(|own| quoted(&own.name)).collect::<Vec<_>>().join(", "));
     let (old, new) =
         (before.and_then(|own| rows(own, table, &listed)).unwrap_or_default(), rows(after, table, &listed)?);
@@ -53,7 +54,11 @@ fn of_table(way: Way, before: Option<&Staged>, after: &Staged, table: &str) -> O
     };
     let mut statements: Vec<Statement> = added.iter().filter(|_| way == Way::Undo).map(drop_column).collect();
     if way == Way::Undo && before.is_some() && earlier.is_empty() {
-        statements.push(Statement { what: format!("the table {table} left out"), sql: format!("DROP TABLE {name}"), values: Vec::new() });
+        statements.push(Statement {
+            what: format!("the table {table} left out"),
+            sql: format!("DROP TABLE {name}"),
+            values: Vec::new(),
+        });
     }
     for id in old.keys().chain(new.keys()).collect::<BTreeSet<_>>() {
         let (was, is) = (old.get(id), new.get(id));

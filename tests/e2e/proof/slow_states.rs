@@ -83,7 +83,8 @@ fn spoiled(task: &Value, results: &Results) -> Vec<(&'static str, Value, &'stati
         ("no guard", only(&|check| check["part"].is_string()), "too weak"),
     ];
     // Files cannot be moved into a folder without its being there.
-    let is_implied = |part: &Value| checks.iter().any(|check| check["part"] == part["id"] && check["kind"] == "folder_present");
+    let is_implied =
+        |part: &Value| checks.iter().any(|check| check["part"] == part["id"] && check["kind"] == "folder_present");
     let parts = task["parts"].as_array().unwrap();
     for part in parts.iter().filter(|part| parts.len() > 1 && !is_implied(part)) {
         spoiled.push(("a part removed", only(&|check| check["part"] != part["id"]), "too weak"));

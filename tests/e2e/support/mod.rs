@@ -102,7 +102,7 @@ pub fn read_json(path: impl AsRef<Path>) -> Value {
 /// Polls until `probe` gives a value. The deadline only keeps a broken test from hanging.
 #[track_caller]
 pub fn wait_for<T>(what: &str, mut probe: impl FnMut() -> Option<T>) -> T {
-    let deadline = Instant::now() + Duration::from_secs(std::env::var("W").map_or(120, |_| 50));
+    let deadline = Instant::now() + Duration::from_secs(120);
     loop {
         if let Some(value) = probe() {
             return value;
