@@ -140,9 +140,8 @@ pub async fn mark_end(studio: &mut Studio, even_unsaved: bool) -> Result<()> {
         ..Authored::default()
     })];
     studio.show(|view| (view.phase, view.steps, view.seems_unsaved) = (Phase::Prompt, steps, false));
-    studio.close_computer().await?;
-    work::set_aside(&studio.settings.folder)?;
-    work::keep(studio)?;
+    let kept = work::set_aside(studio).and_then(|()| work::keep(studio));
+    studio.close_computer().await.and(kept)?;
     let surveyed = drafting::select(studio, 0).await;
     studio.show(|view| view.end_screen = Some(screen));
     surveyed
@@ -151,12 +150,15 @@ pub async fn mark_end(studio: &mut Studio, even_unsaved: bool) -> Result<()> {
 /// Mends the steps that are being recorded. Those so far stay in their own folder.
 pub async fn redo(studio: &mut Studio, mending: Mending) -> Result<()> {
     let is_first = studio.read(|view| view.purpose.is_none());
+    if is_first && studio.read(|view| view.sign_in != SignIn::None) {
+        return Err(Error::new(Code::OutOfOrder, "a sign-in is not recorded, so it cannot be made again", "Start over instead."));
+    }
     let folder = studio.unused(if is_first { "capture" } else { "attempt" });
     let directory = folder.clone();
-    let (done, steps) =
-        studio.on_computer(move |author| Ok((author.redo(mending, Some(&directory)), steps(author)))).await?;
+    let redo = move |author: &mut Author| Ok((author.redo(mending, Some(&directory)), steps(author), author.is_recording()));
+    let (done, steps, is_recording) = studio.on_computer(redo).await?;
     // Even if a step could not be made again, the recording goes on from there.
-    if is_first && folder.exists() {
+    if is_first && is_recording && folder.exists() {
         studio.take.capture = folder;
     }
     studio.show(|view| (view.steps, view.seems_unsaved) = (steps, false));

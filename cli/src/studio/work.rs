@@ -71,7 +71,9 @@ pub fn keep(studio: &mut Studio) -> Result<()> {
 }
 
 /// Before a new seed takes its place, the file gets a name of its own.
-pub fn set_aside(folder: &Path) -> Result<()> {
+pub fn set_aside(studio: &mut Studio) -> Result<()> {
+    lock(studio)?;
+    let folder = &studio.settings.folder;
     let file = folder.join(FILE);
     let rename = || std::fs::rename(&file, unused(folder, "earlier-studio.json"));
     file.exists()

@@ -59,10 +59,10 @@ impl Author {
         let withheld: Vec<String> = rehearsal.withheld.iter().map(|own| own.0.clone()).collect();
         self.gestures().finish()?;
         self.episode.settle(roots.clone(), settle::QUIET)?;
-        self.sink().keep_mark(END)?;
         let mut saved = Saved::below(&self.episode.desktop, &roots)?;
         saved.files.retain(|path, _| !withheld.contains(path));
         saved.write(&folder.join(ATTEMPT_HOME))?;
+        self.sink().keep_mark(END)?;
         (self.recorder, self.attempting) = (None, None);
         Ok(folder)
     }

@@ -115,7 +115,11 @@ impl Author {
         Ok(())
     }
 
-    /// Of the capture that is under way.
+    pub fn is_recording(&self) -> bool {
+        self.recorder.is_some()
+    }
+
+    /// Of the capture or the attempt that is under way.
     pub fn recorded_steps(&self) -> &[Step] {
         self.recorder.as_ref().map_or(&[], Recorder::steps)
     }

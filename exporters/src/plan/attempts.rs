@@ -2,7 +2,6 @@
 
 use super::Options;
 use super::snapshot::{Seeder, Snapshot};
-use super::validation::Validation;
 use crate::BundleFile;
 use crate::manifest::{Standing, StoredResult};
 use crate::privacy::{find_secret, in_store, search};
@@ -51,13 +50,11 @@ impl Options {
 /// By the task's name, each result with its files. Their folders are still to be chosen.
 pub type Results = BTreeMap<String, Vec<(StoredResult, Vec<BundleFile>)>>;
 
-/// Only what the task reads is shipped, since anything else that was saved may be private. The error is a secret's kind.
-fn stored(
-    task: &Task,
-    standing: Standing,
-    seed: &Snapshot,
-    end: &Snapshot,
-) -> Result<(StoredResult, Vec<BundleFile>), &'static str> {
+/// The error is the kind of a secret that is in the way.
+type Stored = Result<(StoredResult, Vec<BundleFile>), &'static str>;
+
+/// Only what the task reads is shipped, since anything else that was saved may be private.
+pub(super) fn stored(task: &Task, standing: Standing, seed: &Snapshot, end: &Snapshot) -> Stored {
     let places: Vec<String> = task.checks.iter().flat_map(|check| task.places(check)).collect();
     let is_read = |path: &String| {
         let path = companion_owner(path).unwrap_or(path);
@@ -90,23 +87,21 @@ pub(super) fn results(
     seeder: &Seeder<'_>,
     seed: &Snapshot,
     options: &Options,
-    without_steps: &[&Validation],
+    ends: impl Iterator<Item = Option<Stored>>,
     notes: &mut Notes,
 ) -> Result<Results> {
     let (mut results, mut refused) = (Results::new(), Vec::new());
-    for task in &options.tasks {
-        let mut keep = |standing, end: Snapshot| match stored(task, standing, seed, &end) {
-            Ok(result) => results.entry(task.name.clone()).or_default().push(result),
-            Err(secret) => refused.push(format!("{} ({secret})", task.name)),
-        };
-        if let Some(validation) = without_steps.iter().find(|own| own.name == task.name) {
-            let captured = || seeder.at(seeder.capture.record.checkpoint(&validation.end_checkpoint)?);
-            let own = options.attempts_at(Some(&task.name), Standing::Own).next();
-            keep(Standing::Own, own.map_or_else(captured, |own| own.snapshot(seeder))?);
-        }
+    for (task, end) in options.tasks.iter().zip(ends) {
+        let mut all = Vec::from_iter(end);
         for standing in [Standing::Right, Standing::Wrong] {
             for attempt in options.attempts_at(Some(&task.name), standing) {
-                keep(standing, attempt.snapshot(seeder)?);
+                all.push(stored(task, standing, seed, &attempt.snapshot(seeder)?));
+            }
+        }
+        for own in all {
+            match own {
+                Ok(result) => results.entry(task.name.clone()).or_default().push(result),
+                Err(secret) => refused.push(format!("{} ({secret})", task.name)),
             }
         }
     }

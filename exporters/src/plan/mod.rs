@@ -145,12 +145,14 @@ impl Plan {
         let seed = seed::plan(&seeder, &shipped, seed_at, options, &mut files, &mut notes)?;
         let (withheld_files, withheld_copies) = withhold::settings(capture, &seeder.withheld, seed_at, &name)?;
 
-        let validations = validation::validate(&seeder, &shipped, options)?;
+        let mut ends = Vec::new();
+        let keep_end = |task: &_, end: &_| ends.push(attempts::stored(task, manifest::Standing::Own, &shipped, end));
+        let validations = validation::validate(&seeder, &shipped, options, keep_end)?;
         let owned_paths = seeder.owned_for(&options.tasks);
         let tasks = stored_tasks(options, &mut notes)?;
         let solutions = solution::plan(&seeder, &checkpoint_name(seed_at), &validations, options, &mut notes)?;
-        let without_steps: Vec<_> = validations.iter().filter(|own| !solutions.contains_key(&own.name)).collect();
-        let results = attempts::results(&seeder, &shipped, options, &without_steps, &mut notes)?;
+        let ends = options.tasks.iter().zip(ends).map(|(task, end)| (!solutions.contains_key(&task.name)).then_some(end));
+        let results = attempts::results(&seeder, &shipped, options, ends, &mut notes)?;
 
         let base = base_image.as_deref().map_or(Base::AGENTENV, Base::of_image);
         let runtimes = runtimes(options, base, only_architecture, &seeder.identity, &mut files)?;

@@ -33,7 +33,7 @@ impl<'a> Preview<'a> {
 
     /// Refuses what the export would refuse of the options' tasks.
     pub fn validate(&self, options: &Options) -> Result<()> {
-        validation::validate(&self.seeder, &self.seed, options).map(drop)
+        validation::validate(&self.seeder, &self.seed, options, |_, _| {}).map(drop)
     }
 }
 

@@ -27,8 +27,8 @@ pub(super) fn near_checkpoint(name: &str) -> String {
     format!("near-{name}")
 }
 
-/// The evidence for each of the options' tasks.
-pub(super) fn validate(seeder: &Seeder<'_>, seed: &Snapshot, options: &Options) -> Result<Vec<Validation>> {
+/// The evidence for each of the options' tasks. `visit` is shown the end of each.
+pub(super) fn validate(seeder: &Seeder<'_>, seed: &Snapshot, options: &Options, mut visit: impl FnMut(&Task, &Snapshot)) -> Result<Vec<Validation>> {
     let names = || options.tasks.iter().map(|task| task.name.as_str());
     if let Some((unknown, _)) = options.task_ends.iter().find(|(name, _)| !names().any(|own| own == name)) {
         let next_step = nearest(unknown, names())
@@ -66,6 +66,7 @@ pub(super) fn validate(seeder: &Seeder<'_>, seed: &Snapshot, options: &Options) 
             (_, Entry::Vacant(place)) => place.insert(seeder.at(end_at)?),
         };
         validations.push(check_verdicts(seeder, task, seed, end, end_at)?);
+        visit(task, end);
         states.retain(|checkpoint, _| ends[at + 1..].contains(checkpoint));
     }
     Ok(validations)

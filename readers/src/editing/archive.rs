@@ -42,6 +42,7 @@ fn packed<'a>(members: impl Iterator<Item = (&'a str, &'a [u8])>) -> Option<Vec<
 
 pub fn zip(wish: Wish, before: Option<&[u8]>, after: &[u8], depth: usize) -> Option<Vec<Edited>> {
     let (old, new) = (before.and_then(members).unwrap_or_default(), members(after).filter(|_| depth < DEEPEST)?);
+    let wish = wish.for_size(new.iter().map(|own| own.1.len()).sum());
     let with = |name: &str, content: Option<&[u8]>| {
         let others = new.iter().filter(|own| own.0 != name).map(|own| (own.0.as_str(), own.1.as_slice()));
         packed(others.chain(content.map(|bytes| (name, bytes))))
@@ -91,6 +92,7 @@ pub fn gunzipped(bytes: &[u8]) -> Option<Vec<u8>> {
 
 pub fn gzip(wish: Wish, name: &str, before: Option<&[u8]>, after: &[u8], depth: usize) -> Option<Vec<Edited>> {
     let inner = gunzipped(after).filter(|_| depth < DEEPEST)?;
+    let wish = wish.for_size(inner.len());
     let edited = match wish.way {
         Way::Recode => vec![Edited { what: "its content packed without compression".into(), bytes: inner }],
         _ => of_bytes(wish, name, before.and_then(gunzipped).as_deref().or(before), &inner, depth + 1)?,

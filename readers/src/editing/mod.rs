@@ -63,6 +63,12 @@ struct Wish {
     most: usize,
 }
 
+impl Wish {
+    fn for_size(self, bytes: usize) -> Self {
+        Self { most: if bytes > LARGE_BYTES { self.most.min(FEW) } else { self.most }, ..self }
+    }
+}
+
 /// At most `most` items, evenly from the first to the last. A single one is the last.
 pub fn spread<T>(items: Vec<T>, most: usize) -> Vec<T> {
     let count = items.len();
@@ -74,7 +80,7 @@ pub fn spread<T>(items: Vec<T>, most: usize) -> Vec<T> {
 /// Copies of `after`, each edited once in this way. `before` is the file that it came from, if there was one. `None`
 /// if nothing here can edit its format. A database comes back with its log folded in.
 pub fn edits(way: Way, before: Option<Input<'_>>, after: Input<'_>) -> Option<Vec<Edited>> {
-    let wish = Wish { way, most: if after.bytes.len() > LARGE_BYTES { way.most().min(FEW) } else { way.most() } };
+    let wish = Wish { way, most: way.most() }.for_size(after.bytes.len());
     let mut made = match after.bytes.starts_with(crate::formats::sqlite::MAGIC) {
         true => sqlite::edits(wish, before, after)?,
         false => of_bytes(wish, after.name, before.map(|own| own.bytes), after.bytes, 0)?,

@@ -60,7 +60,8 @@ fn of_table(way: Way, before: Option<&Staged>, after: &Staged, table: &str) -> O
             values: Vec::new(),
         });
     }
-    for id in old.keys().chain(new.keys()).collect::<BTreeSet<_>>() {
+    let ids = old.keys().chain(new.keys()).collect::<BTreeSet<_>>().into_iter();
+    for id in spread(ids.filter(|id| (old.get(id) == new.get(id)) == (way == Way::Harm)).collect(), way.most()) {
         let (was, is) = (old.get(id), new.get(id));
         let mut add = |what: &str, sql, values| {
             statements.push(Statement { what: format!("row {id} of {table} {what}"), sql, values })
@@ -74,7 +75,7 @@ fn of_table(way: Way, before: Option<&Staged>, after: &Staged, table: &str) -> O
             (Way::Undo, Some(row), _) if was != is => {
                 add("as it was", format!("REPLACE INTO {name} (rowid, {listed}) VALUES ({id}, {marks})"), row.clone());
             }
-            (Way::Alter | Way::Harm, ..) if (was == is) == (way == Way::Harm) => {
+            (Way::Alter | Way::Harm, ..) => {
                 for (at, value) in others.take(if way == Way::Harm { 1 } else { usize::MAX }) {
                     let column = &columns[at].name;
                     add(

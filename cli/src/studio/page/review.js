@@ -79,7 +79,7 @@ export function drawReview({ review, prompt, tasks, current, ways, trial }, orde
   redraw(byId("ways"), ways, () => ways.map((own) => wayRow(own, order)));
   byId("ways").hidden = !ways.length;
   drawTrial(trial, order);
-  const switches = review.switches.map(({ is_on, ...own }, id) => ({ id, ...own }));
+  const switches = review.switches.map(({ is_on, check, ...own }, id) => ({ id, ...own, check: own.settings.length && check }));
   redraw(byId("review"), [review.edits, switches, review.choices, review.parts], () => {
     const rows = (part) => switches.filter((own) => own.part === part).map((own) => switchRow(own, order));
     const [guards, noise] = [rows("guard"), rows("noise")];
