@@ -151,11 +151,16 @@ pub async fn mark_end(studio: &mut Studio, even_unsaved: bool) -> Result<()> {
 pub async fn redo(studio: &mut Studio, mending: Mending) -> Result<()> {
     let is_first = studio.read(|view| view.purpose.is_none());
     if is_first && studio.read(|view| view.sign_in != SignIn::None) {
-        return Err(Error::new(Code::OutOfOrder, "a sign-in is not recorded, so it cannot be made again", "Start over instead."));
+        return Err(Error::new(
+            Code::OutOfOrder,
+            "a sign-in is not recorded, so it cannot be made again",
+            "Start over instead.",
+        ));
     }
     let folder = studio.unused(if is_first { "capture" } else { "attempt" });
     let directory = folder.clone();
-    let redo = move |author: &mut Author| Ok((author.redo(mending, Some(&directory)), steps(author), author.is_recording()));
+    let redo =
+        move |author: &mut Author| Ok((author.redo(mending, Some(&directory)), steps(author), author.is_recording()));
     let (done, steps, is_recording) = studio.on_computer(redo).await?;
     // Even if a step could not be made again, the recording goes on from there.
     if is_first && is_recording && folder.exists() {

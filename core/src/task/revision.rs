@@ -76,7 +76,11 @@ impl Task {
             add("tolerance", &["checks", &at, "tolerance"], source.get("tolerance").unwrap_or(&0_u64.into()));
         }
         for (line, value) in source.field("lines").items().iter().enumerate() {
-            add(&if line == 0 { "text".into() } else { format!("text {}", line + 1) }, &["checks", &at, "lines", &line.to_string()], value);
+            add(
+                &if line == 0 { "text".into() } else { format!("text {}", line + 1) },
+                &["checks", &at, "lines", &line.to_string()],
+                value,
+            );
         }
         source.field("where").members().for_each(|(key, value)| add(key, &["checks", &at, "where", key], value));
         source

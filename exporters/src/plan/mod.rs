@@ -151,7 +151,8 @@ impl Plan {
         let owned_paths = seeder.owned_for(&options.tasks);
         let tasks = stored_tasks(options, &mut notes)?;
         let solutions = solution::plan(&seeder, &checkpoint_name(seed_at), &validations, options, &mut notes)?;
-        let ends = options.tasks.iter().zip(ends).map(|(task, end)| (!solutions.contains_key(&task.name)).then_some(end));
+        let ends =
+            options.tasks.iter().zip(ends).map(|(task, end)| (!solutions.contains_key(&task.name)).then_some(end));
         let results = attempts::results(&seeder, &shipped, options, ends, &mut notes)?;
 
         let base = base_image.as_deref().map_or(Base::AGENTENV, Base::of_image);

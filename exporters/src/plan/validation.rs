@@ -28,7 +28,12 @@ pub(super) fn near_checkpoint(name: &str) -> String {
 }
 
 /// The evidence for each of the options' tasks. `visit` is shown the end of each.
-pub(super) fn validate(seeder: &Seeder<'_>, seed: &Snapshot, options: &Options, mut visit: impl FnMut(&Task, &Snapshot)) -> Result<Vec<Validation>> {
+pub(super) fn validate(
+    seeder: &Seeder<'_>,
+    seed: &Snapshot,
+    options: &Options,
+    mut visit: impl FnMut(&Task, &Snapshot),
+) -> Result<Vec<Validation>> {
     let names = || options.tasks.iter().map(|task| task.name.as_str());
     if let Some((unknown, _)) = options.task_ends.iter().find(|(name, _)| !names().any(|own| own == name)) {
         let next_step = nearest(unknown, names())

@@ -82,7 +82,11 @@ fn compare(compared: &mut Compared<'_>, old: &Node<'_>, new: &Node<'_>) {
     let same_tag = old_text[old.start_tag.clone()] == new_text[new.start_tag.clone()];
     let is_small =
         new.children.iter().all(|child| child.children.iter().all(|own| own.name.is_empty())) && new.children.len() < 2;
-    if old.children.is_empty() || new.children.is_empty() || !same_tag && is_small {
+    // The tag of a run of empty rows must not get a new row's cells, which would then stand a million times.
+    let is_run = [&old_text[old.start_tag.clone()], &new_text[new.start_tag.clone()]]
+        .iter()
+        .any(|tag| tag.contains("-repeated="));
+    if old.children.is_empty() || new.children.is_empty() || !same_tag && (is_small || is_run) {
         return compared.changes.push(Change { old: old.whole.clone(), new: new.whole.clone(), is_whole: true });
     }
     if !same_tag {

@@ -25,7 +25,9 @@ fn numeric_formula<'a>(cell: &Node<'a>, text: &'a str) -> Option<Stretch> {
 /// Each new formula, times one.
 pub fn respelled<'a>(compared: &Compared<'a>, nodes: &[&Node<'a>]) -> Option<(String, String)> {
     let text = compared.new;
-    let is_new = |formula: &Stretch| compared.change_of(formula).is_some_and(|own| !compared.old[own.old.clone()].contains(&text[formula.clone()]));
+    let is_new = |formula: &Stretch| {
+        compared.change_of(formula).is_some_and(|own| !compared.old[own.old.clone()].contains(&text[formula.clone()]))
+    };
     let formulas: Vec<Stretch> = nodes.iter().filter_map(|cell| numeric_formula(cell, text)).filter(is_new).collect();
     let first = &text[formulas.first()?.clone()];
     let respelled = formulas.iter().map(|own| (own.clone(), format!("1*({})", &text[own.clone()])));

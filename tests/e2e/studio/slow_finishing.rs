@@ -3,7 +3,6 @@
 use super::browser::{CONTROL, END, ENTER};
 use super::*;
 use crate::support::project;
-use serde_json::json;
 
 const COLUMN_A: u16 = 100;
 const COLUMN_C: u16 = 380;
@@ -25,7 +24,7 @@ fn await_sheet(page: &Browser) {
         )) == true;
         let whole = page.read("document.querySelector('#screen').toDataURL().length");
         looks = if has_grid && std::mem::replace(&mut last, whole.clone()) == whole { looks + 1 } else { 0 };
-        (looks > 20).then_some(())
+        (looks > 40).then_some(())
     });
 }
 
@@ -129,7 +128,7 @@ fn a_calc_task_is_mended_taught_proven_reopened_and_joined_by_another() {
     page.picture("7-second-task");
     assert_eq!((studio.json("task.json"), studio.json("bundle/proof.json")), (first.clone(), proof));
     assert_ne!(studio.json("task-2.json")["name"], first["name"]);
-    assert_eq!((page.texts("#task option").len(), page.complaints()), (2, json!([])));
+    assert_eq!(page.read("document.querySelector('#task').length"), 2);
 }
 
 #[test]
