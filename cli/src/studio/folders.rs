@@ -8,6 +8,8 @@ use deskcap_readers::capture_folder::{recover_command, unfinished};
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
+pub const WORK_FILE: &str = "studio.json";
+
 /// `task.json`, `task-2.json` and so on, in `folder`.
 fn numbered(folder: &Path, name: &str) -> impl Iterator<Item = PathBuf> {
     let (stem, ending) = name.split_at(name.find('.').unwrap_or(name.len()));
@@ -32,7 +34,7 @@ pub fn output_folder(given: Option<PathBuf>, desktop_entry: &str) -> Result<Path
         Some(folder) => report_lost_captures(folder),
         None => numbered(here, &stem).take_while(|place| is_taken(place)).for_each(|run| report_lost_captures(&run)),
     }
-    if let Some(earlier) = given.as_ref().filter(|own| own.join(super::work::FILE).exists()) {
+    if let Some(earlier) = given.as_ref().filter(|own| own.join(WORK_FILE).exists()) {
         return earlier.canonicalize().map_err(|error| Error::io(format!("open {}", to_text(earlier)), error));
     }
     let folder = deskcap_actors::vacant(&given.unwrap_or_else(|| unused(here, &stem)))?;

@@ -127,7 +127,7 @@ impl Review {
             };
             let path = printable(check.target.spelling());
             let pictures = draft.task.as_ref().and_then(|task| Illustration::of(task, check));
-            let settings = draft.task.iter().flat_map(|task| task.settings(check)).collect();
+            let settings = draft.task.iter().flat_map(|task| Setting::all_of(task, check)).collect();
             Switch {
                 part,
                 is_on: true,
@@ -171,10 +171,10 @@ impl Review {
     }
 
     pub fn revise(&mut self, revision: &Revision) -> Result<()> {
-        let task = self.drafted.as_ref().ok_or_else(super::out_of_turn)?.revised(revision)?;
+        let task = revision.applied_to(self.drafted.as_ref().ok_or_else(super::out_of_turn)?)?;
         // The drafted checks come first, and in their order.
         for (switch, check) in self.switches.iter_mut().zip(&task.checks) {
-            (switch.settings, switch.check) = (task.settings(check), Some(check.clone()));
+            (switch.settings, switch.check) = (Setting::all_of(&task, check), Some(check.clone()));
             if switch.part == Part::Check {
                 switch.words = plain_words::check(check);
             }

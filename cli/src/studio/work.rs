@@ -1,6 +1,6 @@
 //! `studio.json`: what the studio needs to go on where it was closed.
 
-use super::folders::unused;
+use super::folders::{WORK_FILE as FILE, unused};
 use super::state::{Authored, Studio, Take};
 use deskcap_core::error::{Code, Error, Result};
 use deskcap_core::paths::{file_name, to_text};
@@ -10,7 +10,6 @@ use serde::{Deserialize, Serialize};
 use std::fs::File;
 use std::path::Path;
 
-pub const FILE: &str = "studio.json";
 /// Not the folder itself, which an export locks.
 const LOCK_FILE: &str = ".studio.lock";
 const FORMAT_VERSION: u32 = 1;

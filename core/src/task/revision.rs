@@ -58,11 +58,11 @@ fn refusal(message: String, next_step: &str) -> Error {
     Error::new(Code::InvalidArgument, message, next_step)
 }
 
-impl Task {
-    pub fn settings(&self, check: &Check) -> Vec<Setting> {
-        let Some(at) = self.checks.iter().position(|own| own.id == check.id) else { return Vec::new() };
+impl Setting {
+    pub fn all_of(task: &Task, check: &Check) -> Vec<Self> {
+        let Some(at) = task.checks.iter().position(|own| own.id == check.id) else { return Vec::new() };
         let (at, source, mut found) =
-            (at.to_string(), self.source.field("checks").items().get(at).unwrap_or(&check.source), Vec::new());
+            (at.to_string(), task.source.field("checks").items().get(at).unwrap_or(&check.source), Vec::new());
         let mut add = |label: &str, keys: &[&str], value: &Value| {
             let (is_number, keys) =
                 (matches!(value, Value::Number(_)), keys.iter().map(|key| (*key).to_owned()).collect());
@@ -90,7 +90,7 @@ impl Task {
             .for_each(|(key, value)| add(key, &["checks", &at, "record", "fields", key], value));
         // A picture or a sound is held to within a number.
         let asset = source.field("asset").as_str().unwrap_or_default();
-        let holds = self.source.field("assets").field(asset).field("document").field("holds");
+        let holds = task.source.field("assets").field(asset).field("document").field("holds");
         for change in source
             .field("changes")
             .items()
@@ -105,12 +105,15 @@ impl Task {
         found.truncate(MOST_SETTINGS);
         found
     }
+}
 
-    pub fn revised(&self, revision: &Revision) -> Result<Self> {
+impl Revision {
+    pub fn applied_to(&self, task: &Task) -> Result<Task> {
         let gone = |what: &str| refusal(format!("the task has no {what}"), "Look at the task as it is now.");
-        self.respelled(match revision {
-            Revision::Set { check, label, text } => {
-                let mut settings = self.checks.iter().filter(|own| own.id == *check).flat_map(|own| self.settings(own));
+        task.respelled(match self {
+            Self::Set { check, label, text } => {
+                let mut settings =
+                    task.checks.iter().filter(|own| own.id == *check).flat_map(|own| Setting::all_of(task, own));
                 let setting = settings
                     .find(|own| own.label == *label)
                     .ok_or_else(|| gone(&format!("{label} in the check {check}")))?;
@@ -120,26 +123,26 @@ impl Task {
                 } else {
                     text.as_str().into()
                 };
-                replaced(&self.source, &setting.keys, &value)
+                replaced(&task.source, &setting.keys, &value)
             }
-            Revision::Part { id, description, weight } => {
-                let parts = self.source.field("parts").items();
+            Self::Part { id, description, weight } => {
+                let parts = task.source.field("parts").items();
                 let at = parts
                     .iter()
                     .position(|own| own.field("id").as_str() == Some(id))
                     .ok_or_else(|| gone(&format!("part {id}")))?;
                 let part = parts[at].with("description", description.trim()).with("weight", Number::from_f64(*weight));
-                replaced(&self.source, &["parts".into(), at.to_string()], &part)
+                replaced(&task.source, &["parts".into(), at.to_string()], &part)
             }
-            Revision::LeaveFree { id, question } => {
+            Self::LeaveFree { id, question } => {
                 let others =
-                    self.source.field("choices").items().iter().filter(|own| own.field("id").as_str() != Some(id));
+                    task.source.field("choices").items().iter().filter(|own| own.field("id").as_str() != Some(id));
                 let choice = Value::object([
                     ("id", id.as_str().into()),
                     ("question", question.as_str().into()),
                     ("pinned", false.into()),
                 ]);
-                self.source.with("choices", Value::array(others.cloned().chain([choice])))
+                task.source.with("choices", Value::array(others.cloned().chain([choice])))
             }
         })
     }

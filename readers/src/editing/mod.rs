@@ -3,6 +3,7 @@
 
 mod archive;
 mod dconf;
+mod elements;
 mod lines;
 mod markup;
 mod office;

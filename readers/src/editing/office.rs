@@ -1,6 +1,6 @@
 //! The edits that only the XML of an office document allows.
 
-use super::markup::Node;
+use super::elements::Node;
 use super::splices::{Compared, Stretch, spliced};
 
 fn attribute<'a>(node: &Node<'a>, text: &'a str, name: &str) -> Option<Stretch> {

@@ -3,6 +3,7 @@
 use super::browser::{CONTROL, END, ENTER};
 use super::*;
 use crate::support::project;
+use serde_json::json;
 
 const COLUMN_A: u16 = 100;
 const COLUMN_C: u16 = 380;

@@ -30,8 +30,10 @@ fn demonstrate(studio: &mut Studio) {
     page.type_text(blocks("text").next().unwrap().trim());
     page.click("#draft");
     page.expect("#validity", "the seed fails and your result passes");
+    page.picture("tutorial-review");
     page.click("#export");
     page.expect(".verdict h2", "roven");
+    page.picture("tutorial-proven");
     assert_eq!(studio.interrupt().status, 0, "{:?}", page.texts("#outcome"));
 }
 

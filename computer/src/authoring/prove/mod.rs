@@ -112,7 +112,7 @@ fn prove_task(
     }
     not_tried.append(&mut states.not_tried);
     let mut attempts: Vec<Attempt> =
-        tried.into_iter().flat_map(|own| own.afterwards.into_iter().chain([own.attempt])).collect();
+        tried.into_iter().flat_map(|own| own.others.into_iter().chain([own.attempt])).collect();
     attempts.sort_by_key(|own| own.kind);
     let best = if recording.is_some() { ProofStatus::Proven } else { ProofStatus::ProvenOnFiles };
     let all = || attempts.iter().chain(&states.attempts);

@@ -28,7 +28,7 @@ pub struct Prover<'a> {
 }
 
 pub enum Trial {
-    /// The first one's computer is then reset, which also shows what doing nothing gives.
+    /// The first one's computer is graded before it, and reset after it.
     Replay(usize),
     Derived(Deviation),
 }
@@ -38,7 +38,7 @@ pub struct Tried {
     /// What it saved, if it came to a grade.
     pub end: Option<Saved>,
     /// The reset and doing nothing.
-    pub afterwards: Vec<Attempt>,
+    pub others: Vec<Attempt>,
 }
 
 fn note_grade(attempt: &mut Attempt, grade: &Grade) {
@@ -58,7 +58,7 @@ impl Prover<'_> {
     /// Fails only if the proof cannot go on. A fault of the harness gets a second try, and then leaves it undecided.
     pub fn run(&self, trial: &Trial) -> Result<Tried> {
         let mut tried = self.try_once(trial)?;
-        if tried.afterwards.iter().chain([&tried.attempt]).any(|own| own.outcome == Outcome::Undecided) {
+        if tried.others.iter().chain([&tried.attempt]).any(|own| own.outcome == Outcome::Undecided) {
             tried = self.try_once(trial)?;
         }
         self.call.report(&format!("tried: {}", tried.attempt.description));
@@ -73,10 +73,10 @@ impl Prover<'_> {
                 Attempt { step: own.step().map(|at| at + 1), ..Attempt::new(kind, description) }
             }
         };
-        let afterwards = [(Kind::Reset, "reset after a replay"), (Kind::Nothing, "did nothing")];
-        let afterwards = afterwards.into_iter().filter(|_| matches!(trial, Trial::Replay(1)));
+        let others = [(Kind::Reset, "reset after a replay"), (Kind::Nothing, "did nothing")];
+        let others = others.into_iter().filter(|_| matches!(trial, Trial::Replay(1)));
         let mut tried =
-            Tried { attempt, end: None, afterwards: afterwards.map(|own| Attempt::new(own.0, own.1.into())).collect() };
+            Tried { attempt, end: None, others: others.map(|own| Attempt::new(own.0, own.1.into())).collect() };
         let ran = Episode::start(self.spec.clone(), self.call.silent()).and_then(|mut episode| {
             self.hosted.get_or_init(|| episode.hosting(self.task).into_owned());
             if self.backend.set(episode.desktop.backend()).is_ok() {
@@ -91,7 +91,7 @@ impl Prover<'_> {
                 return Err(error);
             }
             Err(error) => {
-                let all = tried.afterwards.iter_mut().chain([&mut tried.attempt]);
+                let all = tried.others.iter_mut().chain([&mut tried.attempt]);
                 all.filter(|own| own.outcome == Outcome::Undecided).for_each(|own| own.note(&error));
             }
             Ok(()) => {}
@@ -99,7 +99,11 @@ impl Prover<'_> {
         Ok(tried)
     }
 
-    fn on(&self, episode: &mut Episode, trial: &Trial, Tried { attempt, end, afterwards }: &mut Tried) -> Result<()> {
+    fn on(&self, episode: &mut Episode, trial: &Trial, Tried { attempt, end, others }: &mut Tried) -> Result<()> {
+        if let [_, nothing] = &mut others[..] {
+            note_grade(nothing, &episode.grade(self.task, settle::QUIET)?.grade);
+            nothing.as_expected = nothing.outcome == Outcome::Failed;
+        }
         let mut player = Player::new(self.recording);
         let played = match trial {
             Trial::Replay(_) => player.play(episode),
@@ -124,7 +128,7 @@ impl Prover<'_> {
                 attempt.as_expected = attempt.outcome == Outcome::Passed;
             }
         }
-        if let [reset, nothing] = &mut afterwards[..] { self.reset(episode, reset, nothing) } else { Ok(()) }
+        if let [reset, _] = &mut others[..] { self.reset(episode, reset) } else { Ok(()) }
     }
 
     fn keep_screens(
@@ -153,8 +157,8 @@ impl Prover<'_> {
         Ok(())
     }
 
-    /// The owned files must be the seed's, byte for byte, and the application must start on them with the task not done.
-    fn reset(&self, episode: &mut Episode, reset: &mut Attempt, nothing: &mut Attempt) -> Result<()> {
+    /// The owned files must be the seed's, byte for byte.
+    fn reset(&self, episode: &mut Episode, reset: &mut Attempt) -> Result<()> {
         episode.reset(false)?;
         let mut found = save(episode, episode.state_paths()?, self.task)?.files;
         for (file, bytes) in self.bundle.manifest.seed.files.iter().zip(&self.bundle.seed) {
@@ -168,11 +172,8 @@ impl Prover<'_> {
             }
         }
         reset.details.extend(found.keys().map(|path| format!("{path} is left over")));
-        episode.launch()?;
         reset.as_expected = reset.details.is_empty();
         reset.outcome = if reset.as_expected { Outcome::Restored } else { Outcome::NotRestored };
-        note_grade(nothing, &episode.grade(self.task, settle::QUIET * 2 / 3)?.grade);
-        nothing.as_expected = nothing.outcome == Outcome::Failed;
         Ok(())
     }
 }
