@@ -62,5 +62,5 @@ def test_an_agent_with_its_own_tools(pool, evaluate):
 def test_a_fault_is_an_error_and_no_score(suite, evaluate):
     with deskcap.Pool.start(suite, spares=0) as pool:
         log = evaluate(task(pool, ["add-milk"]), calls("buy milk"), before_answer=pool.close)
-    assert log.status == "error" and "pool_unreachable" in log.error.message
+    assert log.status == "error" and "pool_unreachable" in log.error.traceback
     assert not log.samples[0].scores

@@ -5,8 +5,10 @@ import json
 import os
 import select
 import time
+import weakref
 from collections import deque
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, Protocol
 from urllib.parse import urlsplit
 
@@ -17,6 +19,8 @@ from .errors import Fault, Refused
 _IDLE_SECONDS = 15
 # The pool has deadlines of its own. This one is for a pool that has stopped answering.
 _ANSWER_SECONDS = 1800
+# A connection, the process that made it, and when it was last used.
+_Idle = tuple[http.client.HTTPConnection, int, float]
 
 
 class Link(Protocol):
@@ -37,7 +41,8 @@ class HttpLink:
             raise Refused("invalid_argument", f"{url} is not a pool's address.", "Give the `url` that it printed.")
         self.url, self.token = url.rstrip("/"), token
         self._address, self._on_close = parts.netloc, on_close
-        self._idle: deque[tuple[http.client.HTTPConnection, int, float]] = deque()
+        self._idle: deque[_Idle] = deque()
+        weakref.finalize(self, _close_all, self._idle)
 
     def __reduce__(self) -> tuple[Any, ...]:
         # A copy reaches the same pool, but closing it does not end the pool.
@@ -62,8 +67,7 @@ class HttpLink:
         return _decode(response.status, text)
 
     def close(self) -> None:
-        while connection := self._take_idle():
-            connection.close()
+        _close_all(self._idle)
         if self._on_close:
             self._on_close()
 
@@ -79,6 +83,12 @@ class HttpLink:
             if process == os.getpid() and time.monotonic() - since < _IDLE_SECONDS and _is_open(connection):
                 return connection
             connection.close()
+
+
+def _close_all(idle: deque[_Idle]) -> None:
+    with suppress(IndexError):
+        while True:
+            idle.pop()[0].close()
 
 
 def _is_open(connection: http.client.HTTPConnection) -> bool:

@@ -54,7 +54,6 @@ class DesktopEnv:
         self.instruction: str | None = None
         self._expected_screen = screen_size
         self.screen_width, self.screen_height = screen_size or self.pool.select(None)[0]["screen"]
-        self._has_given_up = False
 
     @property
     def task_configs(self) -> list[Json]:
@@ -74,7 +73,6 @@ class DesktopEnv:
         self.task_id, self.instruction = self.episode.task, self.episode.prompt
         self.screen_width, self.screen_height = self.episode.screen
         self.action_history.clear()
-        self._has_given_up = False
         return self._latest()
 
     def step(self, action: Any, pause: float = 2) -> tuple[Json, int, bool, Json]:
@@ -82,7 +80,6 @@ class DesktopEnv:
         self.action_history.append(action)
         word = _special_word(action)
         step = translated_step(self.episode, lambda: self._translate(action, word, pause))
-        self._has_given_up = word == "FAIL"
         info: Json = {word.lower(): True} if word in _ENDINGS else {}
         if step["refusal"]:
             info["refusal"] = step["refusal"]
@@ -91,7 +88,7 @@ class DesktopEnv:
     def evaluate(self) -> float:
         """The reward. As in OSWorld, it is 0 after FAIL."""
         grade = self.episode.final_grade or self.episode.grade()
-        return 0.0 if self._has_given_up else float(grade["reward"])
+        return float(grade["reward"])
 
     def render(self, mode: str = "rgb_array") -> bytes:
         """The screen as a PNG, which is what OSWorld returns for this mode."""
