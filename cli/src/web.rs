@@ -63,12 +63,16 @@ pub fn is_token(given: &str, token: &str) -> bool {
     sha256(given.as_bytes()) == sha256(token.as_bytes())
 }
 
+pub fn bears_token(headers: &HeaderMap, tokens: &[String]) -> bool {
+    let given = text(headers, header::AUTHORIZATION).and_then(|value| value.split_once(' '));
+    let given = given.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"));
+    given.is_some_and(|(_, given)| tokens.iter().any(|token| is_token(given, token)))
+}
+
 /// Lets through only requests that bear one of `tokens`.
 pub fn with_tokens(router: Router, tokens: Vec<String>) -> Router {
     async fn check(State(tokens): State<Arc<Vec<String>>>, request: Request, next: Next) -> Response {
-        let given = text(request.headers(), header::AUTHORIZATION).and_then(|value| value.split_once(' '));
-        let given = given.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"));
-        if given.is_some_and(|(_, given)| tokens.iter().any(|token| is_token(given, token))) {
+        if bears_token(request.headers(), &tokens) {
             return next.run(request).await;
         }
         let next_step = "Send `Authorization: Bearer TOKEN`, with the token that deskcap printed for this route.";

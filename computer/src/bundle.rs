@@ -11,6 +11,8 @@ use deskcap_exporters::manifest::{self, Manifest};
 use deskcap_readers::files::{Folder, parse_task};
 use deskcap_readers::recording::Recording;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+use std::time::Duration;
 
 pub struct Bundle {
     /// With links resolved.
@@ -20,10 +22,47 @@ pub struct Bundle {
     withheld_copy: Option<PathBuf>,
     /// The content of each seed file, read once, so that every reset lays the same bytes.
     pub(crate) seed: Vec<Vec<u8>>,
+    stamps: OnceLock<Vec<ProofStamp>>,
 }
+
+/// The little of a task's proof that is needed to list it and to run it.
+#[derive(serde::Deserialize)]
+pub(crate) struct ProofStamp {
+    task_sha256: String,
+    pub verdict: String,
+    saves_within_ms: Option<u64>,
+    pub made_with: Option<String>,
+}
+
+pub(crate) const PROOF_FILE: &str = "proof.json";
 
 impl Bundle {
     pub fn open(path: &Path) -> Result<Self> {
+        Self::read(path, true)
+    }
+
+    /// Enough to describe its tasks, and not to run them.
+    pub(crate) fn without_seed(path: &Path) -> Result<Self> {
+        Self::read(path, false)
+    }
+
+    /// `None` unless the bundle has a proof of the task as it is now.
+    pub(crate) fn stamp(&self, task: &Task) -> Option<&ProofStamp> {
+        #[derive(serde::Deserialize)]
+        struct Stamps {
+            tasks: Vec<ProofStamp>,
+        }
+        let read = || serde_json::from_slice::<Stamps>(&Folder::unchecked(&self.folder).bytes(PROOF_FILE).ok()??).ok();
+        let stamps = self.stamps.get_or_init(|| read().map(|own| own.tasks).unwrap_or_default());
+        let digest = (!stamps.is_empty()).then(|| task.digest())?;
+        stamps.iter().find(|own| own.task_sha256 == digest)
+    }
+
+    pub(crate) fn time_to_save(&self, task: &Task) -> Option<Duration> {
+        self.stamp(task)?.saves_within_ms.map(|ms| Duration::from_millis(ms.min(60_000)))
+    }
+
+    fn read(path: &Path, with_seed: bool) -> Result<Self> {
         let (files, name) = (Folder::open(path)?, to_text(path));
         let damaged = |problem: String| {
             Error::new(Code::DamagedBundle, format!("the bundle {name} is damaged: {problem}"), "Export it again.")
@@ -47,8 +86,9 @@ impl Bundle {
                 .iter()
                 .map(|task| parse_task(task.get().as_bytes(), "of the bundle"))
                 .collect::<Result<_>>()?,
-            seed: manifest.seed.files.iter().map(content).collect::<Result<_>>()?,
+            seed: manifest.seed.files.iter().filter(|_| with_seed).map(content).collect::<Result<_>>()?,
             withheld_copy: None,
+            stamps: OnceLock::new(),
             manifest,
         })
     }

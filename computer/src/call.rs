@@ -30,7 +30,7 @@ impl Call {
     }
 
     /// The same call, which `interrupt` cancels too.
-    pub(crate) fn or_until(mut self, interrupt: Interrupt) -> Self {
+    pub fn or_until(mut self, interrupt: Interrupt) -> Self {
         self.interrupts.push(interrupt);
         self
     }

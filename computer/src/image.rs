@@ -51,6 +51,18 @@ impl Image {
         Ok(bytes)
     }
 
+    /// With each pixel as a square of this side.
+    pub fn enlarged(&self, factor: u32) -> Self {
+        let widened =
+            |row: &[u8]| row.chunks_exact(3).flat_map(|pixel| pixel.repeat(factor as usize)).collect::<Vec<_>>();
+        let rgb = self
+            .rgb
+            .chunks_exact(self.width as usize * 3)
+            .flat_map(|row| widened(row).repeat(factor as usize))
+            .collect();
+        Self { width: self.width * factor, height: self.height * factor, rgb }
+    }
+
     pub fn crop(&self, area: Area) -> Self {
         let (left, top) = ((area.x as u32).min(self.width), (area.y as u32).min(self.height));
         let (width, height) = (area.width.min(self.width - left), area.height.min(self.height - top));

@@ -2,6 +2,7 @@
 
 use deskcap_core::error::{Code, Error, Result};
 use deskcap_core::text::nearest;
+use serde_json::Value;
 
 pub const MODIFIERS: [&str; 5] = ["Shift", "Control", "Alt", "Meta", "Super"];
 const FIRST_FUNCTION_KEY: u32 = 0xffbe;
@@ -26,13 +27,20 @@ const NAMED: &[(&str, u32)] = &[
 
 #[rustfmt::skip]
 const SPELLINGS: &[(&str, &[&str])] = &[
-    ("Control", &["ctrl", "ctl"]), ("Meta", &["cmd", "command", "win", "windows"]), ("Alt", &["option", "opt"]),
-    ("AltGraph", &["altgr"]), ("Enter", &["return", "kpenter"]), ("Escape", &["esc"]), ("Delete", &["del"]),
-    ("Insert", &["ins"]), ("ContextMenu", &["menu", "apps"]), ("PrintScreen", &["print", "prtsc"]),
+    ("Control", &["ctrl", "ctl", "ctrlleft", "ctrlright", "controlleft", "controlright"]),
+    ("Meta", &["cmd", "command", "win", "windows", "winleft", "winright", "metaleft", "metaright"]),
+    ("Alt", &["option", "opt", "altleft", "altright", "optionleft", "optionright"]), ("Shift", &["shiftleft", "shiftright"]),
+    ("[", &["bracketleft"]), ("]", &["bracketright"]), ("'", &["apostrophe", "quote"]), ("`", &["grave", "backquote"]),
+    ("*", &["asterisk", "multiply", "kpmultiply"]), ("_", &["underscore"]), (":", &["colon"]), ("?", &["question"]),
+    ("<", &["less"]), (">", &["greater"]), ("Tab", &["\t"]),
+    ("AudioVolumeUp", &["volumeup"]), ("AudioVolumeDown", &["volumedown"]), ("AudioVolumeMute", &["volumemute"]),
+    ("AltGraph", &["altgr"]), ("Enter", &["return", "kpenter", "\n", "\r"]), ("Escape", &["esc"]), ("Delete", &["del"]),
+    ("Insert", &["ins"]), ("ContextMenu", &["menu", "apps"]), ("PrintScreen", &["print", "prtsc", "prtscr", "prntscrn"]),
     ("ArrowLeft", &["left"]), ("ArrowRight", &["right"]), ("ArrowUp", &["up"]), ("ArrowDown", &["down"]),
     ("PageUp", &["pgup", "prior"]), ("PageDown", &["pgdn", "next"]),
-    (" ", &["space", "spacebar"]), ("+", &["plus"]), ("-", &["minus"]), ("=", &["equal"]), (",", &["comma"]),
-    (".", &["period"]), ("/", &["slash"]), ("\\", &["backslash"]), (";", &["semicolon"]),
+    (" ", &["space", "spacebar"]), ("+", &["plus", "add", "kpadd"]), ("-", &["minus", "subtract", "kpsubtract"]), ("=", &["equal"]), (",", &["comma"]),
+    (".", &["period", "decimal"]),
+    ("/", &["slash", "divide", "kpdivide"]), ("\\", &["backslash"]), (";", &["semicolon"]),
 ];
 
 /// Every named key, as W3C spells it.
@@ -66,7 +74,7 @@ pub fn translate(spelled: &str) -> Vec<String> {
     let parts: Vec<&str> = match spelled.strip_suffix("++") {
         Some(held) => held.split('+').chain(["+"]).collect(),
         None if only_character(spelled).is_some() => return vec![spelled.to_owned()],
-        None => spelled.split('+').map(str::trim).collect(),
+        None => spelled.split('+').map(|part| part.trim_matches(' ')).collect(),
     };
     let one = |part: &&str| {
         let lower = part.to_lowercase();
@@ -76,9 +84,32 @@ pub fn translate(spelled: &str) -> Vec<String> {
         }
         let bare = lower.trim_end_matches("_l").trim_end_matches("_r").replace(['_', '-', ' '], "");
         let meant = SPELLINGS.iter().find(|(_, others)| others.contains(&&*bare)).map(|(name, _)| (*name).to_owned());
-        meant.or_else(|| known(&bare)).unwrap_or_else(|| (*part).to_owned())
+        let digit = bare.strip_prefix("num").or(bare.strip_prefix("kp")).filter(|rest| rest.len() == 1);
+        meant.or_else(|| known(digit.unwrap_or(&bare))).unwrap_or_else(|| (*part).to_owned())
     };
     parts.iter().map(one).collect()
+}
+
+/// Translates the keys and the modifiers of a tool's arguments. What is no text is left for the tool to refuse.
+pub fn translate_arguments(arguments: &mut serde_json::Map<String, Value>) {
+    for name in ["keys", "modifiers"] {
+        let spelled = arguments.get(name).and_then(|given| match given {
+            Value::Array(items) => items.iter().map(Value::as_str).collect(),
+            one => one.as_str().map(|one| vec![one]),
+        });
+        if let Some(meant) = spelled.map(|spelled| spelled.into_iter().flat_map(translate).collect::<Vec<_>>()) {
+            arguments.insert(name.into(), meant.into());
+        }
+    }
+}
+
+/// A chord in W3C spelling. After Control, Alt or Meta, a capital is how a key cap is printed, and asks for no Shift.
+pub fn chord(keys: &[String]) -> Result<Vec<String>> {
+    let keys = keys.iter().map(|key| canonical(key)).collect::<Result<Vec<_>>>()?;
+    let is_shortcut =
+        keys.iter().any(|key| MODIFIERS[1..].contains(&key.as_str())) && !keys.iter().any(|key| key == "Shift");
+    let plain = |key: &String| only_character(&key.to_lowercase()).filter(|_| is_shortcut).map(String::from);
+    Ok(keys.iter().map(|key| plain(key).unwrap_or_else(|| key.clone())).collect())
 }
 
 /// Of a key that [`canonical`] gave.

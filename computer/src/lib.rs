@@ -20,24 +20,25 @@ pub mod driver;
 mod episode;
 pub mod image;
 pub mod keys;
-mod parallel;
+pub mod parallel;
 mod reader_sandbox;
 pub mod resident;
 pub mod settle;
 mod spec;
+pub mod suite;
 pub mod wire;
 
 pub use actor::Computer;
 pub use authoring::prove;
-pub use backend::RESIDENT;
+pub use backend::{RESIDENT, unenforced_limits};
 pub use building::Building;
 pub use bundle::Bundle;
 pub use call::Call;
 pub use deskcap_actors::random_token;
 pub use desktop::{Container, Desktop};
-pub use episode::{Episode, Graded, Readiness};
+pub use episode::{Episode, Graded, Observation, Readiness, Stepped};
 pub use reader_sandbox::readers_unsandboxed;
-pub use spec::{Choice, DEFAULT_DISPLAY, Request, Source, Spec};
+pub use spec::{Also, Choice, DEFAULT_DISPLAY, Limits, Request, Source, Spec};
 
 use deskcap_core::error::{Code, Error, Result};
 

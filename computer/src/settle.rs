@@ -4,6 +4,7 @@ use crate::Call;
 use deskcap_core::error::Result;
 use deskcap_core::files::Files;
 use deskcap_core::paths::{self, from_text};
+use deskcap_core::service;
 use deskcap_readers::files::Folder;
 use std::path::Path;
 use std::time::{Duration, Instant};
@@ -45,9 +46,12 @@ pub fn wait<T: PartialEq>(
 
 /// Every regular file at or below `roots`, by its path from `home`. The empty path stands for the whole home.
 pub fn list(home: &Path, roots: &[String]) -> Result<Vec<String>> {
-    let (files, mut found) = (Folder::unchecked(home), Vec::new());
-    let physical = home.canonicalize().unwrap_or_else(|_| home.to_owned());
-    for root in roots {
+    let mut found = Vec::new();
+    let services =
+        (home == Path::new(crate::HOME) && roots.contains(&String::new())).then(|| service::FOLDER.to_owned());
+    for root in roots.iter().chain(&services) {
+        let home = service::root(home, root);
+        let (files, physical) = (Folder::unchecked(home), home.canonicalize().unwrap_or_else(|_| home.to_owned()));
         let real = home.join(from_text(root)).canonicalize().ok().filter(|real| real.starts_with(&physical));
         match real.map(|real| Folder::open(&real)) {
             Some(Ok(folder)) => found.extend(folder.paths().iter().map(|path| paths::join(root, path))),
@@ -61,10 +65,14 @@ pub fn list(home: &Path, roots: &[String]) -> Result<Vec<String>> {
 
 /// One hash of the names and bytes of those files. `proceed` can cut it short.
 pub fn digest(home: &Path, roots: &[String], proceed: impl Fn() -> Result<()>) -> Result<u64> {
-    let (files, mut hasher) = (Folder::unchecked(home), xxhash_rust::xxh3::Xxh3::new());
+    let mut hasher = xxhash_rust::xxh3::Xxh3::new();
     for path in list(home, roots)? {
         proceed()?;
-        let content = files.bytes(&path).ok().flatten().map(|bytes| xxhash_rust::xxh3::xxh3_64(&bytes));
+        let content = Folder::unchecked(service::root(home, &path))
+            .bytes(&path)
+            .ok()
+            .flatten()
+            .map(|bytes| xxhash_rust::xxh3::xxh3_64(&bytes));
         hasher.update(format!("{path:?} {content:?}").as_bytes());
     }
     Ok(hasher.digest())

@@ -2,12 +2,16 @@
 
 use crate::building::Building;
 use crate::bundle::Bundle;
-use crate::wire::{Display, Launch};
+use crate::wire::{Declared, Display, Furnishing, Launch};
 use deskcap_core::error::{Code, Error, Result};
+use deskcap_core::files::Files;
+use deskcap_core::paths;
+use deskcap_core::service::Service;
 use deskcap_core::task::Task;
 use deskcap_exporters::{Options, Target};
+use deskcap_readers::files::Folder;
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
@@ -20,6 +24,41 @@ pub struct Spec {
     pub display: Display,
     pub backend: Choice,
     pub building: Building,
+    pub limits: Limits,
+}
+
+/// What one computer may use.
+#[derive(Clone, Copy, Serialize)]
+pub struct Limits {
+    pub memory_mb: u64,
+    /// Threads count too.
+    pub processes: u64,
+    /// For each of the home, the temporary folders and the services' folder.
+    pub disk_mb: u64,
+}
+
+impl Limits {
+    pub const DEFAULT: Self = Self { memory_mb: 8192, processes: 4096, disk_mb: 4096 };
+}
+
+/// A further application of a desktop.
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Also {
+    pub desktop_entry: String,
+    #[serde(default)]
+    pub arguments: Vec<String>,
+    /// How it is installed, if the host does not have it: from the archive, or from an apt repository.
+    pub install: Option<Box<deskcap_exporters::image::Request>>,
+    /// Whether it is open at the start. The panel starts it in any case. Default: false.
+    #[serde(default)]
+    pub open: bool,
+}
+
+impl From<&Also> for deskcap_actors::capture::Also {
+    fn from(own: &Also) -> Self {
+        Self { desktop_entry: own.desktop_entry.clone(), arguments: own.arguments.clone(), open: own.open }
+    }
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Deserialize, JsonSchema)]
@@ -53,14 +92,56 @@ pub struct Request {
     pub window_class: Option<String>,
     /// How the application is installed, for a backend that installs it.
     pub install: Option<Box<deskcap_exporters::image::Request>>,
+    pub also: Vec<Also>,
+    pub services: Vec<Service>,
     /// What the home starts with, by path from it.
     pub files: Vec<(String, Vec<u8>)>,
     /// Whether the application waits to be launched by a capture. Such a computer also sees where packages come from.
     pub for_capture: bool,
 }
 
+impl Request {
+    /// Adds the files of a folder of the host, below a path of the computer.
+    pub fn copy_in(&mut self, from: &std::path::Path, to: &str) -> Result<()> {
+        let folder = Folder::open(from)?;
+        for path in folder.paths() {
+            let unread = |error| {
+                Error::new(
+                    Code::Io,
+                    format!("{} is {error}", paths::to_text(from.join(&path))),
+                    "Mend it, or leave it out.",
+                )
+            };
+            self.files.extend(folder.bytes(&path).map_err(unread)?.map(|bytes| (paths::join(to, &path), bytes)));
+        }
+        Ok(())
+    }
+
+    /// Reads the folders that its services start from, and spells out `~/` in arguments, as no shell will.
+    pub fn completed(mut self) -> Result<Self> {
+        Service::check_all(&self.services)?;
+        let sources: Vec<_> =
+            self.services.iter_mut().filter_map(|own| Some((own.from.take()?, own.folder()))).collect();
+        sources.iter().try_for_each(|(from, to)| self.copy_in(from, to))?;
+        let words = self.also.iter_mut().flat_map(|own| &mut own.arguments).chain(&mut self.arguments);
+        words.filter(|word| word.starts_with("~/")).for_each(|word| word.replace_range(..1, crate::HOME));
+        Ok(self)
+    }
+}
+
 impl Spec {
+    pub fn of(source: Source) -> Self {
+        Self {
+            source,
+            display: DEFAULT_DISPLAY,
+            backend: Choice::Auto,
+            building: Building::default(),
+            limits: Limits::DEFAULT,
+        }
+    }
+
     pub(crate) fn check(&self) -> Result<()> {
+        Service::check_all(&self.source.furnishing().services)?;
         let Display { width, height, .. } = self.display;
         if SIDES.contains(&width) && SIDES.contains(&height) {
             return Ok(());
@@ -75,6 +156,10 @@ impl Spec {
             && is_container
         {
             install.inform(desktop_entry, options);
+        }
+        if let Source::Application(request) = &self.source {
+            let installs = request.also.iter().filter_map(|own| own.install.as_ref().filter(|_| is_container));
+            options.extra_packages.extend(installs.flat_map(|own| own.dependencies()).cloned());
         }
         if options.target == Target::Harbor {
             options.base_image = options.base_image.take().or_else(|| self.building.chosen_base());
@@ -117,6 +202,25 @@ impl Source {
         }
     }
 
+    pub(crate) fn furnishing(&self) -> Furnishing {
+        let declared = |id: &String, arguments: &Vec<String>, open| {
+            let launch = Launch::DesktopEntry { id: id.clone(), arguments: arguments.clone() };
+            Declared { desktop_entry: Some(id.clone()), name: None, launch, open }
+        };
+        match self {
+            Self::Empty => Furnishing::default(),
+            Self::Application(Request { desktop_entry, arguments, also, services, .. }) => {
+                let others = also.iter().map(|own| declared(&own.desktop_entry, &own.arguments, own.open));
+                let applications = [declared(desktop_entry, arguments, true)].into_iter().chain(others).collect();
+                Furnishing { applications, services: services.clone() }
+            }
+            Self::Bundle(bundle) => {
+                let own = &bundle.manifest;
+                Furnishing::shipped(&own.application, &own.launch, &own.also, &own.services)
+            }
+        }
+    }
+
     pub(crate) fn window_class(&self) -> Option<String> {
         match self {
             Self::Empty => None,
@@ -135,10 +239,8 @@ mod tests {
         let install =
             serde_json::from_str(r#"{"kind": "archive", "package": "pen", "dependencies": ["ink"]}"#).unwrap();
         let spec = Spec {
-            source: Source::Application(Request { install: Some(install), ..Request::default() }),
-            display: DEFAULT_DISPLAY,
-            backend: Choice::Auto,
             building: Building { base_image: Some("own".into()), options: Vec::new() },
+            ..Spec::of(Source::Application(Request { install: Some(install), ..Request::default() }))
         };
         let informed = |is_container, target| {
             let mut options = Options { target, ..Options::default() };

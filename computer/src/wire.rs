@@ -6,6 +6,7 @@
 use deskcap_core::capture::ExitStatus;
 use deskcap_core::demonstration::{self, Action, Bounds, Button};
 use deskcap_core::error::Result;
+use deskcap_core::service::Service;
 use deskcap_exporters::manifest;
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
@@ -34,7 +35,23 @@ pub enum ToHost {
 
 #[derive(Serialize, Deserialize)]
 pub enum Request {
-    Boot(Display),
+    Boot(Boot),
+    /// Before a launch or a capture: sets what opens each kind of file, and starts the services and the panel.
+    Furnish(Furnishing),
+    /// Once the first application shows: opens those of the others that are open at the start.
+    OpenOthers,
+    /// Waits until nothing runs and the screen has stopped changing, for a short while at most.
+    AwaitSettled,
+    /// Answers whether no process had work left within this time.
+    AwaitIdle {
+        timeout_ms: u64,
+    },
+    /// Answers the pointer's place.
+    Cursor,
+    /// Answers [`deskcap_core::episode::Live`].
+    Live,
+    /// Answers what has gone wrong on the computer that is not the agent's doing, if anything.
+    Fault,
     /// In place of a boot. The blob is the file, and the answer is a `Result` with what the command printed.
     RunReader(ReaderRun),
     /// A bundle's seed, as JSON. The blobs are its files, in order.
@@ -45,7 +62,7 @@ pub enum Request {
     Find(Launch),
     /// In place of any that was launched before.
     Launch(Launch),
-    /// Ends the launched application, and leaves the desktop.
+    /// Ends the applications and the services, and leaves the desktop.
     Quit,
     /// Answers [`Shown`].
     AwaitWindow {
@@ -117,6 +134,53 @@ pub struct Display {
     pub height: u16,
     /// Software OpenGL through GLX, which costs about 50 MB and a slower start.
     pub gl: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Boot {
+    pub display: Display,
+    /// Whether the applications are kept out of the services' folder.
+    pub is_confined: bool,
+    pub memory_mb: u64,
+    /// `None` where a limit would count the processes of other computers too.
+    pub processes: Option<u64>,
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Furnishing {
+    /// The first is the one that is launched.
+    pub applications: Vec<Declared>,
+    pub services: Vec<Service>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Declared {
+    pub desktop_entry: Option<String>,
+    /// Without one, it is that of its entry.
+    pub name: Option<String>,
+    pub launch: Launch,
+    pub open: bool,
+}
+
+impl Furnishing {
+    pub fn shipped(name: &str, first: &manifest::Launch, also: &[manifest::Further], services: &[Service]) -> Self {
+        let further = |own: &manifest::Further| Declared {
+            desktop_entry: Some(own.desktop_entry.clone()),
+            name: Some(own.name.clone()),
+            launch: Launch::Command { command: own.command.clone(), working_directory: own.working_directory.clone() },
+            open: own.open,
+        };
+        let first = Declared {
+            desktop_entry: first.desktop_entry.clone(),
+            name: Some(name.into()),
+            launch: first.into(),
+            open: true,
+        };
+        Self {
+            applications: [first].into_iter().chain(also.iter().map(further)).collect(),
+            services: services.to_vec(),
+        }
+    }
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -201,10 +265,16 @@ pub struct Window {
     pub bounds: Area,
 }
 
+impl Window {
+    pub fn is_panel(&self) -> bool {
+        self.window_type == "dock"
+    }
+}
+
 impl From<&Window> for demonstration::Window {
     fn from(window: &Window) -> Self {
         let Window { title, class, main, bounds, .. } = window.clone();
-        Self { title, class, is_dialog: !main, bounds: bounds.into() }
+        Self { title, class, is_dialog: !main && !window.is_panel(), bounds: bounds.into() }
     }
 }
 

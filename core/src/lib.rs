@@ -17,6 +17,7 @@ pub mod diff;
 #[doc(hidden)]
 pub mod draft;
 #[doc(hidden)]
+pub mod episode;
 pub mod error;
 #[doc(hidden)]
 pub mod files;
@@ -42,6 +43,7 @@ pub mod pointer;
 pub mod roles;
 #[doc(hidden)]
 pub mod schema;
+pub mod service;
 #[doc(hidden)]
 pub mod stored;
 #[doc(hidden)]

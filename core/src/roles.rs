@@ -4,6 +4,7 @@ pub use crate::capture::places::XDG_FOLDERS;
 use crate::capture::places::is_settings_file;
 use crate::capture::{Capture, Spelling};
 use crate::paths;
+use crate::service::{self, Service};
 use crate::text::contains_whole;
 use crate::value::Value;
 use serde::Serialize;
@@ -88,13 +89,13 @@ pub struct Ownership {
     selected: Option<Vec<String>>,
     titles: Vec<String>,
     open_files: HashSet<String>,
+    services: Vec<Service>,
 }
 
 impl Ownership {
     pub fn of_capture(capture: &Capture) -> Self {
-        let application = &capture.application;
-        let mut names = application.window_names();
-        names.extend(application.package_name().map(str::to_owned));
+        let mut names: Vec<String> = capture.applications().flat_map(|own| own.window_names()).collect();
+        names.extend(capture.applications().filter_map(|own| own.package_name()).map(str::to_owned));
         names.extend(capture.session.window_match.iter().flat_map(|pair| [pair.class.clone(), pair.instance.clone()]));
         let spell = |places: &[Spelling]| places.iter().map(|place| capture.home_spelling(&place.physical)).collect();
         let windows = capture.session.windows.iter().filter(|window| window.belongs_to_application);
@@ -104,7 +105,12 @@ impl Ownership {
             selected: Some(spell(&capture.state.selected_paths)),
             titles: windows.flat_map(|window| window.titles.clone()).collect(),
             open_files: capture.session.open_files.iter().map(|path| capture.home_spelling(path)).collect(),
+            services: capture.services.clone(),
         }
+    }
+
+    pub fn with_services(self, services: &[Service]) -> Self {
+        Self { services: services.to_vec(), ..self }
     }
 
     /// For copies of a home directory, in which the application's names are the only evidence.
@@ -189,7 +195,10 @@ impl Ownership {
         let has = |reason| reasons.contains(&reason);
         let shared = has(Reason::DesktopService);
         let hidden_in_home = !path.starts_with('/') && paths::is_hidden(path);
-        if has(Reason::DesktopTrash) {
+        if service::is_own(path) && !self.services.is_empty() {
+            let is_state = self.services.iter().any(|own| own.holds_as_state(path));
+            if is_state { Role::Document } else { Role::ApplicationState }
+        } else if has(Reason::DesktopTrash) {
             Role::SharedDesktop
         } else if dconf_keys || has(Reason::StateDirectory) && !shared || has(Reason::SelectedPath) && hidden_in_home {
             Role::ApplicationState
@@ -220,7 +229,7 @@ impl Ownership {
             let sound = place.find(['\0', '\\']).map_or(place, |at| paths::parent(&place[..at]));
             (!is_common(sound)).then(|| sound.to_owned())
         };
-        paths::outermost(files.filter_map(place))
+        paths::outermost(files.filter_map(place).chain(self.services.iter().map(Service::folder)))
     }
 }
 
@@ -249,6 +258,9 @@ impl Capture {
     /// A walked path as the application spells it: relative to the home if it is there, through the innermost
     /// symlinked state directory or selection that leads to it. Any other path stays absolute.
     pub fn home_spelling(&self, physical: &str) -> String {
+        if let Some(path) = physical.strip_prefix('/').filter(|path| service::is_own(path)) {
+            return path.to_owned();
+        }
         let in_home = |path: &str| {
             [&self.host.physical_home, &self.host.home]
                 .iter()

@@ -4,15 +4,18 @@ use crate::BundleFile;
 use crate::assemble::Rendered;
 use crate::heading::Heading;
 use crate::logs::private_files;
-use crate::manifest::{Launch, SEED_HOME};
-use crate::plan::Plan;
+use crate::manifest::{Manifest, SEED_HOME};
+use crate::plan::{Plan, reading_seconds};
 use crate::privacy::replace_home;
 use crate::templates::{self, shell_word};
 use deskcap_core::error::{Code, Error, Result};
 use deskcap_core::paths;
 use deskcap_core::roles::DCONF_DATABASE;
+use deskcap_core::task::Task;
 use serde_json::json;
 
+/// agentenv's own ten minutes end a slow agent with no score.
+const AGENT_SECONDS: u32 = 1800;
 /// Capitalised names that the class module uses itself.
 const TAKEN_NAMES: [&str; 10] =
     ["Any", "BaseModel", "DataPart", "False", "None", "Path", "RuntimeError", "SecretStr", "Settings", "True"];
@@ -24,9 +27,11 @@ pub fn render(plan: &Plan) -> Result<Rendered> {
     let context = json!({
         "bundle": manifest,
         "module": module,
-        "reading_seconds": plan.reading_seconds.iter().max().unwrap_or(&0),
+        "reading_seconds": plan.tasks.iter().map(reading_seconds).max().unwrap_or(0),
+        "has_services": !manifest.services.is_empty(),
+        "reads_live_state": plan.tasks.iter().any(Task::reads_live_state),
         "class": class_name(name),
-        "launch_script": launch_script(&manifest.launch),
+        "launch_script": launch_script(manifest),
         "private_files": private_files(manifest),
         "owns_dconf": manifest.owned_paths.iter().any(|path| paths::is_within(DCONF_DATABASE, path)),
     });
@@ -38,8 +43,8 @@ pub fn render(plan: &Plan) -> Result<Rendered> {
     // The computer gets the seed's list alone: the manifest holds the tasks, which its agent must not find.
     files.push(BundleFile::json(in_env("seed.json"), &manifest.seed)?);
     files.push(BundleFile::json("tasks/smoke.json", &[json!({"id": "deploy", "type": "deploy_env", "env_id": name})])?);
-    for (task, reading_seconds) in manifest.tasks.iter().zip(&plan.reading_seconds) {
-        files.extend(task_files(name, &Heading::of(task)?, task.get(), *reading_seconds)?);
+    for (task, whole) in manifest.tasks.iter().zip(&plan.tasks) {
+        files.extend(task_files(name, &Heading::of(task)?, task.get(), reading_seconds(whole))?);
     }
     Ok(Rendered { files, twins: Vec::new() })
 }
@@ -54,7 +59,8 @@ fn task_files(environment: &str, heading: &Heading, task: &str, reading_seconds:
         {"id": "skills", "type": "add_skills", "env_ids": [environment]},
         {"id": "record", "type": "start_computer_recording", "env_id": environment, "name": name,
          "depends_on": ["deploy"]},
-        {"id": "solve", "type": "prompt_agent", "prompt": prompt, "depends_on": ["skills", "record"]},
+        {"id": "solve", "type": "prompt_agent", "prompt": prompt, "timeout_seconds": AGENT_SECONDS,
+         "depends_on": ["skills", "record"]},
         {"id": "grade", "type": "env_outcome_verifier", "env_id": environment, "file_artifact_id": verifier,
          "verifier_id": name, "depends_on": ["solve"]},
         {"id": "stop-recording", "type": "end_computer_recording", "name": name, "depends_on": ["solve"]},
@@ -75,7 +81,7 @@ fn class_name(name: &str) -> String {
 }
 
 /// agentenv starts a command in its own folder, which an open or save dialog would then show.
-fn launch_script(launch: &Launch) -> String {
+fn launch_script(manifest: &Manifest) -> String {
     // No argument can hold this mark: a NUL in a path's text is always followed by two hex digits.
     const MARK: &str = "\0home";
     let word = |text: &String| {
@@ -85,8 +91,16 @@ fn launch_script(launch: &Launch) -> String {
             .map(|piece| if piece.is_empty() && marked.contains(MARK) { String::new() } else { shell_word(piece) });
         pieces.collect::<Vec<_>>().join("\"$HOME\"")
     };
-    let command: Vec<String> = launch.command.iter().map(word).collect();
-    format!("cd {} 2>/dev/null || cd; exec {}", word(&launch.working_directory), command.join(" "))
+    let start = |command: &[String], folder: &String| {
+        format!(
+            "cd {} 2>/dev/null || cd; exec {}",
+            word(folder),
+            command.iter().map(word).collect::<Vec<_>>().join(" ")
+        )
+    };
+    let open = manifest.also.iter().filter(|own| own.open);
+    let beside: String = open.map(|own| format!("({}) & ", start(&own.command, &own.working_directory))).collect();
+    beside + &start(&manifest.launch.command, &manifest.launch.working_directory)
 }
 
 /// agentenv derives ids from the bundle's own path, and refuses other characters in it.

@@ -17,11 +17,20 @@ pub struct Rendered {
 
 pub fn bundle(plan: Plan, target: Target, rendered: Rendered) -> Result<Bundle> {
     let Plan {
-        mut manifest, files: own_files, solutions, results, consent, withheld_copies, identity, mut report, ..
+        mut manifest,
+        tasks: whole,
+        files: own_files,
+        solutions,
+        results,
+        consent,
+        withheld_copies,
+        identity,
+        mut report,
+        ..
     } = plan;
     let Rendered { mut files, twins } = rendered;
     let tasks: Vec<Heading> = manifest.tasks.iter().map(|task| Heading::of(task)).collect::<Result<_>>()?;
-    for (task, recording) in tasks.iter().filter_map(|task| Some((task, solutions.get(&task.name)?))) {
+    for (task, recording) in whole.iter().filter_map(|task| Some((task, solutions.get(&task.name)?))) {
         let folder = demonstration::folder(target, &task.name);
         files.extend(demonstration::files(task, recording)?.into_iter().map(|file| file.moved_into(&folder)));
         manifest.demonstrations.insert(task.name.clone(), folder);

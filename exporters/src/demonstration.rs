@@ -1,9 +1,9 @@
 //! A task's demonstration in a bundle: its steps, their screenshots and an ATIF trajectory; and its proof in the README.
 
-use crate::heading::Heading;
 use crate::{BundleFile, Target, templates};
 use deskcap_core::demonstration::{self, Demonstration, Step};
 use deskcap_core::error::Result;
+use deskcap_core::task::Task;
 use deskcap_readers::recording::Recording;
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -29,7 +29,7 @@ pub fn result_folder(target: Target, task: &str, number: usize) -> String {
     }
 }
 
-pub fn files(task: &Heading, recording: &Recording) -> Result<Vec<BundleFile>> {
+pub fn files(task: &Task, recording: &Recording) -> Result<Vec<BundleFile>> {
     let shown = &recording.demonstration;
     let screens: BTreeSet<&str> = (0..=shown.steps.len()).filter_map(|at| shown.screen_before(at)).collect();
     let screens = screens.into_iter().map(|name| Ok(BundleFile::new(name, recording.screen(name)?)));
@@ -41,10 +41,18 @@ pub fn files(task: &Heading, recording: &Recording) -> Result<Vec<BundleFile>> {
 /// The desktop's MCP tool that makes this action, and its arguments.
 pub fn tool_call(mut action: Value) -> (String, Value) {
     let name = action.as_object_mut().and_then(|members| members.shift_remove("action")).unwrap_or_default();
+    // A recorded capital was pressed with Shift, and the tool takes one after Control for the plain letter.
+    if let Some(keys) = action.get_mut("keys").and_then(Value::as_array_mut).filter(|keys| keys.len() > 1)
+        && let Some(at) =
+            keys.iter().position(|key| key.as_str().and_then(|own| own.parse().ok()).is_some_and(char::is_uppercase))
+        && !keys.contains(&"Shift".into())
+    {
+        keys.insert(at, "Shift".into());
+    }
     (format!("computer_{}", name.as_str().unwrap_or_default()), action)
 }
 
-fn trajectory(task: &Heading, shown: &Demonstration) -> Value {
+fn trajectory(task: &Task, shown: &Demonstration) -> Value {
     let image = |at: usize| {
         shown
             .screen_before(at)

@@ -15,13 +15,14 @@ mod privacy;
 mod runtime;
 mod templates;
 
-pub use demonstration::readme_with_proof;
-pub use harbor::{Collected, collect};
+pub use demonstration::{files as demonstration_files, readme_with_proof};
+pub use harbor::{Collected, Ending, HarborTask, collect};
 pub use plan::{
-    ATTEMPT_HOME, Attempt, DownloadInstall, Options, Preview, Rehearsal, Report, Target, Withholding, Wording, draft,
-    draft_with, withheld_files,
+    ATTEMPT_HOME, Attempt, DownloadInstall, Options, Preview, Rehearsal, Report, Reward, Target, Withholding, Wording,
+    draft, draft_with, withheld_files,
 };
 pub use plant::plant;
+pub use templates::shell_word;
 
 use deskcap_core::error::{Error, Result};
 use deskcap_readers::capture_folder::CaptureFolder;

@@ -4,13 +4,15 @@
 
 use deskcap_core::capture::{Folder, Limitation, Release, WindowClass};
 use deskcap_core::schema::SHA256_PATTERN;
+use deskcap_core::service::Service;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use std::collections::BTreeMap;
 
 pub const FILE: &str = "deskcap.json";
-pub const FORMAT_VERSION: u32 = 1;
+/// Format 2 added `also` and `services`. A bundle that has neither is still written in format 1.
+pub const FORMAT_VERSION: u32 = 2;
 /// The home as a bundle spells it.
 pub const SEED_HOME: &str = "/home/user";
 
@@ -35,6 +37,11 @@ pub struct Manifest {
     pub runtimes: Vec<Runtime>,
     pub install: Install,
     pub launch: Launch,
+    /// The desktop's other applications.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub also: Vec<Further>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub services: Vec<Service>,
     pub owned_paths: Vec<String>,
     pub seed: Seed,
     pub synthetic_seed: bool,
@@ -48,7 +55,22 @@ pub struct Manifest {
     /// By a task's name, the saved files that its proof goes by.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub results: BTreeMap<String, Vec<StoredResult>>,
+    /// For variants and chains, the demonstrations that they were made from.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub made_from: Vec<String>,
     pub limitations: Vec<Limitation>,
+}
+
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
+pub struct Further {
+    /// As the panel shows it.
+    pub name: String,
+    pub desktop_entry: String,
+    #[schemars(length(min = 1))]
+    pub command: Vec<String>,
+    pub working_directory: String,
+    /// Whether it is open at the start.
+    pub open: bool,
 }
 
 /// What an attempt is to its task.
@@ -131,6 +153,9 @@ pub struct Launch {
     pub command: Vec<String>,
     pub working_directory: String,
     pub window: WindowClass,
+    /// The entry whose kinds of file the application opens.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub desktop_entry: Option<String>,
 }
 
 #[derive(Clone, Default, Serialize, Deserialize, JsonSchema)]
@@ -165,4 +190,20 @@ pub struct Withheld {
     pub setting: String,
     pub variable: String,
     pub handle: String,
+}
+
+impl Install {
+    /// Takes in the packages and sources of a further application. apt refuses a source that is listed with two keys.
+    pub fn add(&mut self, other: Self) {
+        for package in other.packages {
+            if !self.packages.contains(&package) {
+                self.packages.push(package);
+            }
+        }
+        for source in other.sources {
+            if self.sources.iter().all(|own| (&own.uri, &own.suite) != (&source.uri, &source.suite)) {
+                self.sources.push(source);
+            }
+        }
+    }
 }

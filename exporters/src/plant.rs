@@ -8,6 +8,7 @@ use deskcap_core::files::companion_owner;
 use deskcap_core::paths::{self, from_text, to_text};
 use deskcap_core::reading::Formats;
 use deskcap_core::roles::DCONF_DATABASE;
+use deskcap_core::service;
 use deskcap_core::text::sha256;
 use deskcap_readers::{Input, merge_dconf};
 use std::fs::{self, Permissions};
@@ -23,11 +24,14 @@ pub fn plant(seed: &Seed, files_root: &Path, home: &Path) -> Result<()> {
         return Err(damaged(format!("it names {path}, which is not a plain relative path")));
     }
     let failed = |path: &str, error| Error::io(format!("seed ~/{path}"), error);
+    // Only a computer of ours has a place for services.
+    let place =
+        |path: &str| if home == Path::new(SEED_HOME) { service::root(home, path) } else { home }.join(from_text(path));
     for folder in &seed.folders {
-        fs::create_dir_all(home.join(from_text(&folder.path))).map_err(|error| failed(&folder.path, error))?;
+        fs::create_dir_all(place(&folder.path)).map_err(|error| failed(&folder.path, error))?;
     }
     for file in &seed.files {
-        let target = home.join(from_text(&file.path));
+        let target = place(&file.path);
         let bytes = content(seed, file, files_root, home)?;
         let written = fs::create_dir_all(target.parent().unwrap_or(home)).and_then(|()| {
             // Removed first, so that the write neither follows a link nor meets a read-only file.
@@ -41,7 +45,7 @@ pub fn plant(seed: &Seed, files_root: &Path, home: &Path) -> Result<()> {
     seed.folders.iter().try_for_each(|folder| {
         // The owner keeps full access, or a reset could not empty the folder.
         let mode = Permissions::from_mode(folder.mode & 0o777 | 0o700);
-        fs::set_permissions(home.join(from_text(&folder.path)), mode).map_err(|error| failed(&folder.path, error))
+        fs::set_permissions(place(&folder.path), mode).map_err(|error| failed(&folder.path, error))
     })
 }
 

@@ -162,8 +162,8 @@ impl Snapshot<'_> {
         }
         let owner = deskcap_core::files::companion_owner(path)
             .and_then(|owner| Some((files.get(owner)?, &path[owner.len()..])));
-        let physical = owner
-            .map_or_else(|| deskcap_core::paths::join(&record.host.physical_home, path), |(o, s)| format!("{o}{s}"));
+        let root = deskcap_core::service::root(Path::new(&record.host.physical_home), path).to_string_lossy();
+        let physical = owner.map_or_else(|| deskcap_core::paths::join(&root, path), |(o, s)| format!("{o}{s}"));
         // Outside the content roots, a file that never changed looks the same as one that was never there.
         if record.proves_absent(&physical) { Content::Absent } else { Content::NotRetained(UNKNOWN) }
     }

@@ -13,6 +13,7 @@ pub mod compare;
 pub mod editing;
 pub mod files;
 pub mod output;
+pub mod overlaid;
 pub mod recording;
 pub mod state;
 

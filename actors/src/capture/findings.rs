@@ -3,7 +3,7 @@
 use super::journal::Ended;
 use crate::sampler::{MAX_TITLES, Observed};
 use deskcap_core::capture::{
-    BASELINE, ChangeKind, Checkpoint, EndReason, Limitation, Method, Omission, State, Window, WindowClass,
+    Application, BASELINE, ChangeKind, Checkpoint, EndReason, Limitation, Method, Omission, State, Window, WindowClass,
 };
 use deskcap_core::paths;
 use deskcap_core::text::{counted, list_some};
@@ -30,8 +30,19 @@ pub fn checkpoint_line(taken: &Checkpoint) -> String {
     format!("checkpoint {}: {}", taken.name, counts.join(", "))
 }
 
-/// The commonest class of the application's main windows, or failing those, of any of its windows.
-pub fn window_match(windows: &[Window]) -> Option<WindowClass> {
+/// The commonest class of the application's main windows, or failing those, of any of its windows. Among several
+/// applications, its windows are told by their names, or else by coming first.
+pub fn window_match(windows: &[Window], application: &Application, has_others: bool) -> Option<WindowClass> {
+    if has_others {
+        let (names, main) =
+            (application.window_names(), || windows.iter().filter(|own| own.belongs_to_application && own.is_main()));
+        let is_named = |own: &&Window| {
+            names.iter().any(|name| {
+                name.eq_ignore_ascii_case(&own.class.class) || name.eq_ignore_ascii_case(&own.class.instance)
+            })
+        };
+        return main().find(is_named).or(main().next()).map(|own| own.class.clone());
+    }
     let mut counts: BTreeMap<&WindowClass, (usize, usize)> = BTreeMap::new();
     for window in windows.iter().filter(|w| w.belongs_to_application && w.class != WindowClass::default()) {
         let (main, all) = counts.entry(&window.class).or_default();

@@ -4,15 +4,15 @@ use super::journal::{Beginning, Ended, Entry, Journal};
 use super::ledger::Ledger;
 use super::recorder::Recorder;
 use super::session::Session;
-use super::{Controls, Options, lookup, scope, written};
-use crate::prober::{AptProber, Describe};
+use super::{Also, Controls, Options, Target, lookup, scope, written};
+use crate::prober::{AptProber, Describe, with_other_programs};
 use crate::retry::{Failures, Retrying};
 use crate::sampler::{CheckNotRunning, Launch, Sampler, WindowWatch};
 use crate::store::{Budgets, Content, ContentStore, Discard, Folder};
 use crate::supervisor::{Supervisor, blocking};
 use crate::walker::{Extent, Walker, watch_allowance};
 use crate::{Interrupt, host};
-use deskcap_core::capture::{self as record, Capture, EndReason};
+use deskcap_core::capture::{self as record, Application, Capture, EndReason, Further};
 use deskcap_core::error::{Code, Error, Result};
 use deskcap_core::paths::{self, from_text, to_text};
 use deskcap_readers::capture_folder::recover_command;
@@ -47,6 +47,8 @@ fn with_aftermath(error: Error, aftermath: Result<()>) -> Error {
 struct Job {
     beginning: Beginning,
     launcher: String,
+    /// The other applications that it starts itself.
+    further: Vec<(Application, String)>,
     max_duration: Duration,
     prober: Retrying<AptProber>,
     store: Retrying<ContentStore>,
@@ -55,8 +57,8 @@ struct Job {
 
 async fn prepare<'a>(supervisor: &Supervisor, options: Options, controls: Controls<'a>) -> Result<(Job, Session<'a>)> {
     let (started, since_1970) = (Instant::now(), SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default());
-    let (target, arguments) = (options.target.clone(), options.arguments.clone());
-    let (host, here, (application, launcher), windows) = blocking(move || -> Result<_> {
+    let (target, arguments, also) = (options.target.clone(), options.arguments.clone(), options.also.clone());
+    let (host, here, (application, launcher), others, windows) = blocking(move || -> Result<_> {
         let host = host::describe()?;
         let here = to_text(std::env::current_dir().map_err(|error| Error::io("find the current folder", error))?);
         let found = lookup::find(&target, &arguments, &host.home, &here).map_err(|mut error| {
@@ -65,15 +67,26 @@ async fn prepare<'a>(supervisor: &Supervisor, options: Options, controls: Contro
             }
             error
         })?;
-        Ok((host, here, found, WindowWatch::start()?))
+        let other = |own: &Also| {
+            lookup::find(&Target::DesktopEntry(own.desktop_entry.clone()), &own.arguments, &host.home, &here)
+        };
+        let others = also.iter().map(other).collect::<Result<Vec<_>>>()?;
+        Ok((host, here, found, others, WindowWatch::start()?))
     })
     .await?;
     let failures = Failures::since(started);
     let prober = failures.spawn::<AptProber>(supervisor, AptProber).await;
     let mut identified = prober.identify(application, controls.interrupt.clone()).await;
+    let (mut probed, mut further) = (Vec::new(), Vec::new());
+    for ((application, launcher), asked) in others.into_iter().zip(&options.also) {
+        further.extend((asked.open && options.hosting.is_none()).then(|| (application.clone(), launcher)));
+        probed.push(prober.identify(application, controls.interrupt.clone()).await);
+    }
     controls.interrupt.check()?;
     let window_opened = windows.opened.clone();
-    let sampler = failures.spawn::<Sampler>(supervisor, Sampler::new(windows, identified.application.clone())).await;
+    let others: Vec<&Application> = probed.iter().map(|own| &own.application).collect();
+    let sampler =
+        failures.spawn::<Sampler>(supervisor, Sampler::new(windows, identified.application.clone(), &others)).await;
     sampler.ask(CheckNotRunning).await?;
     controls.interrupt.check()?;
 
@@ -85,8 +98,12 @@ async fn prepare<'a>(supervisor: &Supervisor, options: Options, controls: Contro
 
     let pictures = options.screenshots.then(|| from_text(&options.output));
     let (max_duration, meter) = (options.max_duration, controls.meter);
-    let (beginning, walker, folder) = blocking(move || -> Result<_> {
-        let state = scope::decide(&mut identified.application, &host, &options, &here, &mut identified.limitations);
+    let are_open: Vec<bool> = options.also.iter().map(|own| own.open).collect();
+    let outlives_applications = options.hosting.as_ref().is_some_and(|own| !own.also.is_empty());
+    let (mut beginning, probed, walker, folder) = blocking(move || -> Result<_> {
+        let others = probed.iter_mut().map(|own| &mut own.application);
+        let mut all: Vec<&mut Application> = [&mut identified.application].into_iter().chain(others).collect();
+        let state = scope::decide(&mut all, &host, &options, &here, &mut identified.limitations);
         let output = host::physical(&host::absolute(&options.output, &here));
         if paths::is_within(&host.physical_home, &output) {
             let message = format!("the output folder {output} would hold the home itself");
@@ -104,24 +121,43 @@ async fn prepare<'a>(supervisor: &Supervisor, options: Options, controls: Contro
             format_version: record::FORMAT_VERSION,
             started_at_ms: since_1970.as_millis() as u64,
             boot_id: host::boot_id(),
-            token: host::random_token::<16>()?,
+            token: options.hosting.as_ref().map_or_else(host::random_token::<16>, |own| Ok(own.token.clone()))?,
+            also: Vec::new(),
+            services: options.hosting.map(|own| own.services).unwrap_or_default(),
             budgets: Budgets { max_file_bytes: options.max_file_bytes, max_content_bytes: options.max_content_bytes },
             package_file: options.package_file.as_ref().map(|path| host::absolute(path, &here)),
             host,
             identified,
             state,
         };
-        Ok((beginning, walker, Arc::new(Folder::create(&from_text(&output))?)))
+        Ok((beginning, probed, walker, Arc::new(Folder::create(&from_text(&output))?)))
     })
     .await?;
     let content = Content::new(folder.content(), beginning.budgets);
     let store = failures.spawn::<ContentStore>(supervisor, ContentStore::new(folder.clone(), content, meter)).await;
+    for (identified, open) in probed.into_iter().zip(are_open) {
+        let asked = Describe { identified, package_file: None, abandon: controls.interrupt.clone() };
+        let described = prober.describe(asked).await.retain_keys(&store).await?;
+        beginning.identified.limitations.extend(described.limitations);
+        beginning.also.push(Further { application: described.application, open });
+    }
     let walker = failures.spawn::<Walker>(supervisor, walker).await;
     let recorder = Recorder::new(walker, store.clone(), beginning.state.state_directories.clone());
     let (journal, (announced, names, observed)) = (Journal::new(folder, store.clone(), failures), Default::default());
-    let session =
-        Session { sampler, recorder, journal, controls, window_opened, started, announced, names, observed, pictures };
-    Ok((Job { beginning, launcher, max_duration, prober, store, cleanup: Ok(()) }, session))
+    let session = Session {
+        sampler,
+        recorder,
+        journal,
+        controls,
+        window_opened,
+        started,
+        announced,
+        names,
+        observed,
+        pictures,
+        outlives_applications,
+    };
+    Ok((Job { beginning, launcher, further, max_duration, prober, store, cleanup: Ok(()) }, session))
 }
 
 impl Job {
@@ -130,8 +166,13 @@ impl Job {
         session.journal.begin(&self.beginning).await?;
         session.baseline().await?;
         session.controls.interrupt.check()?;
-        let launch =
-            Launch { launcher: self.launcher.clone(), token, roots: state.roots, excluded: state.excluded_paths };
+        let launch = Launch {
+            launcher: self.launcher.clone(),
+            further: self.further.clone(),
+            token,
+            roots: state.roots,
+            excluded: state.excluded_paths,
+        };
         session.sampler.ask(launch).await?;
         let name = identified.application.display_name();
         (session.controls.progress)(&format!("launched {name}; send a name to take a checkpoint, or `stop` to finish"));
@@ -185,6 +226,7 @@ impl Job {
         let (folder, failures) = journal.close();
         let mut ledger = blocking(move || Ledger::replay(&folder)).await?;
         ledger.failures = failures;
-        self.store.publish(ledger.into_capture(probed, ended)).await
+        let capture = ledger.into_capture(probed, ended);
+        self.store.publish(blocking(move || with_other_programs(capture, interrupt)).await).await
     }
 }

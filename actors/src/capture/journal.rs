@@ -9,7 +9,7 @@ use crate::prober::{Described, Probed};
 use crate::retry::{Failures, Retrying};
 use crate::sampler::Ending;
 use crate::store::{Append, Budgets, ContentStore, Folder};
-use deskcap_core::capture::{EndReason, ExitStatus, Host, Limitation, Process, State};
+use deskcap_core::capture::{EndReason, ExitStatus, Further, Host, Limitation, Process, State};
 use deskcap_core::error::{Error, Result};
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
@@ -26,6 +26,10 @@ pub struct Beginning {
     pub package_file: Option<String>,
     pub host: Host,
     pub identified: Probed,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub also: Vec<Further>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub services: Vec<deskcap_core::service::Service>,
     /// With no checkpoints.
     pub state: State,
 }

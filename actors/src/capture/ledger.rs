@@ -79,7 +79,7 @@ impl Ledger {
     }
 
     pub fn into_capture(self, Probed { application, mut limitations }: Probed, ended: Ended) -> Capture {
-        let Self { beginning: Beginning { started_at_ms, host, mut state, .. }, observed, .. } = self;
+        let Self { beginning: Beginning { started_at_ms, host, mut state, also, services, .. }, observed, .. } = self;
         state.checkpoints = self.checkpoints;
         state.unretained_open_directories = findings::unretained_open_directories(&observed.held.open, &state);
         limitations.extend(findings::session_limitations(&observed, &ended));
@@ -92,7 +92,7 @@ impl Ledger {
             end_reason: ended.reason,
             exit_status: ended.exit_status,
             first_window_ms: own_windows.map(|window| window.first_seen_ms).min(),
-            window_match: findings::window_match(&observed.windows),
+            window_match: findings::window_match(&observed.windows, &application, !also.is_empty()),
             processes: observed.processes,
             windows: observed.windows,
             open_files: observed.held.open.into_iter().collect(),
@@ -106,6 +106,9 @@ impl Ledger {
             predicate_type: record::PREDICATE_TYPE.to_owned(),
             host,
             application,
+            also,
+            services,
+            other_programs: Vec::new(),
             session,
             state,
             limitations,

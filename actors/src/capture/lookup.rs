@@ -72,6 +72,25 @@ fn find_entry(name: &str, home: &str) -> Result<(String, String)> {
     Err(not_found(format!("there is no desktop entry {name:?} in {}", folders.join(", ")), &next_step))
 }
 
+const SYSTEM_FOLDERS: [&str; 2] = ["/usr/local/share/applications", "/usr/share/applications"];
+
+fn system_entries() -> impl Iterator<Item = (String, String)> {
+    SYSTEM_FOLDERS.into_iter().flat_map(|folder| entries_in(folder, "", 4))
+}
+
+/// The ids of the system's entries.
+pub fn installed_entries() -> Vec<String> {
+    system_entries().map(|own| own.0).collect()
+}
+
+/// The system's terminals.
+pub fn installed_terminals() -> Vec<Application> {
+    let likely =
+        system_entries().filter(|(_, path)| read_entry(path).is_ok_and(|text| text.contains("TerminalEmulator")));
+    let found = likely.filter_map(|(id, _)| find(&Target::DesktopEntry(id), &[], "/", "/").ok()).map(|own| own.0);
+    found.filter(|own| own.desktop_entry.as_ref().is_some_and(|entry| entry.is_terminal())).collect()
+}
+
 /// The id and path of each entry in `folder`. That of `kde/pen.desktop` is `kde-pen`.
 fn entries_in(folder: &str, prefix: &str, depth: u8) -> Vec<(String, String)> {
     let mut found = Vec::new();

@@ -11,7 +11,8 @@ mod recover;
 mod scope;
 mod session;
 
-pub use lookup::find;
+pub use crate::sampler::RUN_TOKEN_VARIABLE;
+pub use lookup::{find, installed_entries, installed_terminals};
 pub use recover::recover;
 
 use crate::supervisor::Supervisor;
@@ -32,11 +33,31 @@ pub enum Target {
     Executable(String),
 }
 
+/// A further application of the desktop.
+#[derive(Clone, serde::Serialize, serde::Deserialize)]
+pub struct Also {
+    pub desktop_entry: String,
+    pub arguments: Vec<String>,
+    pub open: bool,
+}
+
+/// What a private computer tells the capture that runs on it.
+#[derive(Clone, serde::Serialize, serde::Deserialize)]
+pub struct Hosting {
+    /// The computer starts the further applications itself, and its panel can start any again. Each carries this in
+    /// [`RUN_TOKEN_VARIABLE`].
+    pub token: String,
+    pub also: Vec<Also>,
+    pub services: Vec<deskcap_core::service::Service>,
+}
+
 /// Paths and arguments are spelled as [`deskcap_core::paths`] describes. A relative path starts at the current folder.
 #[derive(Clone)]
 pub struct Options {
     pub target: Target,
     pub arguments: Vec<String>,
+    pub also: Vec<Also>,
+    pub hosting: Option<Hosting>,
     pub output: String,
     pub state_paths: Vec<String>,
     pub excluded: Vec<String>,

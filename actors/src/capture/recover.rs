@@ -3,7 +3,7 @@
 use super::journal::{Beginning, Ended};
 use super::ledger::Ledger;
 use super::written;
-use crate::prober::{AptProber, Describe};
+use crate::prober::{AptProber, Describe, with_other_programs};
 use crate::retry::Failures;
 use crate::sampler::end_abandoned;
 use crate::store::{Content, ContentStore, Folder};
@@ -96,7 +96,8 @@ async fn finish(supervisor: &Supervisor, folder: Folder, ledger: Ledger, interru
         let message = format!("Content of these files was removed from the capture folder: {}.", list_some(missing));
         probed.limitations.push(Limitation::new("content_missing", message));
     }
-    let mut capture = ledger.into_capture(probed, ended);
+    let capture = ledger.into_capture(probed, ended);
+    let mut capture = blocking(move || with_other_programs(capture, interrupt)).await;
     capture.session.recovered = true;
     written(store.publish(capture).await?, cleanup)
 }

@@ -8,20 +8,25 @@ use deskcap_core::roles::DCONF_DATABASE;
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 
-/// A state with no checkpoints yet. Also gives `application` its state directories.
+/// A state with no checkpoints yet. Also gives each application its state directories.
 pub fn decide(
-    application: &mut Application,
+    applications: &mut [&mut Application],
     host: &Host,
     options: &Options,
     here: &str,
     limitations: &mut Vec<Limitation>,
 ) -> State {
-    let variable =
-        |name: &str| entry::assigned(&application.command, name).map(str::to_owned).or_else(|| host::variable(name));
-    let xdg = places::xdg_folders(&host.home, variable).map(|folder| host::absolute(&folder, "/"));
-    let named = places::state_directories(application, &host.home, &xdg, host::names_in);
-    application.state_directories =
-        named.iter().map(|path| StateDirectory { path: path.clone(), existed: host::exists(path) }).collect();
+    let xdg_of = |command: &[String]| {
+        let variable = |name: &str| entry::assigned(command, name).map(str::to_owned).or_else(|| host::variable(name));
+        places::xdg_folders(&host.home, variable).map(|folder| host::absolute(&folder, "/"))
+    };
+    let (xdg, mut named) = (xdg_of(&applications[0].command), Vec::new());
+    for application in applications.iter_mut() {
+        let own = places::state_directories(application, &host.home, &xdg_of(&application.command), host::names_in);
+        application.state_directories =
+            own.iter().map(|path| StateDirectory { path: path.clone(), existed: host::exists(path) }).collect();
+        named.extend(own);
+    }
 
     let mut narrow = |wanted: Vec<String>| {
         let mut kept: Vec<Spelling> = Vec::new();
@@ -39,8 +44,12 @@ pub fn decide(
         kept
     };
     let given = options.state_paths.iter().map(|path| host::absolute(path, here));
-    let opened = options.arguments.iter().filter_map(|word| path_in_argument(word, &application.working_directory));
-    let selected_paths = narrow(given.chain(opened).collect());
+    let arguments = [&options.arguments].into_iter().chain(options.also.iter().map(|own| &own.arguments));
+    let opened = arguments.zip(applications.iter()).flat_map(|(words, application)| {
+        words.iter().filter_map(|word| path_in_argument(word, &application.working_directory))
+    });
+    let served = options.hosting.iter().flat_map(|own| &own.services).map(|own| format!("/{}", own.folder()));
+    let selected_paths = narrow(given.chain(opened).chain(served).collect());
     let state_directories = narrow(named);
 
     // In the order in which they get the budgets.

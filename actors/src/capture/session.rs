@@ -33,6 +33,8 @@ pub struct Session<'a> {
     pub observed: Observed,
     /// The capture's folder, if screenshots are kept in it.
     pub pictures: Option<std::path::PathBuf>,
+    /// Whether a panel can start an application once all have quit.
+    pub outlives_applications: bool,
 }
 
 impl Session<'_> {
@@ -58,7 +60,7 @@ impl Session<'_> {
         let (launched, mut gone_since, mut line) = (Instant::now(), None, None::<String>);
         loop {
             // A line is handled after a fresh sample, so that its checkpoint knows what is open.
-            let is_gone = self.sample(line.is_some()).await;
+            let is_gone = self.sample(line.is_some()).await && !self.outlives_applications;
             if let Some(line) = line.take() {
                 let taken: Vec<&str> = self.names.iter().map(String::as_str).collect();
                 match interpret(&line, self.elapsed_ms(), &taken) {

@@ -9,6 +9,7 @@ mod files;
 mod loader;
 mod origin;
 mod package_file;
+mod programs;
 mod sign_ins;
 mod signing;
 mod sources;
@@ -20,7 +21,7 @@ use crate::store::{ContentStore, RetainBytes};
 use crate::supervisor::blocking;
 use crate::tool::Tools;
 use crate::{Interrupt, fault};
-use deskcap_core::capture::{Application, DebPackage, Limitation, Package, entry};
+use deskcap_core::capture::{Application, Capture, DebPackage, Limitation, Package, entry};
 use deskcap_core::error::{Error, Result};
 use deskcap_readers::capture_folder::CaptureFolder;
 use kameo::Actor;
@@ -67,6 +68,18 @@ pub struct Described {
 
 pub fn package_lists_present() -> bool {
     apt::Places::find(&Tools::default()).has_lists()
+}
+
+/// Adds the programs that a bundle would have to install beside the applications. It blocks.
+pub fn with_other_programs(mut capture: Capture, interrupt: Interrupt) -> Capture {
+    match programs::others(&Tools(interrupt), &capture) {
+        Ok(found) => capture.other_programs = found,
+        Err(why) => {
+            let message = format!("It is not known whether a bundle would have all the programs that ran: {why}.");
+            capture.limitations.push(Limitation::new("programs_unknown", message));
+        }
+    }
+    capture
 }
 
 /// If apt did not answer during the capture, asks it now. The answer is kept in memory, and the folder stays as it is.

@@ -20,6 +20,7 @@ const PEEK: WaitIdOptions = WaitIdOptions::EXITED.union(WaitIdOptions::NOHANG).u
 pub struct Launched {
     /// Not reaped until the end, so that no other process can take its pid or its group's id.
     child: Child,
+    further: Vec<Child>,
     adopts_orphans: bool,
     pub tree: ProcessTree,
     stderr: Arc<Mutex<Vec<u8>>>,
@@ -27,27 +28,36 @@ pub struct Launched {
     ending: Option<Ending>,
 }
 
+fn command(application: &Application, launcher: &str, token: &str) -> Command {
+    let (mut words, folder) = (application.command.iter().map(|word| from_text(word)), &application.working_directory);
+    let mut command = Command::new(from_text(launcher));
+    command.arg0(words.next().unwrap_or_default()).args(words).current_dir(from_text(folder));
+    command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+    command.env(RUN_TOKEN_VARIABLE, token).env("PWD", from_text(folder));
+    // They can hold the key to the computer that this capture runs in.
+    for (name, _) in std::env::vars_os().filter(|(name, _)| name.as_encoded_bytes().starts_with(b"AGENTENV_")) {
+        command.env_remove(name);
+    }
+    command
+}
+
+fn unstarted(launcher: &str, error: &io::Error) -> Error {
+    let next_step = "Check that the program starts from a terminal; a script needs its interpreter installed.";
+    Error::new(Code::LaunchFailed, format!("could not start {launcher}: {error}"), next_step)
+}
+
 impl Launched {
     /// Runs the application's command, whose first word stands for the file `launcher`.
     pub fn start(application: &Application, launcher: &str, token: &str) -> Result<Self> {
-        let (mut words, folder) =
-            (application.command.iter().map(|word| from_text(word)), &application.working_directory);
-        let mut command = Command::new(from_text(launcher));
-        command.arg0(words.next().unwrap_or_default()).args(words).current_dir(from_text(folder)).process_group(0);
-        command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::piped());
-        command.env(RUN_TOKEN_VARIABLE, token).env("PWD", from_text(folder));
-        // They can hold the key to the computer that this capture runs in.
-        for (name, _) in std::env::vars_os().filter(|(name, _)| name.as_encoded_bytes().starts_with(b"AGENTENV_")) {
-            command.env_remove(name);
-        }
+        let mut command = command(application, launcher, token);
+        command.process_group(0).stderr(Stdio::piped());
         // A daemon that leaves the group and clears its environment then still shows, as our child. With children
         // from before the launch, their orphans could not be told from the application's.
         let childless = matches!(sys::waitid(WaitId::All, PEEK), Err(Errno::CHILD));
         let adopts_orphans = childless && sys::set_child_subreaper(Some(sys::getpid())).is_ok();
         let mut child = command.spawn().map_err(|error| {
             stop_adopting(adopts_orphans);
-            let next_step = "Check that the program starts from a terminal; a script needs its interpreter installed.";
-            Error::new(Code::LaunchFailed, format!("could not start {launcher}: {error}"), next_step)
+            unstarted(launcher, &error)
         })?;
         let tree = ProcessTree::new(Pid::from_child(&child).as_raw_pid(), token, adopts_orphans);
         let (stderr, (open, stderr_closed)) = (Arc::default(), mpsc::channel());
@@ -58,7 +68,15 @@ impl Launched {
                 drop(open);
             });
         }
-        Ok(Self { child, adopts_orphans, tree, stderr, stderr_closed, ending: None })
+        Ok(Self { child, further: Vec::new(), adopts_orphans, tree, stderr, stderr_closed, ending: None })
+    }
+
+    /// Starts a further application in the first one's group, with which it ends.
+    pub fn start_beside(&mut self, application: &Application, launcher: &str, token: &str) -> Result<()> {
+        let started =
+            command(application, launcher, token).process_group(Pid::from_child(&self.child).as_raw_pid()).spawn();
+        self.further.push(started.map_err(|error| unstarted(launcher, &error))?);
+        Ok(())
     }
 
     fn exit_status(&self) -> Option<ExitStatus> {
@@ -78,7 +96,9 @@ impl Launched {
         }
         let ending = end_started(&mut self.tree, Some(Pid::from_child(&self.child)));
         let ending = self.ending.insert(Ending { exit_status: self.exit_status(), ..ending }).clone();
-        self.child.try_wait().or_log("reap the application");
+        for child in self.further.iter_mut().chain([&mut self.child]) {
+            child.try_wait().or_log("reap an application");
+        }
         stop_adopting(self.adopts_orphans);
         // A process that is only followed may have been handed the pipe, and keep it open.
         let _ = self.stderr_closed.recv_timeout(Duration::from_millis(500));

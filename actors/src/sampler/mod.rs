@@ -8,6 +8,7 @@ mod processes;
 mod windows;
 
 pub use ending::{Ending, end_abandoned};
+pub use processes::RUN_TOKEN_VARIABLE;
 pub use windows::{MAX_TITLES, WindowWatch};
 
 use crate::fault;
@@ -50,6 +51,8 @@ pub struct CheckNotRunning;
 pub struct Launch {
     /// The file that the command's first word names.
     pub launcher: String,
+    /// The other applications that are to be started, each with such a file.
+    pub further: Vec<(Application, String)>,
     pub token: String,
     /// Open files are noted under these, except in `excluded`.
     pub roots: Vec<String>,
@@ -96,8 +99,9 @@ pub struct Held {
 pub struct End;
 
 impl Sampler {
-    pub fn new(windows: WindowWatch, application: Application) -> Self {
-        let classes = application.window_names().iter().map(|name| name.to_lowercase()).collect();
+    pub fn new(windows: WindowWatch, application: Application, further: &[&Application]) -> Self {
+        let all = further.iter().copied().chain([&application]);
+        let classes = all.flat_map(Application::window_names).map(|name| name.to_lowercase()).collect();
         let files = HeldFiles::default();
         Self(Arc::new(Mutex::new(Watch { windows, application, classes, launched: None, files, blind_samples: 0 })))
     }
@@ -207,7 +211,11 @@ impl Message<Launch> for Sampler {
             // The baseline may have taken long enough for someone to start the application.
             watch.check_not_running()?;
             watch.files = HeldFiles::under(&launch.roots, &launch.excluded);
-            watch.launched = Some(Launched::start(&watch.application, &launch.launcher, &launch.token)?);
+            let mut launched = Launched::start(&watch.application, &launch.launcher, &launch.token)?;
+            for (application, launcher) in &launch.further {
+                launched.start_beside(application, launcher, &launch.token)?;
+            }
+            watch.launched = Some(launched);
             Ok(())
         })
         .await

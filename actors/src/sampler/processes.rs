@@ -2,6 +2,7 @@
 
 use crate::tool;
 use deskcap_core::capture::Process;
+use deskcap_core::paths;
 use procfs::process::Stat;
 use rustix::process::{Pid, WaitOptions, getpid, waitpid};
 use std::collections::{HashMap, HashSet};
@@ -33,6 +34,19 @@ pub struct ProcessTree {
 
 pub fn stat(pid: i32) -> Option<Stat> {
     procfs::process::Process::new(pid).and_then(|process| process.stat()).ok()
+}
+
+/// The kernel names a process after its script, and gives the interpreter as its executable.
+fn programs(pid: i32) -> Vec<String> {
+    let Ok(process) = procfs::process::Process::new(pid) else { return Vec::new() };
+    let name = process.stat().map(|stat| stat.comm).unwrap_or_default();
+    let is_script = |word: &String| word.starts_with('/') && paths::file_name(word).starts_with(&name);
+    let script = process.cmdline().unwrap_or_default().into_iter().skip(1).take(2).find(is_script);
+    let all = process.exe().ok().map(paths::to_text).into_iter().chain(script);
+    let own = std::env::current_exe().map(paths::to_text).unwrap_or_default();
+    all.filter(|path| *path != own && crate::host::is_executable(path))
+        .map(|path| crate::host::physical(&path))
+        .collect()
 }
 
 /// A zombie has, unless it is only a main thread that ended before the others.
@@ -103,7 +117,12 @@ impl ProcessTree {
         self.live.retain(|pid, at| {
             let same = stat(*pid).filter(|stat| stat.starttime == seen[*at].start_time && !has_exited(stat));
             activity.extend(same.iter().map(|now| (*pid, now.utime + now.stime + now.minflt + now.majflt)));
-            same.map(|stat| seen[*at].name = stat.comm).is_some()
+            let Some(stat) = same else { return false };
+            // Between its fork and its exec, a process is still its parent's program.
+            if seen[*at].name != stat.comm {
+                (seen[*at].name, seen[*at].programs) = (stat.comm, programs(*pid));
+            }
+            true
         });
     }
 
@@ -137,7 +156,7 @@ impl ProcessTree {
         let known = self.seen.iter().rposition(|seen| (seen.pid, seen.start_time) == (stat.pid, stat.starttime));
         let at = known.unwrap_or_else(|| {
             let (pid, parent_pid, start_time, name) = (stat.pid, stat.ppid, stat.starttime, stat.comm.clone());
-            self.seen.push(Process { pid, parent_pid, start_time, name, started_by_capture });
+            self.seen.push(Process { pid, parent_pid, start_time, name, started_by_capture, programs: programs(pid) });
             self.seen.len() - 1
         });
         if !has_exited(stat) {

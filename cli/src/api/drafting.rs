@@ -135,6 +135,7 @@ impl Drafter {
             pinned: &self.pinned,
             freed: &self.freed,
             commands: Some(&self.commands),
+            finish: None,
         };
         if let Some((capture, options)) = &self.capture {
             if self.homes().next().is_some() {

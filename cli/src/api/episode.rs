@@ -1,6 +1,6 @@
 use super::{Grade, Result, Task};
 use deskcap_computer::driver::arguments::{Screenshot, invalid};
-use deskcap_computer::{Call, Choice, DEFAULT_DISPLAY, Request, Source, Spec, keys, settle};
+use deskcap_computer::{Call, Choice, Request, Source, Spec, keys};
 use serde_json::json;
 
 /// Where a computer runs.
@@ -26,13 +26,7 @@ pub struct EpisodeOptions {
 
 impl Default for EpisodeOptions {
     fn default() -> Self {
-        let spec = Spec {
-            source: Source::Empty,
-            display: DEFAULT_DISPLAY,
-            backend: Choice::Auto,
-            building: Default::default(),
-        };
-        Self { spec, call: Call::default() }
+        Self { spec: Spec::of(Source::Empty), call: Call::default() }
     }
 }
 
@@ -131,7 +125,7 @@ impl Episode {
 
     /// Waits until the files have settled, and grades them. The task never enters the computer.
     pub fn grade(&self, task: &Task) -> Result<Grade> {
-        Ok(Grade(self.0.grade(&task.0, settle::QUIET)?.grade))
+        Ok(Grade(self.0.grade_promptly(&task.0)?.grade))
     }
 
     /// Starts again from the seed, on a new desktop.

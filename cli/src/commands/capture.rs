@@ -1,7 +1,7 @@
 use crate::output::{self, BOLD, DIM, Output, Status};
 use crate::{bars, signals};
 use clap::builder::{OsStringValueParser, RangedU64ValueParser, TypedValueParser};
-use deskcap_actors::capture::{self, Controls, Options, Target};
+use deskcap_actors::capture::{self, Controls, Hosting, Options, Target};
 use deskcap_core::capture::{Capture, EndReason, FileType, Package, PathChange};
 use deskcap_core::error::Result;
 use deskcap_core::paths::to_text;
@@ -24,6 +24,11 @@ pub struct Arguments {
     /// An argument for the application; if it names a file, its starting content is kept (repeatable)
     #[arg(long, value_name = "WORD", value_parser = OsStringValueParser::new().map(to_text), allow_hyphen_values = true)]
     argument: Vec<String>,
+    #[command(flatten)]
+    also: super::flags::AlsoFlag,
+    /// What a private computer tells its capture
+    #[arg(long, hide = true, value_parser = |text: &str| serde_json::from_str::<Hosting>(text))]
+    hosting: Option<Hosting>,
     /// The folder to write: a new one, or an empty one of yours
     #[arg(long, value_name = "DIR", value_parser = not_empty())]
     output: String,
@@ -72,6 +77,11 @@ pub fn run(arguments: Arguments, output: &Output) -> Result<Status> {
     let options = Options {
         target: arguments.desktop_entry.map_or_else(executable, Target::DesktopEntry),
         arguments: arguments.argument,
+        also: arguments
+            .hosting
+            .as_ref()
+            .map_or_else(|| arguments.also.also.iter().map(Into::into).collect(), |own| own.also.clone()),
+        hosting: arguments.hosting,
         output: arguments.output.clone(),
         state_paths: arguments.state_path,
         excluded: arguments.exclude,

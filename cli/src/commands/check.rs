@@ -1,8 +1,10 @@
 use crate::output::{BOLD, DIM, GREEN, Output, RED, Status, YELLOW};
-use deskcap_core::error::Result;
+use deskcap_core::episode::{self, FINISH_FILE, Finish, LIVE_FILE};
+use deskcap_core::error::{Code, Error, Result};
 use deskcap_core::task::{Grade, Role, Task, Verdict};
 use deskcap_core::text::{counted, printable};
-use deskcap_readers::files::read_task;
+use deskcap_readers::files::{Folder, read_task};
+use deskcap_readers::overlaid::Overlaid;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
@@ -13,6 +15,12 @@ pub struct Arguments {
     /// The home directory to grade
     #[arg(long, value_name = "DIR")]
     home: PathBuf,
+    /// How the agent finished, as in {"answer": "42"} or {"status": "infeasible"} [default: the home's .deskcap/finish.json]
+    #[arg(long, value_name = "JSON")]
+    finish: Option<String>,
+    /// Read the windows, the clipboard, widgets and tabs from this display [default: the home's .deskcap/live.json]
+    #[arg(long)]
+    live: bool,
     #[command(flatten)]
     place: ReadersPlace,
 }
@@ -35,8 +43,18 @@ impl ReadersPlace {
 }
 
 pub fn run(arguments: Arguments, output: &Output) -> Result<Status> {
-    let task = crate::Task(arguments.place.read_task(&arguments.task)?);
-    report(&task.grade(&arguments.home)?.0, output)
+    let (task, home) = (arguments.place.read_task(&arguments.task)?, Folder::open(&arguments.home)?);
+    let mut files = Overlaid { base: &home, changed: Default::default() };
+    if let Some(text) = &arguments.finish {
+        let finish: Option<Finish> = serde_json::from_str(text).map_err(|error| {
+            Error::new(Code::Usage, format!("--finish is wrong: {error}"), r#"Write it as '{"answer": "42"}'."#)
+        })?;
+        files.changed.insert(FINISH_FILE.into(), finish.as_ref().map(episode::bytes));
+    }
+    if arguments.live && task.reads_live_state() {
+        files.changed.insert(LIVE_FILE.into(), Some(episode::bytes(&deskcap_computer::resident::live_here()?)));
+    }
+    report(&task.grade(&files), output)
 }
 
 pub fn report(grade: &Grade, output: &Output) -> Result<Status> {

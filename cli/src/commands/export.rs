@@ -2,7 +2,7 @@ use crate::output::{BOLD, DIM, Output, Status, YELLOW, shell_word, write_limitat
 use deskcap_actors::Export;
 use deskcap_core::error::Result;
 use deskcap_core::text::{counted, list_some, printable};
-use deskcap_exporters::{DownloadInstall, Options, Report, Target, Withholding};
+use deskcap_exporters::{DownloadInstall, Options, Report, Reward, Target, Withholding};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
@@ -21,6 +21,8 @@ pub struct Arguments {
     /// For Harbor, install the captured version of the package, or fail the build
     #[arg(long)]
     pin: bool,
+    #[command(flatten)]
+    keys: RewardFlag,
     /// The environment's name [default: from the desktop entry or the program]
     #[arg(long)]
     name: Option<String>,
@@ -59,6 +61,17 @@ pub struct Arguments {
     /// Ship this seed file even if it holds a key or a token (repeatable)
     #[arg(long, value_name = "FILE")]
     allow_secret: Vec<String>,
+}
+
+#[derive(clap::Args)]
+pub struct RewardFlag {
+    /// For Harbor, what reward.json holds: all three figures, or one key with the binary reward or the score
+    #[arg(long, default_value = "all", value_name = "all|binary|score", value_parser = reward)]
+    pub reward: Reward,
+}
+
+fn reward(name: &str) -> Result<Reward, &'static str> {
+    serde_json::from_value(name.into()).map_err(|_| "write all, binary or score")
 }
 
 /// Which part of a capture is used.
@@ -101,6 +114,7 @@ pub fn run(arguments: Arguments, output: &Output) -> Result<Status> {
     let options = Options {
         target: if arguments.target == "harbor" { Target::Harbor } else { Target::Agentenv },
         base_image: arguments.base_image,
+        reward: arguments.keys.reward,
         pin: arguments.pin,
         name: arguments.name,
         tasks: arguments.task.iter().map(|path| deskcap_readers::files::read_task(path)).collect::<Result<_>>()?,

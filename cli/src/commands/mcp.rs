@@ -1,11 +1,21 @@
-use crate::mcp::Builder;
+use crate::mcp::{Builder, Results};
 use crate::output::Status;
 use deskcap_core::error::{Code, Error, OrLog, Result};
 use rmcp::ServiceExt;
 
-pub fn run() -> Result<Status> {
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// Send no structuredContent, for a client such as Codex that would show it in place of a screenshot
+    #[arg(long)]
+    plain: bool,
+}
+
+pub fn run(arguments: Arguments) -> Result<Status> {
     super::serving(async {
-        let (builder, interrupt) = (Builder::default(), crate::signals::interrupt()?);
+        let (builder, interrupt) = (
+            Builder::new(if arguments.plain { Results::Plain } else { Results::Structured }),
+            crate::signals::interrupt()?,
+        );
         let serve = async {
             let running = builder.clone().serve(rmcp::transport::io::stdio_pipes()).await.map_err(|error| {
                 let next_step = "Name `deskcap mcp` as a server's command in an MCP client, which speaks on its stdin.";

@@ -1,5 +1,6 @@
 //! One module for each command: its flags, the library call, and its wording on a terminal.
 
+mod build;
 mod capture;
 mod check;
 mod collect;
@@ -7,6 +8,8 @@ mod diff;
 mod doctor;
 mod draft;
 mod export;
+mod flags;
+mod list;
 mod manuals;
 mod mcp;
 mod plant_seed;
@@ -22,7 +25,8 @@ mod studio;
 mod view;
 
 use crate::output::{Output, Status};
-use deskcap_core::error::{Error, Result};
+use deskcap_computer::Call;
+use deskcap_core::error::{Code, Error, Result};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -48,6 +52,10 @@ pub enum Command {
     Export(Box<export::Arguments>),
     /// Test a bundle's tasks in the real application: replays must pass, and wrong attempts fail
     Prove(prove::Arguments),
+    /// Make proven bundles from the sources of tasks, such as those of the starter suite
+    Build(build::Arguments),
+    /// List the tasks of a bundle or a suite
+    List(list::Arguments),
     /// Lay a bundle's seed into a home; a bundle runs this on its own computer
     #[command(hide = true)]
     PlantSeed(plant_seed::Arguments),
@@ -57,10 +65,10 @@ pub enum Command {
     /// Grade collected files, and write Harbor's reward; a Harbor task runs this in its verifier
     #[command(hide = true)]
     Reward(reward::Arguments),
-    /// Run one private desktop, and serve its screen, input, grader and reset over HTTP
+    /// Run one private desktop or a pool of them, and serve screen, input, grader and reset over HTTP
     Serve(serve::Arguments),
     /// Serve the tools that build and witness an environment, over MCP on stdio
-    Mcp,
+    Mcp(mcp::Arguments),
     /// Show one file as a typed view
     View(view::Arguments),
     /// Compare two files or two folders by their views
@@ -100,7 +108,9 @@ impl Command {
             Self::Schema { stored } => schema::run(stored, output),
             Self::Readers => readers::run(output),
             Self::Serve(arguments) => serve::run(arguments),
-            Self::Mcp => mcp::run(),
+            Self::Mcp(arguments) => mcp::run(arguments),
+            Self::Build(arguments) => build::run(arguments, output),
+            Self::List(arguments) => list::run(arguments, output),
         }
     }
 }
@@ -111,12 +121,26 @@ fn runtime() -> Result<tokio::runtime::Runtime> {
 }
 
 /// Runs a front end of computers. On one thread, requests reach a computer's mailbox in the order in which they came.
-fn serving(front_end: impl Future<Output = Result<Status>>) -> Result<Status> {
+fn serving<T>(front_end: impl Future<Output = Result<T>>) -> Result<T> {
     let runtime = finish(tokio::runtime::Builder::new_current_thread())?;
     let status = runtime.block_on(front_end);
     // A read of stdin may never return.
     runtime.shutdown_background();
     status
+}
+
+/// Runs long blocking work that Ctrl-C cancels, and whose progress goes to stderr.
+fn interruptibly<T: Send + 'static>(work: impl FnOnce(&Call) -> Result<T> + Send + 'static) -> Result<T> {
+    serving(async {
+        let call = Call::new(crate::signals::interrupt()?, crate::output::progress);
+        let done = deskcap_actors::supervisor::blocking(move || work(&call)).await;
+        done.map_err(|error| match error.code {
+            Code::Interrupted => {
+                Error::new(error.code, "interrupted; what was finished is kept", "Run the command again to go on.")
+            }
+            _ => error,
+        })
+    })
 }
 
 fn finish(mut builder: tokio::runtime::Builder) -> Result<tokio::runtime::Runtime> {

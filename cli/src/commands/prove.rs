@@ -1,4 +1,4 @@
-use super::serve::{ComputerFlags, WithheldFlag};
+use super::flags::{ComputerFlags, WithheldFlag};
 use crate::output::{self, BOLD, DIM, GREEN, Output, RED, Status, YELLOW};
 use deskcap_actors::supervisor::blocking;
 use deskcap_computer::authoring::prove::{Outcome, Proof, ProofStatus};

@@ -1,23 +1,24 @@
+use super::flags::{ApplicationFlags, ComputerFlags, WithheldFlag};
 use crate::output::{self, Status};
-use crate::serve::{Access, router};
+use crate::serve::{Access, Hosted, Pool, Spares, Venue, Wish, router};
 use crate::web::Server;
-use deskcap_computer::wire::Display;
-use deskcap_computer::{Building, Choice};
-use deskcap_computer::{Bundle, Call, Computer, Request, Source, Spec, random_token};
+use deskcap_actors::Interrupt;
+use deskcap_computer::suite::{Suite, is_bundle};
+use deskcap_computer::{Bundle, Call, Source, random_token, unenforced_limits};
 use deskcap_core::error::{Code, Error, Result};
-use deskcap_exporters::image;
-use serde_json::json;
+use serde_json::{Value, json};
 use std::io::Write;
 use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::Duration;
 
 #[derive(clap::Args)]
 #[command(after_help = "Once the computer is ready, one line of JSON gives its `url`, `token` and `agent_token`.\n\
     DESKCAP_TOKEN and DESKCAP_AGENT_TOKEN set the tokens; otherwise they are random.")]
 pub struct Arguments {
-    /// The folder that `deskcap export` wrote [default: an empty desktop]
-    bundle: Option<PathBuf>,
+    /// The folder that `deskcap export` wrote. Several, or a folder of them, make a pool [default: an empty desktop]
+    bundle: Vec<PathBuf>,
     #[command(flatten)]
     withheld: WithheldFlag,
     /// Run this application in an empty home, instead of a bundle
@@ -27,7 +28,7 @@ pub struct Arguments {
     #[arg(long, value_name = "WORD", requires = "desktop_entry", allow_hyphen_values = true)]
     argument: Vec<String>,
     #[command(flatten)]
-    application: InstallFlag,
+    application: ApplicationFlags,
     #[command(flatten)]
     computer: ComputerFlags,
     /// The address to listen on; port 0 takes a free one
@@ -45,73 +46,24 @@ pub struct Arguments {
     /// Let /mcp, which has only the screen and input, go without a token; for a private network
     #[arg(long)]
     open_mcp: bool,
-}
-
-/// What every command that starts a computer of an application takes.
-#[derive(clap::Args)]
-pub struct InstallFlag {
-    /// How a container installs the application, as in {"kind": "archive", "package": "nedit"}
-    #[arg(long, value_name = "JSON", requires = "desktop_entry", value_parser = install)]
-    pub install: Option<Box<image::Request>>,
-}
-
-/// What every command that starts a computer of a bundle takes.
-#[derive(clap::Args)]
-pub struct WithheldFlag {
-    /// The folder that the export's --withheld-copy wrote, to use in place of the withheld files' variables
-    #[arg(long, value_name = "FOLDER", requires = "bundle")]
-    pub withheld_copy: Option<PathBuf>,
-}
-
-/// What every command that starts a computer takes.
-#[derive(clap::Args)]
-pub struct ComputerFlags {
-    /// Where the computer runs: local, docker, or auto, which is local if the application is installed
-    #[arg(long, default_value = "auto", value_parser = backend)]
-    backend: Choice,
-    /// The screen's size
-    #[arg(long, value_name = "WIDTHxHEIGHT", default_value = "1280x800", value_parser = size)]
-    screen: (u16, u16),
-    /// Give the display software OpenGL, which costs about 50 MB
+    /// Start no computer until POST /episodes asks for one, and hold many
+    #[arg(long, requires = "bundle", conflicts_with = "open_mcp")]
+    pool: bool,
+    /// How many computers are kept ready for the next resets [default: 0, or in a pool, one for each episode]
+    #[arg(long, value_name = "N")]
+    spares: Option<usize>,
+    /// The most episodes that a pool holds at once
+    #[arg(long, value_name = "N", default_value_t = 256)]
+    max_episodes: usize,
+    /// A pool closes an episode that nobody has called for this long
+    #[arg(long, value_name = "S", default_value_t = 1800, value_parser = clap::value_parser!(u64).range(1..))]
+    expire_seconds: u64,
+    /// Keep each episode in this folder, as ATIF with its screens and its grade
+    #[arg(long, value_name = "DIR")]
+    trajectories: Option<PathBuf>,
+    /// End when standard input closes, as when the program that started this one dies
     #[arg(long)]
-    gl: bool,
-    /// For docker, the image to build on [default: DESKCAP_BASE_IMAGE, or the official one of the release]
-    #[arg(long, value_name = "IMAGE")]
-    base_image: Option<String>,
-    /// For docker, one more argument of `docker build`, after those in DESKCAP_BUILD_OPTIONS (repeatable)
-    #[arg(long, value_name = "WORD", allow_hyphen_values = true)]
-    build_option: Vec<String>,
-}
-
-impl ComputerFlags {
-    pub fn spec(&self, source: Source) -> Spec {
-        Spec {
-            source,
-            display: Display { width: self.screen.0, height: self.screen.1, gl: self.gl },
-            backend: self.backend,
-            building: Building { base_image: self.base_image.clone(), options: self.build_option.clone() },
-        }
-    }
-}
-
-fn backend(name: &str) -> Result<Choice, &'static str> {
-    if name == "here" {
-        Ok(Choice::Here)
-    } else {
-        serde_json::from_value(name.into()).map_err(|_| "write auto, local or docker")
-    }
-}
-
-fn install(text: &str) -> Result<Box<image::Request>, String> {
-    serde_json::from_str(text).map_err(|error| {
-        let cause = if text.trim_start().starts_with('{') { error.to_string() } else { "it is no JSON object".into() };
-        format!(r#"{cause}; write it as '{{"kind": "archive", "package": "NAME"}}'"#)
-    })
-}
-
-fn size(text: &str) -> Result<(u16, u16), &'static str> {
-    let sides = text.split_once('x').and_then(|(width, height)| width.parse().ok().zip(height.parse().ok()));
-    sides.ok_or("write it as 1280x800")
+    until_stdin_closes: bool,
 }
 
 fn access(arguments: &Arguments) -> Result<Access> {
@@ -130,53 +82,97 @@ fn access(arguments: &Arguments) -> Result<Access> {
         let message = "the two tokens are the same, so the agent could reach the grader";
         return Err(Error::new(Code::Usage, message, "Give DESKCAP_AGENT_TOKEN a value of its own."));
     }
-    Ok(Access { token, agent_token, allows_exec: arguments.allow_exec })
+    Ok(Access { tokens: Vec::from_iter(token), agent_token })
 }
 
-pub fn run(arguments: Arguments) -> Result<Status> {
-    let access = access(&arguments)?;
-    let source = match (&arguments.bundle, arguments.desktop_entry) {
-        (Some(path), _) => Source::Bundle(Arc::new(Bundle::open(path)?.with_copy(arguments.withheld.withheld_copy))),
-        (_, Some(desktop_entry)) => Source::Application(Request {
-            desktop_entry,
-            arguments: arguments.argument,
-            install: arguments.application.install,
-            ..Request::default()
-        }),
-        (None, None) => Source::Empty,
-    };
-    super::serving(async {
-        let (interrupt, server) =
-            (crate::signals::interrupt()?, Server::bind(arguments.listen, &arguments.allow_host).await?);
-        let computer =
-            <Computer>::start(arguments.computer.spec(source.clone()), Call::new(interrupt.clone(), output::progress))
-                .await?;
-        let (backend, container, readiness) = computer
-            .with(Call::default(), |episode| {
-                Ok((episode.desktop.backend(), episode.desktop.container()?, episode.readiness.clone()))
-            })
-            .await?;
+fn announce(mut line: Value, venue: &Venue) -> Result<()> {
+    line["limits"] = json!(venue.spec.limits);
+    line["limits"]["not_enforced"] = json!(unenforced_limits(venue.spec.backend));
+    writeln!(std::io::stdout(), "{line}").map_err(|error| Error::io("print the URL", error))
+}
+
+async fn serve_one(venue: Arc<Venue>, server: Server, access: Access, interrupt: Interrupt) -> Result<Status> {
+    let hosted = Hosted::start(venue.clone(), &Wish::default(), Call::new(interrupt.clone(), output::progress)).await?;
+    let served = async {
+        let facts = hosted.with(Call::default(), |episode, _| {
+            Ok((episode.desktop.backend(), episode.desktop.container()?, episode.readiness.clone()))
+        });
+        let ((backend, container, readiness), source) = (facts.await?, &venue.spec.source);
+        let tasks = source
+            .bundle()
+            .iter()
+            .flat_map(|own| &own.tasks)
+            .map(|task| json!({"name": task.name, "prompt": task.prompt}))
+            .collect::<Vec<_>>();
         let line = json!({
             "url": server.url,
-            "token": access.token,
+            "token": access.tokens.first(),
             "agent_token": access.agent_token,
             "name": source.name(),
             "backend": backend,
             "container": container,
             "ready": readiness.ready,
             "detail": readiness.detail,
-            "tasks": source.bundle().map_or(Vec::new(), |bundle| {
-                bundle.tasks.iter().map(|task| json!({"name": task.name, "prompt": task.prompt})).collect()
-            }),
+            "tasks": tasks,
         });
-        let served = async {
-            writeln!(std::io::stdout(), "{line}").map_err(|error| Error::io("print the URL", error))?;
-            server.run(router(computer.clone(), source, readiness, access)).await
+        announce(line, &venue)?;
+        server.run(router(hosted.clone(), access)).await
+    };
+    let status = tokio::select! {
+        served = served => served.map(|()| Status::Done),
+        () = interrupt.raised() => Ok(Status::Interrupted),
+    };
+    hosted.close().await.and(status)
+}
+
+async fn serve_pool(pool: Arc<Pool>, server: Server, interrupt: Interrupt) -> Result<Status> {
+    let status = tokio::select! {
+        served = server.run(pool.router()) => served.map(|()| Status::Done),
+        () = pool.expire() => Ok(Status::Done),
+        () = interrupt.raised() => Ok(Status::Interrupted),
+    };
+    pool.close_all().await.and(status)
+}
+
+pub fn run(arguments: Arguments) -> Result<Status> {
+    let (access, withheld_copy) = (access(&arguments)?, arguments.withheld.withheld_copy);
+    let is_pool = arguments.pool || arguments.bundle.len() > 1 || arguments.bundle.iter().any(|path| !is_bundle(path));
+    let suite = is_pool.then(|| Suite::open(&arguments.bundle)).transpose()?;
+    let source = match (arguments.bundle.first().filter(|_| !is_pool), arguments.desktop_entry) {
+        (Some(path), _) => Source::Bundle(Arc::new(Bundle::open(path)?.with_copy(withheld_copy.clone()))),
+        (_, Some(desktop_entry)) => {
+            Source::Application(arguments.application.request(desktop_entry, arguments.argument)?)
+        }
+        (None, None) => Source::Empty,
+    };
+    let venue = Arc::new(Venue {
+        spec: arguments.computer.spec(source),
+        suite,
+        has_one_screen: arguments.computer.screen.is_some(),
+        withheld_copy,
+        allows_exec: arguments.allow_exec,
+        trajectories: arguments.trajectories,
+        spares: Spares::default(),
+        most_spares: arguments.spares.or((!is_pool).then_some(0)),
+        episodes: 0.into(),
+    });
+    super::serving(async {
+        let (interrupt, server) =
+            (crate::signals::interrupt()?, Server::bind(arguments.listen, &arguments.allow_host).await?);
+        if arguments.until_stdin_closes {
+            let interrupt = interrupt.clone();
+            std::thread::spawn(move || (std::io::copy(&mut std::io::stdin(), &mut std::io::sink()), interrupt.raise()));
+        }
+        let status = match &venue.suite {
+            Some(suite) => {
+                let token = access.tokens.first().cloned();
+                announce(json!({"url": server.url, "token": token, "task_count": suite.entries.len()}), &venue)?;
+                let lifetime = Duration::from_secs(arguments.expire_seconds);
+                serve_pool(Pool::new(venue.clone(), token, arguments.max_episodes, lifetime), server, interrupt).await
+            }
+            None => serve_one(venue.clone(), server, access, interrupt).await,
         };
-        let status = tokio::select! {
-            served = served => served.map(|()| Status::Done),
-            () = interrupt.raised() => Ok(Status::Interrupted),
-        };
-        computer.close().await.and(status)
+        venue.spares.close_all().await;
+        status
     })
 }

@@ -1,4 +1,4 @@
-use super::serve::{ComputerFlags, InstallFlag};
+use super::flags::{ApplicationFlags, ComputerFlags};
 use crate::output::{self, BOLD, Output, Status};
 use crate::studio::{self, Session, Settings};
 use crate::web::Server;
@@ -22,7 +22,7 @@ pub struct Arguments {
     #[arg(long, value_name = "WORD", allow_hyphen_values = true)]
     argument: Vec<String>,
     #[command(flatten)]
-    application: InstallFlag,
+    application: ApplicationFlags,
     /// A hidden file or folder of the computer's home that belongs to the seed too (repeatable)
     #[arg(long, value_name = "PATH")]
     state_path: Vec<String>,
@@ -55,13 +55,8 @@ fn open_browser(url: &str) -> Option<tempfile::NamedTempFile> {
 
 pub fn run(arguments: Arguments, output: &Output) -> Result<Status> {
     let (folder, token) = (studio::output_folder(arguments.output, &arguments.desktop_entry)?, random_token::<16>()?);
-    let request = Request {
-        desktop_entry: arguments.desktop_entry,
-        arguments: arguments.argument,
-        install: arguments.application.install,
-        for_capture: true,
-        ..Request::default()
-    };
+    let request =
+        Request { for_capture: true, ..arguments.application.request(arguments.desktop_entry, arguments.argument)? };
     let spec = arguments.computer.spec(Source::Application(request));
     let settings = Settings { spec, state_paths: arguments.state_path, folder: folder.clone() };
     super::serving(async {

@@ -1,30 +1,36 @@
 //! The tools that an agent gets from `deskcap serve`: one computer's screen and input, and nothing else.
 
-use super::{answer, attend, identity, listed};
+use super::{Results, answer, attend, identity, listed};
+use deskcap_computer::Call;
 use deskcap_computer::driver::arguments::Space;
-use deskcap_computer::driver::{Spaces, TOOLS};
-use deskcap_computer::{Call, Computer};
-use parking_lot::Mutex;
+use deskcap_computer::driver::{Object, Reply, Spaces, TOOLS};
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig,
 };
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 use serde_json::Value;
-use std::sync::Arc;
 
 const PREFIX: &str = "computer_";
 
-#[derive(Clone)]
-pub struct AgentTools {
-    pub computer: Computer,
-    /// Kept beside the computer, so that listing the tools never waits for an action.
-    pub spaces: Arc<Mutex<Spaces>>,
+/// The computer that the tools work on.
+pub trait Drive: Send + Sync + 'static {
+    /// Known beside the computer, so that listing the tools never waits for an action.
+    fn spaces(&self) -> Spaces;
+
+    fn drive(
+        &self,
+        call: Call,
+        tool: &'static str,
+        arguments: Object,
+    ) -> impl Future<Output = deskcap_core::error::Result<Reply>> + Send;
 }
 
-impl AgentTools {
+pub struct AgentTools<D>(pub std::sync::Arc<D>, pub Results);
+
+impl<D: Drive> AgentTools<D> {
     pub fn tools(&self) -> Vec<rmcp::model::Tool> {
-        let note = match *self.spaces.lock() {
+        let note = match self.0.spaces() {
             Spaces { default_space: Space::Frame, .. } => " Points are pixels of the frame.".to_owned(),
             Spaces { default_norm_scale, .. } => {
                 format!(" Points are on a grid from 0 to {default_norm_scale} over the frame.")
@@ -32,13 +38,13 @@ impl AgentTools {
         };
         let one = |tool: &deskcap_computer::driver::Tool| {
             let note = if tool.takes("space") { note.as_str() } else { "" };
-            listed(format!("{PREFIX}{}", tool.name), format!("{}{note}", tool.description), tool)
+            listed(format!("{PREFIX}{}", tool.name), format!("{}{note}", tool.description), tool, self.1)
         };
         TOOLS.iter().map(one).collect()
     }
 }
 
-impl ServerHandler for AgentTools {
+impl<D: Drive> ServerHandler for AgentTools<D> {
     fn get_info(&self) -> ServerConfig {
         ServerConfig::new(ServerCapabilities::builder().enable_tools().build()).with_server_info(identity())
     }
@@ -59,17 +65,11 @@ impl ServerHandler for AgentTools {
         let unknown = || ErrorData::invalid_params(format!("there is no tool {:?}", request.name), None);
         let tool =
             TOOLS.iter().find(|tool| request.name.strip_prefix(PREFIX) == Some(tool.name)).ok_or_else(unknown)?;
-        let (arguments, spaces) = (request.arguments.unwrap_or_default(), *self.spaces.lock());
-        let drive = |call: Call| {
-            self.computer.with(call, move |episode| {
-                episode.driver.spaces = spaces;
-                episode.drive(tool.name, arguments)
-            })
-        };
+        let drive = |call: Call| self.0.drive(call, tool.name, request.arguments.unwrap_or_default());
         let words = |facts: &Value| match facts["summary"].as_str() {
             Some(summary) if facts.get("windows").or(facts.get("nodes")).is_none() => summary.to_owned(),
             _ => facts.to_string(),
         };
-        Ok(answer(attend(&context, drive).await, words).into())
+        Ok(self.1.of(answer(attend(&context, drive).await, words)).into())
     }
 }

@@ -81,7 +81,7 @@ fn act(author: &mut Author, On { own: mut arguments, .. }: On<Object>) -> Result
     let Some(Value::String(action)) = arguments.shift_remove("action") else {
         return Err(invalid("the call names no action", "Give `action`, such as screenshot."));
     };
-    translate_keys(&mut arguments);
+    keys::translate_arguments(&mut arguments);
     let mut reply = match OWN_ACTIONS.iter().find(|own| **own == action) {
         Some(own) => own_action(author, own, arguments)?,
         None if driver::tool(&action).is_ok() => author.drive(&action, arguments)?,
@@ -92,19 +92,6 @@ fn act(author: &mut Author, On { own: mut arguments, .. }: On<Object>) -> Result
     };
     reply.structured["action_index"] = author.episode.driver.log.count.into();
     Ok(reply)
-}
-
-/// From a model's spellings, such as `ctrl+s`, to the driver's. What is no text is left for the driver to refuse.
-fn translate_keys(arguments: &mut Object) {
-    for name in ["keys", "modifiers"] {
-        let spelled = arguments.get(name).and_then(|given| match given {
-            Value::Array(items) => items.iter().map(Value::as_str).collect(),
-            one => one.as_str().map(|one| vec![one]),
-        });
-        if let Some(meant) = spelled.map(|spelled| spelled.into_iter().flat_map(keys::translate).collect::<Vec<_>>()) {
-            arguments.insert(name.into(), meant.into());
-        }
-    }
 }
 
 fn own_action(author: &mut Author, action: &'static str, arguments: Object) -> Result<Reply> {
@@ -172,7 +159,9 @@ fn stop_capture(author: &mut Author, On { own, .. }: On<tools::StopCapture>) -> 
     let mut commands = parse_commands(readers.as_bytes(), "that were sent")?;
     author.episode.host(&mut commands);
     let (prompt, name) = (own.prompt.as_deref(), own.name.as_deref());
-    let wording = Wording { prompt, name, guards: true, pinned, freed, commands: Some(&commands) };
+    let finish = own.answer.map(|answer| answer.as_check()).transpose()?;
+    let wording =
+        Wording { prompt, name, guards: true, pinned, freed, commands: Some(&commands), finish: finish.as_ref() };
     let forgets = own.span.withhold_paths.as_ref().is_some_and(Vec::is_empty);
     let mut options = Options { attempts: own.attempts.unwrap_or_default(), ..options(own.span, author)? };
     if !forgets {
@@ -197,6 +186,7 @@ fn export(author: &mut Author, On { own, .. }: On<tools::Export>) -> Result<Repl
     let options = Options {
         target: own.target.unwrap_or_default(),
         base_image: own.base_image,
+        reward: own.reward.unwrap_or_default(),
         pin: own.pin.unwrap_or_default(),
         name: own.name,
         attempts: own.attempts.unwrap_or_else(|| author.drafted_attempts(&tasks)),

@@ -60,6 +60,12 @@ pub enum Source {
         files: Vec<File>,
         /// How the application is installed, if the host does not have it.
         install: Option<Box<deskcap_exporters::image::Request>>,
+        /// Further applications. The desktop then has a panel that starts each.
+        #[serde(default)]
+        also: Vec<deskcap_computer::Also>,
+        /// Servers on the computer's own loopback, such as a local site. A file for one has the path @services/NAME/FILE.
+        #[serde(default)]
+        services: Vec<deskcap_core::service::Service>,
     },
     /// The environment that an export wrote, with its seed laid and its application open.
     Bundle {
@@ -166,6 +172,8 @@ pub struct StopCapture {
     pub readers: Option<Vec<Object>>,
     /// Stopped attempts for the draft to learn from. With one whose standing is `own`, a further task is drafted from it.
     pub attempts: Option<Vec<deskcap_exporters::Attempt>>,
+    /// For a question, or a task that cannot be done. Default: what the action `finish` gave.
+    pub answer: Option<deskcap_computer::authoring::Answer>,
     /// List every change, and the reason of each rule that decided one.
     pub explain: Option<bool>,
     #[serde(flatten)]
@@ -194,6 +202,8 @@ pub struct Export {
     pub target: Option<deskcap_exporters::Target>,
     /// For harbor, the image to build on. Default: this computer's, or the official one of its release.
     pub base_image: Option<String>,
+    /// For harbor, what reward.json holds. Default: all.
+    pub reward: Option<deskcap_exporters::Reward>,
     /// For harbor, install the captured version of the package, or fail.
     pub pin: Option<bool>,
     /// The environment's name.
@@ -277,7 +287,9 @@ pub fn actions() -> Vec<&'static str> {
 fn act() -> Tool {
     let description = "Sends one action to a computer. Each takes only its own arguments. screenshot: region, format, \
         quality. click: x, y, button, count, modifiers. move: x, y. drag: path, button, duration_ms, modifiers. scroll: direction, \
-        x, y, amount, modifiers. type: text. key: keys, such as [\"ctrl+s\"], and repeat. wait: ms. wait_stable (until \
+        x, y, amount, modifiers. type: text. key: keys, such as [\"ctrl+s\"], and repeat. \
+        button_down and button_up: x, y, button. key_down and key_up: keys. hold_key: keys, duration_ms. cursor_position. \
+        zoom: region. finish (the last step of a question, or of a task that cannot be done): answer, status. wait: ms. wait_stable (until \
         the screen is still): quiet_ms, timeout_ms. windows. accessibility_tree: max_nodes. reset (a bundle's seed \
         again). replay (a bundle's demonstration, from the seed): task. \
         launch (the application, without a capture). pause_recording and resume_recording (around a sign-in). \
@@ -296,7 +308,7 @@ fn act() -> Tool {
 
 pub static TOOLS: LazyLock<Vec<Tool>> = LazyLock::new(|| {
     let (text, list) = (json!({"type": "string"}), json!({"type": "array"}));
-    let figure = json!({"type": ["number", "null"]});
+    let figure = json!({"anyOf": [{"type": "number"}, {"type": "null"}]});
     vec![
         Tool::new::<Start, Started>(
             "start_build_computer",

@@ -2,14 +2,14 @@
 
 use super::build_calls::{from_home, plain, prepare, started};
 use super::build_tools::{self as tools, On, TOOLS};
-use super::{answer, attend, identity, listed, parameters};
+use super::{Results, answer, attend, identity, listed, parameters};
 use deskcap_actors::supervisor::blocking;
 use deskcap_computer::Building;
 use deskcap_computer::authoring::Author;
 use deskcap_computer::driver::arguments::{Screenshot, invalid};
 use deskcap_computer::driver::{Object, Reply, Tool};
 use deskcap_computer::wire::Display;
-use deskcap_computer::{Bundle, Call, Computer, DEFAULT_DISPLAY, HOME, Request, Source, Spec};
+use deskcap_computer::{Bundle, Call, Computer, DEFAULT_DISPLAY, Limits, Request, Source, Spec};
 use deskcap_core::error::{Code, Error, Result};
 use deskcap_core::paths::to_text;
 use deskcap_core::text::list_some;
@@ -40,6 +40,7 @@ pub struct Builder {
     computers: Arc<Mutex<Vec<Started>>>,
     /// Read-locked by each start, so that the end of the server can wait for them.
     starts: Arc<tokio::sync::RwLock<()>>,
+    results: Results,
 }
 
 fn computer_id(number: usize) -> String {
@@ -62,19 +63,31 @@ fn source(given: tools::Source) -> Result<Source> {
         tools::Source::Bundle { path, withheld_copy } => {
             Source::Bundle(Arc::new(Bundle::open(&path)?.with_copy(withheld_copy)))
         }
-        tools::Source::Request { desktop_entry, window_class, mut arguments, electron, files, install } => {
-            // No shell will do it.
-            for word in arguments.iter_mut().filter(|word| word.starts_with("~/")) {
-                word.replace_range(..1, HOME);
-            }
+        tools::Source::Request {
+            desktop_entry,
+            window_class,
+            mut arguments,
+            electron,
+            files,
+            install,
+            also,
+            services,
+        } => {
             arguments.splice(..0, electron.then(|| "--no-sandbox".to_owned()));
             let files = files.into_iter().map(content).collect::<Result<_>>()?;
-            Source::Application(Request { desktop_entry, arguments, window_class, files, install, for_capture: true })
+            Source::Application(
+                Request { desktop_entry, arguments, window_class, files, install, also, services, for_capture: true }
+                    .completed()?,
+            )
         }
     })
 }
 
 impl Builder {
+    pub fn new(results: Results) -> Self {
+        Self { results, ..Self::default() }
+    }
+
     fn find(&self, id: &str) -> Result<(Computer<Author>, &'static str)> {
         let computers = self.computers.lock();
         let ids: Vec<String> = (0..computers.len()).map(computer_id).collect();
@@ -109,6 +122,7 @@ impl Builder {
             backend: asked.backend.unwrap_or_default(),
             // Build options are the host's to set: with them an agent could reach its network and files.
             building: Building { base_image: asked.base_image, options: Vec::new() },
+            limits: Limits::DEFAULT,
         };
         let computer = Computer::<Author>::start(spec, call.clone()).await?;
         let tools::FirstScreenshot { region, format, quality } = asked.screenshot.unwrap_or_default();
@@ -158,7 +172,7 @@ impl ServerHandler for Builder {
         _: RequestContext<RoleServer>,
     ) -> Answered<ListToolsResult> {
         Ok(ListToolsResult::with_all_items(
-            TOOLS.iter().map(|tool| listed(tool.name.into(), tool.description.into(), tool)).collect(),
+            TOOLS.iter().map(|tool| listed(tool.name.into(), tool.description.into(), tool, self.results)).collect(),
         ))
     }
 
@@ -170,7 +184,7 @@ impl ServerHandler for Builder {
         let unknown = || ErrorData::invalid_params(format!("there is no tool {:?}", request.name), None);
         let tool = TOOLS.iter().find(|tool| tool.name == request.name).ok_or_else(unknown)?;
         let reply = attend(&context, |call| self.run(tool, request.arguments.unwrap_or_default(), call)).await;
-        Ok(answer(reply.map_err(parameters::word_error), Value::to_string).into())
+        Ok(self.results.of(answer(reply.map_err(parameters::word_error), Value::to_string)).into())
     }
 
     async fn list_prompts(

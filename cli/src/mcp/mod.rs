@@ -6,7 +6,7 @@ mod build_tools;
 mod builder;
 mod parameters;
 
-pub use agent_tools::AgentTools;
+pub use agent_tools::{AgentTools, Drive};
 pub use builder::Builder;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
@@ -30,8 +30,31 @@ fn identity() -> Implementation {
     Implementation::new("deskcap", env!("CARGO_PKG_VERSION"))
 }
 
-fn listed(name: String, description: String, tool: &Tool) -> model::Tool {
-    model::Tool::new(name, description, tool.input.clone()).with_raw_output_schema(tool.output.clone().into())
+/// Some clients show their model nothing but a result's `structuredContent` if it has any, and so no screenshot.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Results {
+    #[default]
+    Structured,
+    Plain,
+}
+
+/// Some clients hold an error against the schema too, so it admits either.
+fn listed(name: String, description: String, tool: &Tool, results: Results) -> model::Tool {
+    let (listed, mut output) = (model::Tool::new(name, description, tool.input.clone()), tool.output.clone());
+    if let Some(required) = output.shift_remove("required") {
+        output.insert(
+            "anyOf".into(),
+            json!([{"required": required}, {"required": ["code", "message", "retryable", "applied"]}]),
+        );
+    }
+    if results == Results::Plain { listed } else { listed.with_raw_output_schema(output.into()) }
+}
+
+impl Results {
+    fn of(self, mut result: CallToolResult) -> CallToolResult {
+        result.structured_content.take_if(|_| self == Self::Plain);
+        result
+    }
 }
 
 /// An error as agentenv's protocol has it, which the build tools use too.

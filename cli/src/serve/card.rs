@@ -2,6 +2,7 @@
 
 use super::Shared;
 use super::control::MAX_EXEC_SECONDS;
+use crate::mcp::{AgentTools, Results};
 use axum::Json;
 use deskcap_computer::driver::arguments::*;
 use deskcap_computer::{keys, resident};
@@ -57,12 +58,12 @@ pub async fn card(served: Shared) -> Json<Value> {
         "max_timeout_s": MAX_EXEC_SECONDS,
         "methods": {"run": post(EXEC)},
     });
-    extensions.extend(served.allows_exec.then(|| extension("computer-exec", exec)));
-    let tools = served.agent.tools().into_iter();
+    extensions.extend(served.venue.allows_exec.then(|| extension("computer-exec", exec)));
+    let tools = AgentTools(served.0.clone(), Results::Structured).tools().into_iter();
     let tools =
         tools.map(|tool| json!({"name": tool.name, "description": tool.description, "inputSchema": tool.input_schema}));
     Json(json!({
-        "name": served.source.name(),
+        "name": served.run().await.source.name(),
         "protocolVersion": "1.0",
         "url": DATA,
         "preferredTransport": "JSONRPC",

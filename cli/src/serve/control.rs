@@ -1,6 +1,7 @@
-//! The plain HTTP routes: readiness, the display, commands, grading and reset.
+//! The plain HTTP routes: readiness, the display, commands and grading.
 
 use super::Shared;
+use super::hosted::Run;
 use crate::web::{Refusal, parse_body};
 use axum::Json;
 use axum::body::Bytes;
@@ -8,7 +9,7 @@ use axum::http::StatusCode;
 use deskcap_computer::driver::arguments::{MAX_NORM_SCALE, MAX_WAIT_MS, Space, within};
 use deskcap_computer::driver::{DisplayFacts, Spaces};
 use deskcap_computer::wire::{Exec, Executed};
-use deskcap_computer::{Call, Episode, Readiness, settle};
+use deskcap_computer::{Call, Episode, Readiness};
 use deskcap_core::error::{Code, Error, Result};
 use deskcap_readers::files::parse_task;
 use serde::Deserialize;
@@ -26,9 +27,9 @@ type Answer<T> = Result<Json<T>, Refusal>;
 
 async fn on<T: Send + 'static>(
     served: &Shared,
-    work: impl FnOnce(&mut Episode) -> Result<T> + Send + 'static,
+    work: impl FnOnce(&mut Episode, &Run) -> Result<T> + Send + 'static,
 ) -> Answer<T> {
-    Ok(Json(served.agent.computer.with(Call::default(), work).await?))
+    Ok(Json(served.with(Call::default(), work).await?))
 }
 
 /// A look waits its turn like any call. While the computer is busy with a long one, the answer is the last look's.
@@ -36,7 +37,7 @@ async fn readiness(served: &Shared) -> Readiness {
     if !served.is_looking.swap(true, Ordering::Relaxed) {
         let served = served.clone();
         let look = tokio::spawn(async move {
-            let looked = served.agent.computer.with(Call::default(), |episode| episode.look_ready()).await;
+            let looked = served.with(Call::default(), |episode, _| episode.look_ready()).await;
             *served.readiness.lock() = looked.unwrap_or_else(|error| Readiness { ready: false, detail: error.message });
             served.is_looking.store(false, Ordering::Relaxed);
         });
@@ -57,11 +58,11 @@ pub async fn health(served: Shared) -> StatusCode {
 }
 
 pub async fn display(served: Shared) -> Answer<DisplayFacts> {
-    on(&served, |episode| Ok(episode.desktop.display.into())).await
+    on(&served, |episode, _| Ok(episode.desktop.display.into())).await
 }
 
 pub async fn spaces(served: Shared) -> Json<Spaces> {
-    Json(*served.agent.spaces.lock())
+    Json(*served.spaces.lock())
 }
 
 pub async fn set_spaces(served: Shared, body: Bytes) -> Answer<Spaces> {
@@ -71,7 +72,7 @@ pub async fn set_spaces(served: Shared, body: Bytes) -> Answer<Spaces> {
         default_space: Option<Space>,
         default_norm_scale: Option<u32>,
     }
-    let (asked, mut spaces) = (parse_body::<Asked>(&body)?, served.agent.spaces.lock());
+    let (asked, mut spaces) = (parse_body::<Asked>(&body)?, served.spaces.lock());
     let scale = asked.default_norm_scale.unwrap_or(spaces.default_norm_scale);
     spaces.default_norm_scale = within("default_norm_scale", scale, 1..=MAX_NORM_SCALE)?;
     spaces.default_space = asked.default_space.unwrap_or(spaces.default_space);
@@ -88,22 +89,20 @@ pub async fn exec(served: Shared, body: Bytes) -> Answer<Executed> {
         env: Option<BTreeMap<String, String>>,
         timeout_s: Option<f64>,
     }
-    if !served.allows_exec {
+    if !served.venue.allows_exec {
         let next_step = "Start deskcap serve with --allow-exec.";
         return Err(Error::new(Code::PermissionDenied, "this computer runs no commands", next_step).into());
     }
     let Asked { argv, request_id, cwd, env, timeout_s } = parse_body(&body)?;
     let timeout_ms = (within("timeout_s", timeout_s.unwrap_or(60.0), 0.0..=MAX_EXEC_SECONDS)? * 1000.0) as u64;
-    let shared = served.clone();
     // Looked up in the computer's turn, so that a repeat of a command that still runs waits for its result.
-    on(&served, move |episode| {
-        let request_id = request_id.map(|id| (episode.desktop.boots, id));
-        if let Some((_, result)) = shared.executed.lock().iter().find(|(id, _)| Some(id) == request_id.as_ref()) {
+    on(&served, move |episode, run| {
+        if let Some((_, result)) = run.progress.lock().executed.iter().find(|(id, _)| Some(id) == request_id.as_ref()) {
             return Ok(result.clone());
         }
         let result = episode.desktop.exec(Exec { argv, cwd, env: env.unwrap_or_default(), timeout_ms })?;
         if let Some(id) = request_id {
-            let mut executed = shared.executed.lock();
+            let executed = &mut run.progress.lock().executed;
             executed.push_front((id, result.clone()));
             executed.truncate(REMEMBERED_COMMANDS);
         }
@@ -123,30 +122,29 @@ pub async fn grade(served: Shared, body: Bytes) -> Answer<Value> {
     }
     let asked: Asked = parse_body(&body)?;
     let quiet = asked.settle_ms.map(|ms| within("settle_ms", ms, 0..=MAX_WAIT_MS)).transpose()?;
-    let quiet = quiet.map_or(settle::QUIET, |ms| Duration::from_millis(ms.into()));
-    on(&served, move |episode| {
+    let quiet = quiet.map(|ms| Duration::from_millis(ms.into()));
+    on(&served, move |episode, run| {
         let task = match asked.task_json {
             Some(sent) => {
                 let quoted = serde_json::from_str::<String>(sent.get());
                 parse_task(quoted.as_deref().unwrap_or(sent.get()).as_bytes(), "that was sent")?
             }
-            None => episode.spec.source.task(asked.task.as_deref())?.clone(),
+            None => {
+                let own = run.task.as_ref().filter(|own| asked.task.as_ref().is_none_or(|name| *name == own.0));
+                run.source.task(own.map(|own| &own.1).or(asked.task.as_ref()).map(String::as_str))?.clone()
+            }
         };
-        deskcap_computer::json(&episode.grade(&task, quiet)?)
+        deskcap_computer::json(&super::stepping::grade(episode, run, &task, quiet)?)
     })
     .await
 }
 
-pub async fn reset(served: Shared, body: Bytes) -> Answer<Readiness> {
-    #[derive(Deserialize)]
-    #[serde(deny_unknown_fields)]
-    struct Asked {
-        launch: Option<bool>,
-    }
-    let launch = parse_body::<Asked>(&body)?.launch.unwrap_or(true);
-    on(&served, move |episode| episode.reset(launch).map(|()| episode.readiness.clone())).await
+/// An agent that has been stopped may have left calls waiting.
+pub async fn ending(served: Shared) -> Answer<deskcap_exporters::Ending> {
+    served.cancel_calls();
+    on(&served, |episode, _| episode.ending()).await
 }
 
 pub async fn launch(served: Shared) -> Answer<Readiness> {
-    on(&served, |episode| episode.launch().map(|()| episode.readiness.clone())).await
+    on(&served, |episode, _| episode.launch().map(|()| episode.readiness.clone())).await
 }

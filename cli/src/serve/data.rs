@@ -1,6 +1,6 @@
 //! agentenv's data plane: `data/get`, `data/add` and `data/reset`, over JSON-RPC.
 
-use super::Shared;
+use super::{Shared, Wish};
 use axum::Json;
 use axum::body::Bytes;
 use axum::response::{IntoResponse, Response};
@@ -74,16 +74,13 @@ pub async fn call(served: Shared, body: Bytes) -> Response {
         Ok(request) => request,
         Err(error) => return failure(&Value::Null, PARSE_ERROR, &error.to_string(), Value::Null),
     };
-    let (id, method, computer) =
-        (&request["id"], request["method"].as_str().unwrap_or_default(), &served.agent.computer);
+    let (id, method) = (&request["id"], request["method"].as_str().unwrap_or_default());
     let done = match method {
-        "data/get" => computer.with(Call::default(), |episode| get(episode)).await,
-        "data/reset" => {
-            computer.with(Call::default(), |episode| episode.reset(true)).await.map(|()| Outcome::default())
-        }
+        "data/get" => served.with(Call::default(), |episode, _| get(episode)).await,
+        "data/reset" => served.0.clone().reset(Wish::default()).await.map(|_| Outcome::default()),
         "data/add" => match files_to_add(&request["params"]) {
             Some(files) => {
-                computer.with(Call::default(), |episode| episode.add(files)).await.map(|()| Outcome::default())
+                served.with(Call::default(), |episode, _| episode.add(files)).await.map(|()| Outcome::default())
             }
             None => {
                 let message = format!(

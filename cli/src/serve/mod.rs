@@ -1,60 +1,59 @@
-//! One computer over HTTP, as an agentenv driver, with routes to grade and to reset it.
+//! Computers over HTTP: one alone as an agentenv driver, or a pool of them. Each episode has the same routes.
 
 mod card;
 mod control;
 mod data;
+mod hosted;
+mod pool;
+mod spares;
+mod stepping;
+mod trajectory;
 
-use crate::mcp::AgentTools;
+pub use hosted::{Hosted, Venue, Wish};
+pub use pool::Pool;
+pub use spares::Spares;
+pub use trajectory::TRAJECTORY_FILE;
+
+use crate::mcp::{AgentTools, Results};
 use crate::web::{Refusal, no_such_method, with_tokens};
 use axum::Router;
 use axum::http::{StatusCode, Uri};
 use axum::routing::{get, post};
-use deskcap_computer::wire::Executed;
-use deskcap_computer::{Computer, Readiness, Source};
 use deskcap_core::error::{Code, Error};
-use parking_lot::Mutex;
 use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
 use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
-use std::collections::VecDeque;
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
 
-/// Who may call what. A route whose token is `None` is open.
+/// Who may call what. Routes with no token are open.
+#[derive(Clone)]
 pub struct Access {
-    pub token: Option<String>,
+    pub tokens: Vec<String>,
     pub agent_token: Option<String>,
-    pub allows_exec: bool,
 }
 
-struct Served {
-    agent: AgentTools,
-    source: Source,
-    allows_exec: bool,
-    /// The latest commands, by the desktop that they ran on and their request's id.
-    executed: Mutex<VecDeque<((u64, String), Executed)>>,
-    /// As it was last seen.
-    readiness: Mutex<Readiness>,
-    is_looking: AtomicBool,
+type Shared = axum::extract::State<Arc<Hosted>>;
+
+fn guarded(router: Router, tokens: Vec<String>) -> Router {
+    if tokens.is_empty() { router } else { with_tokens(router, tokens) }
 }
 
-type Shared = axum::extract::State<Arc<Served>>;
-
-pub fn router(computer: Computer, source: Source, readiness: Readiness, access: Access) -> Router {
-    let agent = AgentTools { computer, spaces: Arc::default() };
-    let served = Arc::new(Served {
-        agent: agent.clone(),
-        source,
-        allows_exec: access.allows_exec,
-        executed: Mutex::default(),
-        readiness: Mutex::new(readiness),
-        is_looking: AtomicBool::new(false),
-    });
-
-    // Without sessions nothing expires under an agent that thinks for long. The server checks Host for all routes.
-    let config = StreamableHttpServerConfig::default().with_legacy_session_mode(false).with_json_response(true);
-    let sessions = Arc::new(NeverSessionManager::default());
-    let mcp = StreamableHttpService::new(move || Ok(agent.clone()), sessions, config.disable_allowed_hosts());
-    let agent = Router::new().route_service("/mcp", mcp);
+pub fn router(hosted: Arc<Hosted>, access: Access) -> Router {
+    let mcp = |results| {
+        // Without sessions nothing expires under an agent that thinks for long. The server checks Host for all routes.
+        let config = StreamableHttpServerConfig::default().with_legacy_session_mode(false).with_json_response(true);
+        let (hosted, sessions) = (hosted.clone(), Arc::new(NeverSessionManager::default()));
+        StreamableHttpService::new(
+            move || Ok(AgentTools(hosted.clone(), results)),
+            sessions,
+            config.disable_allowed_hosts(),
+        )
+    };
+    // An ending tells nothing that the agent cannot see, and Harbor's collector has no other token.
+    let agent = Router::new()
+        .route("/ending", post(control::ending))
+        .with_state(hosted.clone())
+        .route_service("/mcp", mcp(Results::Structured))
+        .route_service("/mcp/plain", mcp(Results::Plain));
     let control = Router::new()
         .route("/.well-known/agent-env.json", get(card::card))
         .route(card::DATA, post(data::call))
@@ -63,19 +62,20 @@ pub fn router(computer: Computer, source: Source, readiness: Readiness, access: 
         .route(card::SPACES, get(control::spaces).post(control::set_spaces))
         .route(card::EXEC, post(control::exec))
         .route(card::GRADE, post(control::grade))
-        .route("/reset", post(control::reset))
+        .route("/reset", post(stepping::reset))
+        .route("/step", post(stepping::step))
         .route("/launch", post(control::launch))
         .method_not_allowed_fallback(no_such_method)
-        .with_state(served.clone());
-    let guarded = |router, own: &Option<String>| match own {
-        Some(own) => with_tokens(router, [own].into_iter().chain(&access.token).cloned().collect()),
-        None => router,
-    };
+        .with_state(hosted.clone());
     let open = Router::new()
         .route("/health", get(control::health))
         .method_not_allowed_fallback(no_such_method)
-        .with_state(served);
-    guarded(agent, &access.agent_token).merge(guarded(control, &access.token)).merge(open).fallback(no_such_route)
+        .with_state(hosted);
+    let agents = access.agent_token.map(|own| [own].into_iter().chain(access.tokens.clone()).collect());
+    guarded(agent, agents.unwrap_or_default())
+        .merge(guarded(control, access.tokens))
+        .merge(open)
+        .fallback(no_such_route)
 }
 
 async fn no_such_route(uri: Uri) -> (StatusCode, Refusal) {

@@ -49,7 +49,10 @@ pub async fn mark_seed(studio: &mut Studio) -> Result<()> {
         author.gestures().finish()?;
         author.episode.quit()?;
         let seed = read_home(author, author.episode.desktop.list(&[String::new()])?);
-        let visible = seed.iter().map(|(path, _)| path).filter(|path| !path.starts_with('.'));
+        let visible = seed
+            .iter()
+            .map(|(path, _)| path)
+            .filter(|path| !path.starts_with('.') && !deskcap_core::service::is_own(path));
         let tops: BTreeSet<&str> = visible.filter_map(|path| path.split('/').next()).chain([DOCUMENTS]).collect();
         state_paths.extend(tops.into_iter().map(str::to_owned));
         author.episode.spec.source = source;

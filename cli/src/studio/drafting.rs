@@ -116,7 +116,7 @@ pub async fn draft_anew(studio: &mut Studio, authored: Authored) -> Result<()> {
             guards: true,
             pinned: &pinned,
             freed: &freed,
-            commands: None,
+            ..Wording::default()
         };
         let draft = calibrate(&folder, options, wording, &spec, &mut calibration, &call)?;
         if draft.task.is_none() {

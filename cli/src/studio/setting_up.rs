@@ -30,7 +30,7 @@ fn run(author: &Author, words: &[&str]) -> Result<()> {
 pub async fn set_up(studio: &mut Studio, files: Home, call: Call) -> Result<()> {
     let mut spec = spec_with_file(studio);
     if let Source::Application(request) = &mut spec.source {
-        request.files = files;
+        request.files = if files.is_empty() { std::mem::take(&mut request.files) } else { files };
     }
     studio.computer = Some(Computer::start(spec, call).await?);
     watch(studio).await?;

@@ -59,7 +59,7 @@ impl Author {
         let withheld: Vec<String> = rehearsal.withheld.iter().map(|own| own.0.clone()).collect();
         self.gestures().finish()?;
         self.episode.settle(roots.clone(), settle::QUIET)?;
-        let mut saved = Saved::below(&self.episode.desktop, &roots)?;
+        let mut saved = Saved::below(&self.episode.desktop, &roots)?.with_episode(&self.episode.desktop, true)?;
         saved.files.retain(|path, _| !withheld.contains(path));
         saved.write(&folder.join(ATTEMPT_HOME))?;
         self.sink().keep_mark(END)?;

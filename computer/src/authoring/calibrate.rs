@@ -6,11 +6,13 @@ use crate::{Call, Episode, Request, Source, Spec, settle};
 use deskcap_core::capture::Limitation;
 use deskcap_core::demonstration::Demonstration;
 use deskcap_core::draft::{Draft, Settler};
+use deskcap_core::episode::{self, FINISH_FILE};
 use deskcap_core::error::{Code, Error, Result};
 use deskcap_core::roles::{Role, TRASH};
-use deskcap_core::task::Verdict;
+use deskcap_core::task::{Task, Verdict};
 use deskcap_exporters::{Options, Rehearsal, Wording, draft, draft_with};
 use deskcap_readers::capture_folder::CaptureFolder;
+use deskcap_readers::overlaid::Overlaid;
 use deskcap_readers::recording::Recording;
 use std::path::Path;
 use std::sync::Arc;
@@ -45,8 +47,10 @@ pub fn calibrate(
             None => rehearse(&capture, &rehearsal, recording, spec, call)?.into(),
         };
         let again = &*known.0.insert((replayed, again)).1;
+        let changed = task.right_finish().map(|own| (FINISH_FILE.to_owned(), Some(episode::bytes(&own))));
+        let finished = Overlaid { base: again, changed: changed.into_iter().collect() };
         match draft_with(&capture, options, wording, Some(again)) {
-            Ok(second) if task.grade(again).result == Verdict::Passed => return Ok(second),
+            Ok(second) if task.grade(&finished).result == Verdict::Passed => return Ok(second),
             Ok(second) if keeps_edit(&plain, &second, &recording.demonstration) => return Ok(second),
             Err(error) if error.code != Code::TaskNotValid => return Err(error),
             _ => {}
@@ -84,6 +88,7 @@ fn rehearse(
         desktop_entry: entry.unwrap_or(own.desktop_entry),
         window_class: Some(rehearsal.launch.window.class.clone()),
         files: Vec::new(),
+        services: capture.record.services.clone(),
         for_capture: true,
         ..own
     };
@@ -94,7 +99,7 @@ fn rehearse(
     replay::Player::new(recording).play(&mut episode)?;
     let roots = [&rehearsal.owned[..], &[TRASH.to_owned()]].concat();
     episode.settle(roots.clone(), settle::QUIET)?;
-    Saved::below(&episode.desktop, &roots)
+    Saved::below(&episode.desktop, &roots)?.with_episode(&episode.desktop, true)
 }
 
 /// A replay that went wrong would pass the edit itself off as noise, and the task would no longer ask for it.
@@ -111,6 +116,7 @@ fn keeps_edit(plain: &Draft, second: &Draft, shown: &Demonstration) -> bool {
     // The same steps are no evidence that another way is right.
     let by_evidence = |draft: &Draft| draft.choices.iter().filter(|own| own.settled_by == Settler::Evidence).count();
     second.task.is_some()
+        && plain.task.as_ref().map(Task::reads_live_state) == second.task.as_ref().map(Task::reads_live_state)
         && second.has_alternatives <= plain.has_alternatives
         && edited_documents(plain).eq(edited_documents(second))
         && by_evidence(second) <= by_evidence(plain)

@@ -11,6 +11,7 @@ use crate::{Call, Source};
 use deskcap_core::draft::Draft;
 use deskcap_core::error::{Code, Error, OrLog, Result};
 use deskcap_core::paths::{from_text, is_hidden, to_text};
+use deskcap_core::service;
 use deskcap_core::task::Task;
 use deskcap_exporters::manifest::Standing;
 use deskcap_exporters::{Attempt, Options, Withholding, Wording};
@@ -117,7 +118,9 @@ impl Author {
         }
         let (desktop_entry, arguments) = (request.desktop_entry.clone(), request.arguments.clone());
         // A document that the application is not opened on would otherwise be left out of the seed.
-        let is_further = |path: &&String| !is_hidden(path) && !arguments.iter().any(|word| word.ends_with(*path));
+        let is_further = |path: &&String| {
+            !is_hidden(path) && !service::is_own(path) && !arguments.iter().any(|word| word.ends_with(*path))
+        };
         state_paths.extend(request.files.iter().map(|file| &file.0).filter(is_further).cloned());
         let package_file =
             request.install.as_ref().filter(|_| self.episode.desktop.is_container()).and_then(|own| own.package_file());
@@ -128,9 +131,11 @@ impl Author {
         };
         super::make_private_folder(&folder)?;
         self.episode.quit()?;
+        self.episode.desktop.finish = None;
         // A file that cannot be read is no reason not to capture. It only stands in the way of a redo.
         let beginning =
             Saved::below(&self.episode.desktop, &[String::new()]).ok().map(|home| (home, state_paths.clone()));
+        self.episode.furnish(self.episode.spec.source.furnishing())?;
         let stamps = self.stamps()?;
         self.episode
             .desktop

@@ -55,6 +55,8 @@ pub enum Gesture {
     Key {
         keys: Vec<String>,
     },
+    /// The answer, or that the task cannot be done.
+    Finish(deskcap_core::episode::Finish),
 }
 
 /// What a person has begun and not finished.
@@ -147,6 +149,7 @@ impl Gestures<'_> {
                 let ([x, y], amount) = (on_screen(at), amount.clamp(1, MAX_SCROLL_AMOUNT));
                 self.perform(Action::Scroll { direction, x, y, amount, modifiers: chord(&modifiers)? })
             }
+            Gesture::Finish(finish) => self.perform(Action::Finish(finish)),
             Gesture::Key { keys } if keys.is_empty() => Ok(()),
             Gesture::Key { keys } => self.perform(Action::Key { keys: chord(&keys)?, repeat: 1 }),
             Gesture::Text { mut text } => {

@@ -1,6 +1,7 @@
 //! Making a task on a computer: capture, draft, export, replay, witness and proof. A step that is asked for again,
 //! because its answer was lost, repeats that answer.
 
+mod answer;
 mod attempt;
 mod calibrate;
 mod capture;
@@ -13,6 +14,7 @@ mod saved;
 mod video;
 mod witness;
 
+pub use answer::Answer;
 pub use attempt::Mending;
 pub use calibrate::{Calibration, calibrate};
 pub use capture::{Marked, Stopped};

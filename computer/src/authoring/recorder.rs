@@ -134,8 +134,10 @@ impl Recorded<'_> {
 
     pub fn keep_mark(&mut self, name: &str) -> Result<()> {
         let screen = self.recorded_screen()?;
+        // Without it, a draft only has less to offer.
+        let live = self.is_recording().then(|| self.desktop.live().ok()).flatten();
         self.revise_demonstration(|Demonstration { steps, marks, .. }| {
-            marks.push(Mark { name: name.into(), steps_before: steps.len(), screen });
+            marks.push(Mark { name: name.into(), steps_before: steps.len(), screen, live });
         })
     }
 }

@@ -2,6 +2,7 @@
 
 use crate::wire::Exec;
 use crate::{Bundle, Desktop, Episode};
+use deskcap_core::episode::{self, FINISH_FILE, LIVE_FILE};
 use deskcap_core::error::{Code, Error, Result};
 use deskcap_core::files::{Files, folders_above};
 use deskcap_core::paths::{self, from_text, to_text};
@@ -25,7 +26,8 @@ pub(crate) fn save(episode: &Episode, paths: Vec<String>, task: &Task) -> Result
     let folders =
         task.checks.iter().filter(|check| matches!(check.target, Target::Folder(_))).map(|check| check.target.root());
     let folders = folders.filter(|folder| !folder.is_empty() && episode.desktop.has_folder(folder) == Ok(true));
-    Saved::read(&episode.desktop, paths, folders.map(str::to_owned).collect())
+    Saved::read(&episode.desktop, paths, folders.map(str::to_owned).collect())?
+        .with_episode(&episode.desktop, task.reads_live_state())
 }
 
 impl Saved {
@@ -40,6 +42,16 @@ impl Saved {
             Ok(files.bytes(&path).map_err(unread)?.map(|bytes| (path, bytes)))
         };
         Ok(Self { files: paths.into_iter().map(read).filter_map(Result::transpose).collect::<Result<_>>()?, folders })
+    }
+
+    /// With how the desktop's episode has finished, and perhaps with what is on its screen.
+    pub(crate) fn with_episode(mut self, desktop: &Desktop, with_live: bool) -> Result<Self> {
+        self.files.retain(|path, _| !episode::is_own(path));
+        self.files.extend(desktop.finish.as_ref().map(|own| (FINISH_FILE.to_owned(), episode::bytes(own))));
+        self.files.extend(
+            with_live.then(|| desktop.live()).transpose()?.map(|own| (LIVE_FILE.to_owned(), episode::bytes(&own))),
+        );
+        Ok(self)
     }
 
     /// The files and the empty folders at or below `roots`. The empty path is the home.
@@ -78,7 +90,11 @@ impl Saved {
             let staged = tempfile::tempdir_in(folder.parent().unwrap_or(folder))?;
             // The names come from inside the computer.
             let place = |path: &String| paths::is_plain_relative(path).then(|| staged.path().join(from_text(path)));
-            self.folders().iter().filter_map(place).try_for_each(std::fs::create_dir_all)?;
+            self.folders()
+                .into_iter()
+                .chain(folders_above(self.files.keys()))
+                .filter_map(|own| place(&own))
+                .try_for_each(std::fs::create_dir_all)?;
             let mut files = self.files.iter().filter_map(|(path, bytes)| Some((place(path)?, bytes)));
             files.try_for_each(|(path, bytes)| std::fs::write(path, bytes))?;
             std::fs::rename(staged.keep(), folder)
@@ -89,11 +105,11 @@ impl Saved {
 
 impl Files for Saved {
     fn paths(&self) -> Vec<String> {
-        self.files.keys().cloned().collect()
+        self.files.keys().filter(|path| !episode::is_own(path)).cloned().collect()
     }
 
     fn folders(&self) -> BTreeSet<String> {
-        folders_above(self.files.keys()).into_iter().chain(self.folders.iter().cloned()).collect()
+        folders_above(&self.paths()).into_iter().chain(self.folders.iter().cloned()).collect()
     }
 
     fn exists(&self, path: &str) -> Result<bool, ViewError> {

@@ -9,7 +9,7 @@ use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command};
 
-const SCRATCH: [&str; 4] = [HOME, "/tmp", "/var/tmp", "/dev/shm"];
+const SCRATCH: [&str; 5] = [HOME, "/@services", "/tmp", "/var/tmp", "/dev/shm"];
 
 pub struct Here {
     /// What the scratch folders held before the first start, which a reset leaves.

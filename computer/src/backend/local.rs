@@ -1,9 +1,11 @@
 //! A bubblewrap sandbox around the host's own programs. Its home and `/tmp` are memory, so it leaves nothing on disk.
 
-use super::{Backend, NOBODY, RESIDENT, spawn_piped};
-use crate::{Call, HOME};
+use super::{Backend, NOBODY, RESIDENT, host_system, spawn_piped};
+use crate::{Call, HOME, Spec};
 use command_fds::{CommandFdExt, FdMapping};
 use deskcap_core::error::{Code, Error, Result};
+use deskcap_core::{paths, service};
+use deskcap_exporters::image::system_files;
 use std::ffi::OsString;
 use std::fs::File;
 use std::io::{self, Seek, Write};
@@ -60,10 +62,15 @@ pub fn sees(path: &str) -> bool {
     SYSTEM.iter().any(|folder| Path::new(path).starts_with(folder))
 }
 
+#[derive(Clone)]
 pub struct Local {
     /// A folder that must stay out of sight even if it lies in a system folder.
-    pub secret: Option<PathBuf>,
-    pub sees_packages: bool,
+    secret: Option<PathBuf>,
+    sees_packages: bool,
+    has_services: bool,
+    /// The names of the applications.
+    declared: Vec<String>,
+    disk_mb: u64,
 }
 
 /// bubblewrap's arguments, and the descriptors that they name.
@@ -92,6 +99,27 @@ impl Sandbox {
         Ok(())
     }
 
+    /// Adds files to the read-only system. The nearest folder that the host has is made anew, with all that it held.
+    fn system_files(&mut self, files: &[(&str, &str)]) -> io::Result<()> {
+        let holder =
+            |path: &str| Path::new(path).ancestors().skip(1).find(|folder| folder.is_dir()).map(paths::to_text);
+        let mut holders: Vec<String> = files.iter().filter_map(|own| holder(own.0)).collect();
+        holders.sort();
+        holders.dedup();
+        for folder in &holders {
+            self.add(["--tmpfs", folder]);
+            for path in std::fs::read_dir(folder)?.flatten().map(|entry| entry.path()) {
+                match std::fs::read_link(&path) {
+                    Ok(target) => self.add(["--symlink".as_ref(), target.as_os_str(), path.as_os_str()]),
+                    Err(_) => self.add(["--ro-bind-try".as_ref(), path.as_os_str(), path.as_os_str()]),
+                }
+            }
+        }
+        files.iter().try_for_each(|(path, content)| self.file(path, content))?;
+        holders.iter().for_each(|folder| self.add(["--remount-ro", folder]));
+        Ok(())
+    }
+
     /// The path by which the sandbox runs this very binary, without being able to change it.
     fn own_program(&mut self, is_root: bool) -> io::Result<String> {
         let (file, path) = (File::open("/proc/self/exe")?, std::env::current_exe()?);
@@ -110,6 +138,17 @@ impl Sandbox {
 }
 
 impl Local {
+    pub fn of(spec: &Spec) -> Self {
+        let furnishing = spec.source.furnishing();
+        Self {
+            secret: spec.source.bundle().map(|bundle| bundle.folder.clone()),
+            sees_packages: spec.source.is_for_capture(),
+            has_services: !furnishing.services.is_empty(),
+            declared: host_system::declared_names(&furnishing),
+            disk_mb: spec.limits.disk_mb,
+        }
+    }
+
     fn sandbox(&self, is_root: bool) -> io::Result<Sandbox> {
         let mut sandbox = Sandbox::default();
         sandbox.add("--unshare-all --unshare-user --uid 1000 --gid 1000 --hostname localhost".split(' '));
@@ -123,6 +162,10 @@ impl Local {
                 }
                 _ => sandbox.add(["--ro-bind-try", folder, folder]),
             }
+        }
+        sandbox.system_files(&system_files(&self.declared))?;
+        for program in host_system::undeclared_terminals(&self.declared).iter().filter(|own| sees(own)) {
+            sandbox.add(["--ro-bind", "/dev/null", program]);
         }
         let home = std::env::var_os("HOME").and_then(|home| Path::new(&home).canonicalize().ok());
         let apt = (!self.sees_packages).then(|| PathBuf::from(APT_SETTINGS));
@@ -139,7 +182,13 @@ impl Local {
             }
         }
         sandbox.file("/var/lib/dbus/machine-id", MACHINE_ID)?;
-        sandbox.add(["--tmpfs", HOME, "--perms", "1777", "--tmpfs", "/tmp", "--symlink", "/tmp", "/var/tmp"]);
+        let (services, size) = (format!("/{}", service::FOLDER), self.disk_mb.saturating_mul(1 << 20).to_string());
+        let writable = [(HOME, "0755"), ("/tmp", "1777"), ("/dev/shm", "1777")];
+        for (folder, mode) in writable.into_iter().chain(self.has_services.then_some((&*services, "0755"))) {
+            sandbox.add(["--size", &size].into_iter().filter(|_| host_system::can_size_folders()));
+            sandbox.add(["--perms", mode, "--tmpfs", folder]);
+        }
+        sandbox.add(["--symlink", "/tmp", "/var/tmp"]);
         let program = sandbox.own_program(is_root)?;
         sandbox.add(["--remount-ro", "/", "--", &program, RESIDENT]);
         Ok(sandbox)
@@ -172,7 +221,11 @@ impl Backend for Local {
     }
 
     fn for_reader(&self) -> Box<dyn Backend> {
-        Box::new(Self { secret: self.secret.clone(), sees_packages: false })
+        Box::new(Self { sees_packages: false, ..self.clone() })
+    }
+
+    fn counts_processes_apart(&self) -> bool {
+        host_system::counts_processes_apart()
     }
 
     fn can_overlap(&self) -> bool {

@@ -2,14 +2,17 @@
 
 mod docker;
 mod here;
+mod host_system;
 mod local;
 mod unsandboxed;
 
+use crate::wire::{Declared, Furnishing, Launch};
 use crate::{Call, Choice, Source, Spec};
 use deskcap_actors::capture::{Target, find};
 use deskcap_core::capture::entry;
 use deskcap_core::error::Result;
 use deskcap_core::paths::{self, from_text};
+use deskcap_exporters::image::PANEL;
 use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
@@ -39,6 +42,11 @@ pub trait Backend: Send + Sync {
     /// A backend with the same programs, for one run of a command reader.
     fn for_reader(&self) -> Box<dyn Backend>;
 
+    /// Whether a limit that the resident sets on its user's processes would count this computer's alone.
+    fn counts_processes_apart(&self) -> bool {
+        false
+    }
+
     /// Whether a computer may start while the one before it is still ending.
     fn can_overlap(&self) -> bool {
         false
@@ -49,17 +57,36 @@ pub trait Backend: Send + Sync {
 }
 
 pub(crate) fn choose(spec: &Spec, call: &Call) -> Result<Box<dyn Backend>> {
-    let secret = Source::bundle(&spec.source).map(|bundle| bundle.folder.clone());
     Ok(match spec.backend {
         Choice::Docker => Box::new(docker::Docker::prepare(spec, call)?),
         Choice::Auto if must_be_installed(&spec.source) => Box::new(docker::Docker::prepare(spec, call)?),
-        Choice::Auto | Choice::Local => Box::new(local::Local { secret, sees_packages: spec.source.is_for_capture() }),
+        Choice::Auto | Choice::Local => Box::new(local::Local::of(spec)),
         Choice::Here => Box::new(here::Here::claim()?),
     })
 }
 
+/// The limits that this choice of backend cannot keep on this host, in sentences.
+pub fn unenforced_limits(choice: Choice) -> Vec<&'static str> {
+    let (is_local, is_container) = (matches!(choice, Choice::Auto | Choice::Local), choice != Choice::Local);
+    [
+        (is_container, "A container has no limit on its disk."),
+        (choice == Choice::Here, "The container that deskcap runs in must limit its own processes."),
+        (
+            is_local && !host_system::can_size_folders(),
+            "The sandbox has no limit on its disk, as bubblewrap is older than 0.7.",
+        ),
+        (
+            is_local && !host_system::counts_processes_apart(),
+            "The sandbox has no limit on its processes, as Linux is older than 5.14.",
+        ),
+    ]
+    .into_iter()
+    .filter_map(|(holds, sentence)| holds.then_some(sentence))
+    .collect()
+}
+
 pub(crate) fn sandbox() -> Box<dyn Backend> {
-    Box::new(local::Local { secret: None, sees_packages: false })
+    Box::new(local::Local::of(&Spec::of(Source::Empty)))
 }
 
 pub(crate) fn unsandboxed() -> Box<dyn Backend> {
@@ -68,21 +95,26 @@ pub(crate) fn unsandboxed() -> Box<dyn Backend> {
 
 /// Whether the host lacks the application, and the source says how to install it. A sandbox sees only the system's.
 fn must_be_installed(source: &Source) -> bool {
-    match source {
-        Source::Empty => false,
-        Source::Application(request) => {
-            let found = find(&Target::DesktopEntry(request.desktop_entry.clone()), &[], "/", "/").ok();
-            let entry = found.and_then(|(application, _)| application.desktop_entry);
-            request.install.is_some() && !entry.is_some_and(|entry| local::sees(&entry.path))
-        }
-        Source::Bundle(bundle) => {
-            let command = &bundle.manifest.launch.command;
-            let Some(program) = command.get(entry::program_index(command)) else { return false };
+    // One that is in the seed comes with it.
+    let lacks_program = |command: &[String]| {
+        command.get(entry::program_index(command)).is_some_and(|program| {
             let exists = |folder| Path::new(folder).join(from_text(program)).is_file();
-            // One that is in the seed comes with it.
-            !paths::is_within(program, crate::HOME) && !crate::PATH.split(':').any(exists)
+            let is_seeded = paths::is_within(program, crate::HOME) || program.starts_with("./");
+            !is_seeded && !crate::PATH.split(':').any(exists)
+        })
+    };
+    let lacks = |own: &Declared| match &own.launch {
+        Launch::Command { command, .. } => lacks_program(command),
+        Launch::DesktopEntry { id, .. } => {
+            let found = find(&Target::DesktopEntry(id.clone()), &[], "/", "/").ok();
+            !found.and_then(|(application, _)| application.desktop_entry).is_some_and(|entry| local::sees(&entry.path))
         }
-    }
+    };
+    let Furnishing { applications, services } = source.furnishing();
+    let lacks_panel = applications.len() > 1 && lacks_program(&[PANEL.to_owned()]);
+    let can_install = !matches!(source, Source::Application(request) if request.install.is_none());
+    can_install
+        && (lacks_panel || applications.iter().any(lacks) || services.iter().any(|own| lacks_program(&own.command)))
 }
 
 /// In a group of its own, so that Ctrl-C reaches deskcap alone, which then closes the computer in good order.

@@ -2,6 +2,7 @@
 
 use super::{Desktop, LONG_TIMEOUT};
 use crate::wire::{Blobs, Request};
+use deskcap_core::episode::{self, FINISH_FILE, LIVE_FILE};
 use deskcap_core::error::Result;
 use deskcap_core::files::Files;
 use deskcap_core::reader::ViewError;
@@ -61,7 +62,13 @@ impl Files for Desktop {
     }
 
     fn bytes(&self, path: &str) -> Result<Option<Vec<u8>>, ViewError> {
-        Ok(self.ask_home::<()>(Request::Read(path.into()))?.1.pop())
+        match path {
+            FINISH_FILE => Ok(self.finish.as_ref().map(episode::bytes)),
+            LIVE_FILE => {
+                self.live().map(|live| Some(episode::bytes(&live))).map_err(|error| ViewError::Fault(error.message))
+            }
+            _ => Ok(self.ask_home::<()>(Request::Read(path.into()))?.1.pop()),
+        }
     }
 
     fn read_views(&self, path: &str, formats: Formats<'_>, views: &Views) -> Option<Reading> {

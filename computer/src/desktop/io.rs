@@ -3,7 +3,8 @@
 use super::{Desktop, TIMEOUT};
 use crate::wire::{Area, Node, Pointing, Request, Scene, Stillness, Tree, Watch};
 use deskcap_core::demonstration::{Action, Control, Target, contains};
-use deskcap_core::error::{Error, Result};
+use deskcap_core::episode::Live;
+use deskcap_core::error::{Code, Error, Result};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -32,6 +33,19 @@ impl Desktop {
     pub fn await_still(&self, quiet: Duration, limit: Duration) -> Result<Stillness> {
         let (quiet_ms, timeout_ms) = (quiet.as_millis() as u64, limit.as_millis() as u64);
         self.ask(Request::AwaitStill { quiet_ms, timeout_ms }, limit + TIMEOUT)
+    }
+
+    /// Returns as soon as the screen shows all that the input so far led to.
+    pub fn await_settled(&self) -> Result<()> {
+        self.ask(Request::AwaitSettled, TIMEOUT)
+    }
+
+    pub(crate) fn cursor(&self) -> Result<[u16; 2]> {
+        self.ask(Request::Cursor, TIMEOUT)
+    }
+
+    pub fn live(&self) -> Result<Live> {
+        self.ask(Request::Live, TIMEOUT * 3)
     }
 
     /// The screen now, as a PNG. An unchanged screen gives the same allocation.
@@ -81,9 +95,22 @@ impl Desktop {
     }
 
     pub(crate) fn act(&mut self, action: Action) -> Result<()> {
+        if self.finish.is_some() {
+            return Err(Error::new(
+                Code::OutOfOrder,
+                "the episode has finished, so nothing was sent",
+                "Do nothing more, or reset.",
+            ));
+        }
         let own_time = match &action {
+            Action::Finish(finish) => {
+                self.finish = Some(finish.clone());
+                return Ok(());
+            }
             Action::Type { text } => TIME_PER_CHARACTER * text.chars().count() as u32 + TIMEOUT,
-            Action::Drag { duration_ms, .. } => Duration::from_millis((*duration_ms).into()),
+            Action::Drag { duration_ms, .. } | Action::HoldKey { duration_ms, .. } => {
+                Duration::from_millis((*duration_ms).into())
+            }
             Action::Key { repeat, .. } => Duration::from_millis(500) * u32::from(*repeat),
             _ => Duration::ZERO,
         };

@@ -6,9 +6,10 @@ mod link;
 
 pub(crate) use link::Link;
 
-use crate::Call;
 use crate::backend::Backend;
-use crate::wire::{Blobs, Display, Exec, Executed, Request, Watch};
+use crate::wire::{Blobs, Boot, Display, Exec, Executed, Request, Watch};
+use crate::{Call, Limits};
+use deskcap_core::episode::Finish;
 use deskcap_core::error::{Code, Error, OrLog, Result};
 use link::SharedViewer;
 use schemars::JsonSchema;
@@ -30,6 +31,8 @@ pub struct Desktop {
     pub boots: u64,
     pub(crate) backend: Box<dyn Backend>,
     pub(crate) last_input: Option<Instant>,
+    /// Once it is set, the desktop takes no more input.
+    pub finish: Option<Finish>,
     link: Option<Link>,
     viewer: SharedViewer,
     watch: Option<Watch>,
@@ -47,8 +50,8 @@ pub struct Container {
 impl Desktop {
     /// It does not run until [`Self::boot`].
     pub(crate) fn new(backend: Box<dyn Backend>, display: Display, call: Call) -> Self {
-        let (last_input, link, viewer, watch, screen) = Default::default();
-        Self { display, call, boots: 0, backend, last_input, link, viewer, watch, screen }
+        let (last_input, finish, link, viewer, watch, screen) = Default::default();
+        Self { display, call, boots: 0, backend, last_input, finish, link, viewer, watch, screen }
     }
 
     pub fn backend(&self) -> &'static str {
@@ -70,15 +73,17 @@ impl Desktop {
 
     /// Ends all that runs, and starts afresh with an empty home. Nothing can carry over: no file, setting, process, key
     /// or clipboard.
-    pub(crate) fn boot(&mut self) -> Result<()> {
+    pub(crate) fn boot(&mut self, limits: Limits, is_confined: bool) -> Result<()> {
         let mut ending = self.link.take_if(|_| self.backend.can_overlap());
         ending.iter_mut().for_each(Link::hang_up);
         self.shut_down()?;
-        (self.boots, self.last_input) = (self.boots + 1, None);
+        (self.boots, self.last_input, self.finish) = (self.boots + 1, None, None);
         tracing::debug!(backend = self.backend(), boots = self.boots, "starting a desktop");
         self.link = Some(Link::new(self.backend.start(&self.call)?, self.viewer.clone())?);
         self.call.report("starting the desktop");
-        self.ask::<()>(Request::Boot(self.display), LONG_TIMEOUT).map_err(|error| {
+        let processes = self.backend.counts_processes_apart().then_some(limits.processes);
+        let boot = Boot { display: self.display, is_confined, memory_mb: limits.memory_mb, processes };
+        self.ask::<()>(Request::Boot(boot), LONG_TIMEOUT).map_err(|error| {
             match error.message.strip_prefix("the computer has ended.") {
                 Some(why) => Error::new(error.code, format!("the computer did not start.{why}"), self.backend.advice()),
                 None => error,

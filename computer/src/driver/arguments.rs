@@ -1,6 +1,7 @@
 //! What each tool takes, and its limits. The doc comments are what an agent reads.
 
 use deskcap_core::demonstration::{Button, Direction};
+use deskcap_core::episode::Status;
 use deskcap_core::error::{Code, Error, Result};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -137,6 +138,48 @@ pub struct Key {
 }
 
 #[derive(Deserialize, JsonSchema)]
+pub struct HalfClick {
+    /// Default: where the pointer is.
+    pub x: Option<f64>,
+    pub y: Option<f64>,
+    /// Default: left.
+    #[schemars(extend("type" = "string", "enum" = ["left", "middle", "right"]), with = "Option<String>")]
+    pub button: Option<Button>,
+    #[serde(flatten)]
+    pub aim: Aim,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct HalfKey {
+    pub keys: Vec<String>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct HoldKey {
+    /// One chord. After half a second, its last key repeats 40 times a second.
+    pub keys: Vec<String>,
+    pub duration_ms: u32,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Zoom {
+    /// [x0, y0, x1, y1], end exclusive.
+    pub region: [f64; 4],
+    #[serde(flatten)]
+    pub aim: Aim,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Finishing {
+    /// `infeasible` if the task cannot be done. Default: done.
+    #[schemars(extend("type" = "string", "enum" = ["done", "infeasible"]), with = "Option<String>")]
+    pub status: Option<Status>,
+    /// If the task asks a question: the answer alone, such as 42, with a semicolon between the items of a list.
+    #[schemars(with = "Option<String>")]
+    pub answer: Option<serde_json::Value>,
+}
+
+#[derive(Deserialize, JsonSchema)]
 pub struct Wait {
     /// Default: 1000.
     pub ms: Option<u32>,
@@ -164,6 +207,6 @@ pub struct AccessibilityTree {
 pub struct Then<T> {
     #[serde(flatten)]
     pub own: T,
-    /// Also return a screenshot, taken at once. To see what an action opens, ask wait_stable for it instead.
+    /// Also return a screenshot. After an input, it is taken once the application has nothing left to do.
     pub screenshot: Option<bool>,
 }

@@ -2,11 +2,13 @@
 
 use super::arguments::*;
 use super::{Driver, Object, Tool};
+use crate::desktop::Desktop;
 use crate::keys;
-use crate::wire::Display;
 use deskcap_core::demonstration::Action;
+use deskcap_core::episode::Finish;
 use deskcap_core::error::Result;
 use deskcap_core::text::counted;
+use serde_json::Value;
 
 fn modifiers(names: Option<Vec<String>>) -> Result<Vec<String>> {
     let names = names.unwrap_or_default();
@@ -19,9 +21,24 @@ fn modifiers(names: Option<Vec<String>>) -> Result<Vec<String>> {
     names.iter().map(modifier).collect()
 }
 
+fn chord(keys: &[String]) -> Result<Vec<String>> {
+    within("the number of keys", keys.len(), 1..=MAX_CHORD_KEYS)?;
+    keys::chord(keys)
+}
+
+/// A model may send a number or a list as such.
+fn as_text(answer: &Value) -> String {
+    match answer {
+        Value::String(text) => text.clone(),
+        Value::Array(items) => items.iter().map(as_text).collect::<Vec<_>>().join("; "),
+        other => other.to_string(),
+    }
+}
+
 impl Driver {
     /// An input tool's arguments, checked, and with their points on the screen.
-    pub(super) fn action(&self, display: Display, tool: &Tool, arguments: Object) -> Result<Action> {
+    pub(super) fn action(&self, desktop: &Desktop, tool: &Tool, arguments: Object) -> Result<Action> {
+        let display = desktop.display;
         Ok(match tool.name {
             "click" => {
                 let own: Click = tool.parse::<Then<_>>(arguments)?.own;
@@ -66,11 +83,45 @@ impl Driver {
                 }
                 Action::Type { text }
             }
+            "button_down" | "button_up" => {
+                let own: HalfClick = tool.parse::<Then<_>>(arguments)?.own;
+                let [x, y] = match (own.x, own.y) {
+                    (Some(x), Some(y)) => self.grid(display, &own.aim)?.point([x, y])?,
+                    (None, None) => desktop.cursor()?,
+                    _ => return Err(invalid("a point has two numbers", "Give both x and y, or neither.")),
+                };
+                let button = own.button.unwrap_or_default();
+                if tool.name == "button_down" {
+                    Action::ButtonDown { x, y, button }
+                } else {
+                    Action::ButtonUp { x, y, button }
+                }
+            }
+            "key_down" => Action::KeyDown { keys: chord(&tool.parse::<Then<HalfKey>>(arguments)?.own.keys)? },
+            "key_up" => Action::KeyUp { keys: chord(&tool.parse::<Then<HalfKey>>(arguments)?.own.keys)? },
+            "hold_key" => {
+                let own: HoldKey = tool.parse::<Then<_>>(arguments)?.own;
+                Action::HoldKey {
+                    keys: chord(&own.keys)?,
+                    duration_ms: within("duration_ms", own.duration_ms, 0..=MAX_WAIT_MS)?,
+                }
+            }
+            "finish" => {
+                let own: Finishing = tool.parse(arguments)?;
+                let answer = own.answer.as_ref().map(as_text);
+                within(
+                    "the length of answer",
+                    answer.as_ref().map_or(0, |text| text.chars().count()),
+                    0..=MAX_TEXT_LENGTH,
+                )?;
+                Action::Finish(Finish { status: own.status.unwrap_or_default(), answer })
+            }
             _ => {
                 let own: Key = tool.parse::<Then<_>>(arguments)?.own;
-                within("the number of keys", own.keys.len(), 1..=MAX_CHORD_KEYS)?;
-                let keys = own.keys.iter().map(|key| keys::canonical(key)).collect::<Result<_>>()?;
-                Action::Key { keys, repeat: within("repeat", own.repeat.unwrap_or(1), 1..=MAX_KEY_REPEAT)? }
+                Action::Key {
+                    keys: chord(&own.keys)?,
+                    repeat: within("repeat", own.repeat.unwrap_or(1), 1..=MAX_KEY_REPEAT)?,
+                }
             }
         })
     }
@@ -84,5 +135,11 @@ pub(super) fn summarise(action: &Action) -> String {
         Action::Scroll { x, y, amount, .. } => format!("Scrolled by {amount} at ({x}, {y}) on the screen."),
         Action::Type { text } => format!("Typed {}.", counted(text.chars().count(), "character")),
         Action::Key { keys, .. } => format!("Pressed {}.", keys.join("+")),
+        Action::ButtonDown { x, y, .. } => format!("The button is down at ({x}, {y}) on the screen."),
+        Action::ButtonUp { x, y, .. } => format!("Released the button at ({x}, {y}) on the screen."),
+        Action::KeyDown { keys } => format!("{} is down.", keys.join("+")),
+        Action::KeyUp { keys } => format!("Released {}.", keys.join("+")),
+        Action::HoldKey { keys, duration_ms } => format!("Held {} for {duration_ms} ms.", keys.join("+")),
+        Action::Finish(_) => "The task is over.".into(),
     }
 }

@@ -22,10 +22,23 @@ use deskcap_core::text::counted;
 use frames::Frames;
 use serde::Serialize;
 use std::time::{Duration, Instant};
-use tools::{Applied, Listed, Summed, Waited};
+use tools::{Applied, Listed, Pointer, Summed, Waited};
 
-/// The actions that give the application something.
-pub const INPUTS: [&str; 6] = ["click", "move", "drag", "scroll", "type", "key"];
+/// The actions that do more than look or wait.
+pub const INPUTS: [&str; 12] = [
+    "click",
+    "move",
+    "drag",
+    "scroll",
+    "type",
+    "key",
+    "button_down",
+    "button_up",
+    "key_down",
+    "key_up",
+    "hold_key",
+    "finish",
+];
 
 /// Where input goes: to a desktop, and perhaps into a recording too.
 pub(crate) trait InputSink {
@@ -88,6 +101,15 @@ impl Driver {
                 let FrameFacts { frame_id, width, height, .. } = &picture.facts;
                 reply(format!("Frame {frame_id}, {width}x{height}."), picture.facts.clone(), Some(picture))
             }
+            "zoom" => {
+                let (zoomed, picture) = self.zoom(sink.desktop(), &tool.parse(arguments)?)?;
+                reply(format!("The region, {} times as large.", zoomed.factor), zoomed, Some(picture))
+            }
+            "cursor_position" => {
+                let Windows {} = tool.parse(arguments)?;
+                let [x, y] = sink.desktop().cursor()?;
+                reply(format!("The pointer is at ({x}, {y}) on the screen."), Pointer { x, y }, None)
+            }
             "windows" => {
                 let Windows {} = tool.parse(arguments)?;
                 let windows: Vec<_> = sink.desktop().ask(Request::Windows, TIMEOUT)?;
@@ -114,9 +136,10 @@ impl Driver {
                 reply(format!("Waited {waited_ms} ms{ending}."), Waited { waited_ms, stable, frame }, picture)
             }
             _ => {
-                let action = self.action(sink.desktop().display, tool, arguments)?;
+                let action = self.action(sink.desktop(), tool, arguments)?;
                 let summary = input::summarise(&action);
                 sink.act(action)?;
+                wants_picture.then(|| sink.desktop().await_settled()).transpose()?;
                 let (frame, picture) = self.picture_if(sink.desktop(), wants_picture)?;
                 reply(
                     summary,

@@ -1,13 +1,16 @@
 //! Looking at the screen, and making frames of it.
 
-use super::arguments::{Aim, Format, Screenshot, invalid, within};
+use super::arguments::{Aim, Format, Screenshot, Zoom, invalid, within};
 use super::frames::Grid;
+use super::tools::Zoomed;
 use super::{DisplayFacts, Driver, FrameFacts};
 use crate::desktop::Desktop;
 use crate::image::Image;
 use crate::wire::{Area, Display};
 use deskcap_core::error::Result;
 use std::sync::Arc;
+
+const LARGEST_ZOOM: u32 = 8;
 
 pub struct Picture {
     pub facts: FrameFacts,
@@ -29,6 +32,18 @@ impl Driver {
     pub(super) fn grid(&self, display: Display, aim: &Aim) -> Result<Grid> {
         let frame = self.frames.find(aim.frame_id.as_deref())?;
         Grid::new(frame.map_or(whole_screen(display), |frame| frame.area), aim, self.spaces)
+    }
+
+    /// A region of the screen as it is now, as large as fits the screen's own size.
+    pub(super) fn zoom(&self, desktop: &mut Desktop, asked: &Zoom) -> Result<(Zoomed, Picture)> {
+        let (area, whole) =
+            (self.grid(desktop.display, &asked.aim)?.region(asked.region)?, whole_screen(desktop.display));
+        let factor = (whole.width / area.width).min(whole.height / area.height).clamp(1, LARGEST_ZOOM);
+        let image = Image::from_png(&desktop.screen()?)?.crop(area).enlarged(factor);
+        let (width, height, display, captured_at) =
+            (image.width, image.height, desktop.display.into(), crate::timestamp());
+        let facts = FrameFacts { frame_id: String::new(), width, height, display, parent_frame_id: None, captured_at };
+        Ok((Zoomed { width, height, factor }, Picture { facts, bytes: image.png()?.into(), mime_type: "image/png" }))
     }
 
     /// A new frame: the screen now, or a region of a frame that was taken before.

@@ -23,7 +23,10 @@ pub struct Tool {
 
 impl Tool {
     pub fn new<Input: JsonSchema, Output: JsonSchema>(name: &'static str, description: &'static str) -> Self {
-        let mut input = schema::<Input>();
+        // Gemini refuses a list of types. A null that is sent all the same counts as left out.
+        let mut input = schemars::Schema::from(schema::<Input>());
+        deskcap_core::schema::forbid_null(&mut input);
+        let mut input = input.as_object().cloned().unwrap_or_default();
         input.entry("properties").or_insert_with(|| Object::new().into());
         input.insert("additionalProperties".into(), false.into());
         Self { name, description, input, output: schema::<Output>() }
@@ -88,6 +91,23 @@ pub static TOOLS: LazyLock<Vec<Tool>> = LazyLock::new(|| {
              application offers them.",
         ),
         Tool::new::<Then<Move>, Summed<Applied>>("move", "Moves the pointer to a point, as to open a submenu."),
+        Tool::new::<Then<HalfClick>, Summed<Applied>>(
+            "button_down",
+            "Presses a button of the mouse, and keeps it down.",
+        ),
+        Tool::new::<Then<HalfClick>, Summed<Applied>>("button_up", "Releases a button of the mouse."),
+        Tool::new::<Then<HalfKey>, Summed<Applied>>("key_down", "Presses keys, and keeps them down."),
+        Tool::new::<Then<HalfKey>, Summed<Applied>>("key_up", "Releases keys that were kept down."),
+        Tool::new::<Then<HoldKey>, Summed<Applied>>("hold_key", "Holds one chord down for a time."),
+        Tool::new::<Windows, Summed<Pointer>>("cursor_position", "Says where the pointer is, in pixels of the screen."),
+        Tool::new::<Zoom, Summed<Zoomed>>(
+            "zoom",
+            "Shows a region of the screen enlarged. It is no frame, so go on aiming at the latest one.",
+        ),
+        Tool::new::<Finishing, Summed<Applied>>(
+            "finish",
+            "Ends the task: with the answer if it asks a question, or as infeasible if it cannot be done. No input is taken after it.",
+        ),
     ]
 });
 
@@ -149,4 +169,18 @@ pub struct Waited {
 #[derive(Serialize, JsonSchema)]
 pub struct Listed {
     pub windows: Vec<Window>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Pointer {
+    pub x: u16,
+    pub y: u16,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Zoomed {
+    pub width: u32,
+    pub height: u32,
+    /// How many times as large it is shown.
+    pub factor: u32,
 }

@@ -9,12 +9,19 @@ use deskcap_core::files::companion_suffixes;
 use deskcap_core::paths;
 use deskcap_core::task::commands::Commands;
 use deskcap_core::task::{Grade, Task, Verdict};
+use deskcap_exporters::Ending;
 use serde::Serialize;
 use std::borrow::Cow;
 use std::time::{Duration, Instant};
 
 /// An application that has not got to its input by then is taken to hang, and its files are read as they are.
 const CATCH_UP_LIMIT: Duration = Duration::from_secs(10);
+/// A desktop that is still working by then gets the whole wait.
+const IDLE_LIMIT: Duration = Duration::from_secs(3);
+/// What a grade waits beyond twice the measured time.
+const SAVE_MARGIN: Duration = Duration::from_millis(60);
+const PROMPT_TRIES: usize = 3;
+const FIRST_LOOK: Duration = Duration::from_millis(25);
 
 #[derive(Clone, Serialize)]
 pub struct Graded {
@@ -31,9 +38,7 @@ impl Episode {
         self.desktop.call.report("waiting for the files to settle");
         roots.extend(self.spec.source.bundle().into_iter().flat_map(|bundle| bundle.manifest.owned_paths.clone()));
         let not_before = self.desktop.last_input.map(|time| time + self.catch_up() + settle::after_input(quiet));
-        settle::wait(quiet, not_before, &self.desktop.call, || {
-            self.desktop.ask::<u64>(Request::Digest(roots.clone()), LONG_TIMEOUT)
-        })
+        settle::wait(quiet, not_before, &self.desktop.call, || self.digest(&roots))
     }
 
     /// How long the application took to get to the end of its input, such as the key that saves.
@@ -62,20 +67,93 @@ impl Episode {
 
     /// Grades the settled home. The application is not touched, and the task never enters the computer.
     pub fn grade(&self, task: &Task, quiet: Duration) -> Result<Graded> {
-        let places = task.checks.iter().flat_map(|check| task.places(check));
-        let roots =
-            places.flat_map(|path| companion_suffixes().chain([""]).map(move |suffix| format!("{path}{suffix}")));
-        let settled = self.settle(paths::outermost(roots), quiet)?;
-        let grade = self.hosting(task).grade(&self.desktop);
-        tracing::debug!(task = task.name, result = ?grade.result, settled, "graded");
-        // A failure is the agent's only if it had a desktop and an application to work on.
-        if grade.result != Verdict::Passed {
-            self.desktop.ask::<Vec<Window>>(Request::Windows, LONG_TIMEOUT)?;
-            if let Some(fault) = &self.launch_fault {
-                let message = format!("there is no grade, since the application did not launch: {fault}");
-                return Err(Error::new(Code::DeviceUnavailable, message, "Reset the computer."));
+        self.grade_as_it_is(task, self.settle(read_by(task), quiet)?)
+    }
+
+    /// The same, waiting only as long as the task's proof has shown that its application needs.
+    pub fn grade_promptly(&self, task: &Task) -> Result<Graded> {
+        let Some(measured) = self.spec.source.bundle().and_then(|bundle| bundle.time_to_save(task)) else {
+            return self.grade(task, settle::QUIET);
+        };
+        let (roots, margin) = (read_by(task), measured * 2 + SAVE_MARGIN);
+        for _ in 0..PROMPT_TRIES {
+            if !self.await_idle()? {
+                break;
+            }
+            let before = self.digest(&roots)?;
+            self.desktop.call.sleep(margin)?;
+            if self.await_idle()? && self.digest(&roots)? == before {
+                return self.grade_as_it_is(task, true);
             }
         }
-        Ok(Graded { grade, settled })
+        self.grade(task, settle::QUIET)
     }
+
+    /// Watches what `task` reads for as long as a grade would wait. Gives how long that went on changing once the
+    /// application had gone idle, or `None` if it was too long for a shorter wait to be safe.
+    pub(crate) fn measure_save(&self, task: &Task) -> Result<Option<Duration>> {
+        let (roots, is_idle) = (read_by(task), self.await_idle()?);
+        let (started, window) = (Instant::now(), settle::after_input(settle::QUIET));
+        let (mut last, mut changed_by, mut due) = (self.digest(&roots)?, Duration::ZERO, FIRST_LOOK);
+        while started.elapsed() < window {
+            self.desktop.call.sleep(due.min(window).saturating_sub(started.elapsed()))?;
+            if std::mem::replace(&mut last, self.digest(&roots)?) != last {
+                changed_by = started.elapsed();
+            }
+            due *= 2;
+        }
+        Ok(Some(changed_by).filter(|own| is_idle && *own + settle::QUIET <= window))
+    }
+
+    fn digest(&self, roots: &[String]) -> Result<u64> {
+        self.desktop.ask(Request::Digest(roots.to_vec()), LONG_TIMEOUT)
+    }
+
+    fn await_idle(&self) -> Result<bool> {
+        self.desktop.ask(Request::AwaitIdle { timeout_ms: IDLE_LIMIT.as_millis() as u64 }, TIMEOUT)
+    }
+
+    pub(crate) fn grade_as_it_is(&self, task: &Task, settled: bool) -> Result<Graded> {
+        let grade = self.hosting(task).grade(&self.desktop);
+        tracing::debug!(task = task.name, result = ?grade.result, settled, "graded");
+        // A cancelled call would read as files that could not be had.
+        self.desktop.call.proceed()?;
+        match if grade.result == Verdict::Passed { None } else { self.fault()? } {
+            Some(fault) => Err(Error::new(
+                Code::DeviceUnavailable,
+                format!("there is no grade, since {fault}"),
+                "Reset the computer.",
+            )),
+            None => Ok(Graded { grade, settled }),
+        }
+    }
+
+    /// Why a failure would not be the agent's. It is the agent's only if it had a desktop and an application to work on.
+    pub fn fault(&self) -> Result<Option<String>> {
+        let windows: Vec<Window> = self.desktop.ask(Request::Windows, LONG_TIMEOUT)?;
+        let has_left = windows.is_empty()
+            && self.desktop.last_input.is_none()
+            && self.readiness.ready
+            && self.spec.source.launch().is_some();
+        let found =
+            self.launch_fault.clone().map_or_else(|| self.desktop.ask(Request::Fault, TIMEOUT), |own| Ok(Some(own)))?;
+        Ok(found.or(has_left.then(|| "the application ended before any input".into())))
+    }
+
+    /// All that a verifier elsewhere needs beside the files, once those have settled.
+    pub fn ending(&self) -> Result<Ending> {
+        Ok(Ending {
+            settled: self.settle(Vec::new(), settle::QUIET)?,
+            finish: self.desktop.finish.clone(),
+            live: Some(self.desktop.live().map_err(|error| error.message)),
+            fault: self.fault().unwrap_or_else(|error| Some(error.message)),
+        })
+    }
+}
+
+fn read_by(task: &Task) -> Vec<String> {
+    let places = task.checks.iter().flat_map(|check| task.places(check));
+    paths::outermost(
+        places.flat_map(|path| companion_suffixes().chain([""]).map(move |suffix| format!("{path}{suffix}"))),
+    )
 }

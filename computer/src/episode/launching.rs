@@ -3,7 +3,7 @@
 use super::Episode;
 use crate::Source;
 use crate::desktop::{LONG_TIMEOUT, TIMEOUT};
-use crate::wire::{Launch, Request, Shown};
+use crate::wire::{Furnishing, Request, Shown};
 use deskcap_core::error::{Code, Error, Result};
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -39,21 +39,26 @@ impl From<Shown> for Readiness {
 impl Episode {
     /// Launches the application, and waits for its window.
     pub fn launch(&mut self) -> Result<()> {
-        let Some(launch) = self.spec.source.launch() else {
+        self.launch_by(self.spec.source.furnishing())
+    }
+
+    pub(crate) fn launch_by(&mut self, furnishing: Furnishing) -> Result<()> {
+        let Some(launch) = furnishing.applications.first().map(|own| own.launch.clone()) else {
             self.readiness = Readiness { ready: true, detail: "the desktop is up, with no application".into() };
             return Ok(());
         };
-        self.launch_by(launch)
-    }
-
-    pub(crate) fn launch_by(&mut self, launch: Launch) -> Result<()> {
-        let launched = self.desktop.ask::<()>(Request::Launch(launch), TIMEOUT).and_then(|()| self.await_window());
+        let launched = self.furnish(furnishing).and_then(|()| self.desktop.ask::<()>(Request::Launch(launch), TIMEOUT));
+        let launched = launched.and_then(|()| self.await_window());
         tracing::debug!(is_launched = launched.is_ok(), "waited for the application");
-        self.launch_fault = launched.clone().err();
+        self.launch_fault = launched.as_ref().err().map(|fault| format!("the application did not launch: {fault}"));
         launched
     }
 
-    /// Ends the launched application, and leaves the desktop.
+    pub(crate) fn furnish(&self, furnishing: Furnishing) -> Result<()> {
+        self.desktop.ask(Request::Furnish(furnishing), LONG_TIMEOUT)
+    }
+
+    /// Ends the applications and the services, and leaves the desktop.
     pub fn quit(&self) -> Result<()> {
         self.desktop.ask(Request::Quit, LONG_TIMEOUT)
     }
@@ -78,7 +83,7 @@ impl Episode {
             Shown::Nothing { stderr } => failed(format!("showed no window in {} s", LONG_TIMEOUT.as_secs()), &stderr),
             shown => {
                 self.readiness = shown.into();
-                Ok(())
+                self.desktop.ask(Request::OpenOthers, LONG_TIMEOUT * 2)
             }
         }
     }

@@ -2,13 +2,15 @@
 
 mod grading;
 mod launching;
+mod stepping;
 
 pub use grading::Graded;
 pub use launching::Readiness;
+pub use stepping::{Observation, Stepped};
 
 use crate::desktop::{Desktop, TIMEOUT};
 use crate::driver::{Driver, Object, Reply};
-use crate::wire::Request;
+use crate::wire::{Furnishing, Request};
 use crate::{Call, Source, Spec, backend};
 use deskcap_core::error::{Code, Error, OrLog, Result};
 use deskcap_core::paths;
@@ -21,8 +23,8 @@ pub struct Episode {
     pub driver: Driver,
     /// As of the last launch.
     pub readiness: Readiness,
-    /// Why the last launch did not come to a window.
-    launch_fault: Option<Error>,
+    /// Why there is no application to work in: it was not launched, or did not come to a window.
+    launch_fault: Option<String>,
 }
 
 impl AsMut<Episode> for Episode {
@@ -40,7 +42,10 @@ impl Episode {
             Self { spec, desktop, driver: Driver::default(), readiness: Readiness::unlaunched(), launch_fault: None };
         episode.begin()?;
         match episode.spec.source.launch().filter(|_| episode.spec.source.is_for_capture()) {
-            Some(later) => episode.desktop.ask(Request::Find(later), TIMEOUT)?,
+            Some(_) => {
+                let mut all = episode.spec.source.furnishing().applications.into_iter();
+                all.try_for_each(|own| episode.desktop.ask::<()>(Request::Find(own.launch), TIMEOUT))?;
+            }
             None => episode.launch()?,
         }
         Ok(episode)
@@ -48,8 +53,6 @@ impl Episode {
 
     /// Leaves a new desktop with the seed in its home, or none at all.
     fn begin(&mut self) -> Result<()> {
-        self.driver.forget_frames();
-        (self.readiness, self.launch_fault) = (Readiness::unlaunched(), None);
         self.boot_and_seed().inspect_err(|_| self.desktop.shut_down().or_log("end a desktop that has no seed"))
     }
 
@@ -59,7 +62,7 @@ impl Episode {
             Source::Application(request) => request.files.clone(),
             Source::Bundle(bundle) => bundle.withheld_files()?,
         };
-        self.desktop.boot()?;
+        self.renew()?;
         if let Some(bundle) = self.spec.source.bundle() {
             self.desktop.plant(&bundle.manifest.seed, bundle.seed.clone())?;
         }
@@ -69,15 +72,18 @@ impl Episode {
     /// Leaves a new desktop with an empty home.
     pub(crate) fn renew(&mut self) -> Result<()> {
         self.driver.forget_frames();
-        (self.readiness, self.launch_fault) = (Readiness::unlaunched(), None);
-        self.desktop.boot()
+        let is_due = self.spec.source.launch().is_some() && !self.spec.source.is_for_capture();
+        (self.readiness, self.launch_fault) =
+            (Readiness::unlaunched(), is_due.then(|| "the application was never launched".into()));
+        self.desktop.boot(self.spec.limits, !self.spec.source.furnishing().services.is_empty())
     }
 
     /// Lays a capture's seed in an empty home, and launches the application as a bundle of it would.
     pub(crate) fn rehearse(&mut self, rehearsal: &Rehearsal) -> Result<()> {
         self.desktop.plant(&rehearsal.seed, rehearsal.contents.clone())?;
         self.desktop.write(rehearsal.withheld.clone())?;
-        self.launch_by((&rehearsal.launch).into())
+        let services = self.spec.source.furnishing().services;
+        self.launch_by(Furnishing::shipped(&rehearsal.name, &rehearsal.launch, &rehearsal.also, &services))
     }
 
     /// Starts again from the seed, on a new desktop.

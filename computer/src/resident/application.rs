@@ -3,7 +3,7 @@
 use super::children::{Process, Tail};
 use super::session::Session;
 use super::x::X;
-use super::{poll, windows};
+use super::{confinement, poll, windows};
 use crate::HOME;
 use crate::wire::{Launch, Shown};
 use deskcap_actors::capture::{Target, find};
@@ -19,7 +19,7 @@ const DIALOG_TIMEOUT: Duration = Duration::from_secs(5);
 const QUIT_GRACE: Duration = Duration::from_secs(10);
 
 pub struct Application {
-    process: Process,
+    pub process: Process,
     stderr: Tail,
 }
 
@@ -51,7 +51,7 @@ impl Application {
         if from_text(&folder).is_dir() {
             command.current_dir(from_text(&folder));
         }
-        let mut process = Process::spawn(&mut command).map_err(|error| {
+        let mut process = confinement::spawn(command).map_err(|error| {
             let next_step = "Install the application under /usr or /opt, or use the docker backend.";
             Error::new(Code::LaunchFailed, format!("could not start {program:?} on the computer: {error}"), next_step)
         })?;

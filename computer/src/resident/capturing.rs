@@ -5,6 +5,7 @@ use super::children::Process;
 use super::poll;
 use super::session::{RUNTIME, Session};
 use crate::wire::Blobs;
+use deskcap_actors::capture::{Hosting, RUN_TOKEN_VARIABLE};
 use deskcap_core::capture::{ExitStatus, JOURNAL_FILE};
 use deskcap_core::error::{Code, Error, Result};
 use deskcap_core::files::Files;
@@ -37,12 +38,16 @@ impl Capturing {
         arguments: &[String],
         state_paths: &[String],
         package_file: Option<String>,
+        hosting: Option<Hosting>,
     ) -> Result<Self> {
         let failed = |error| Error::io("start the capture", error);
         let folder = tempfile::tempdir_in(RUNTIME).map_err(failed)?;
         let mut command = session.command("/proc/self/exe");
         command.args(["--format", "json", "capture", "--max-duration-seconds", MAX_DURATION_SECONDS]);
         command.arg(format!("--desktop-entry={desktop_entry}")).arg("--output").arg(folder.path().join("capture"));
+        command.args(hosting.map(crate::json).transpose()?.map(|own| format!("--hosting={own}")));
+        // It must outlive what carries the token.
+        command.env_remove(RUN_TOKEN_VARIABLE);
         let in_home = |path: &String| path.strip_prefix("~/").unwrap_or(path).to_owned();
         for (flag, word) in (arguments.iter().map(|word| ("--argument=", word.clone())))
             .chain(state_paths.iter().map(|path| ("--state-path=", in_home(path))))

@@ -9,8 +9,9 @@ use std::os::unix::process::CommandExt;
 use std::process::{Child, Command};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
+use std::time::Instant;
 
-type Exit = Arc<OnceLock<ExitStatus>>;
+type Exit = Arc<OnceLock<(ExitStatus, Instant)>>;
 
 static AWAITED: Mutex<Vec<(Pid, Exit)>> = Mutex::new(Vec::new());
 static SPAWNED: Condvar = Condvar::new();
@@ -42,8 +43,10 @@ pub fn adopt() -> Result<()> {
                 Ok(Some((pid, status))) => {
                     for (_, exit) in awaited.extract_if(.., |(own, _)| *own == pid) {
                         // A process is reaped once, so this is set once.
-                        let _ =
-                            exit.set(ExitStatus { code: status.exit_status(), signal: status.terminating_signal() });
+                        let _ = exit.set((
+                            ExitStatus { code: status.exit_status(), signal: status.terminating_signal() },
+                            Instant::now(),
+                        ));
                     }
                 }
                 Err(rustix::io::Errno::CHILD) => SPAWNED.wait(&mut awaited),
@@ -70,7 +73,11 @@ impl Process {
     }
 
     pub fn exit(&self) -> Option<ExitStatus> {
-        self.exit.get().copied()
+        self.exit.get().map(|own| own.0)
+    }
+
+    pub fn exited_at(&self) -> Option<Instant> {
+        self.exit.get().map(|own| own.1)
     }
 
     /// Whether its group still had a process to signal.
@@ -112,8 +119,8 @@ impl Tail {
 
     /// The text of a writer that has exited, once what was on its way has arrived.
     pub fn last_words(&self) -> String {
-        let timeout = std::time::Instant::now() + std::time::Duration::from_secs(1);
-        while !self.is_closed() && std::time::Instant::now() < timeout {
+        let timeout = Instant::now() + std::time::Duration::from_secs(1);
+        while !self.is_closed() && Instant::now() < timeout {
             std::thread::sleep(std::time::Duration::from_millis(2));
         }
         self.text()

@@ -4,8 +4,10 @@ use super::session::RUNTIME;
 use crate::wire::Blobs;
 use crate::{HOME, settle};
 use deskcap_core::error::{Code, Error, Result};
+use deskcap_core::files::Files;
 use deskcap_core::paths::{self, from_text, to_text};
 use deskcap_core::reader::ViewError;
+use deskcap_core::service;
 use deskcap_exporters::manifest::Seed;
 use deskcap_readers::files::{Folder, Unread};
 use std::fs;
@@ -41,9 +43,10 @@ pub fn write(paths: &[String], contents: &[Vec<u8>]) -> Result<()> {
 }
 
 fn target(path: &str) -> Result<PathBuf> {
-    let target = Path::new(HOME).join(from_text(path));
+    let root = service::root(Path::new(HOME), path);
+    let target = root.join(from_text(path));
     let nearest = target.ancestors().skip(1).find(|folder| folder.symlink_metadata().is_ok());
-    let is_inside = nearest.and_then(|folder| folder.canonicalize().ok()).is_some_and(|real| real.starts_with(HOME));
+    let is_inside = nearest.and_then(|folder| folder.canonicalize().ok()).is_some_and(|real| real.starts_with(root));
     if paths::is_plain_relative(path) && is_inside {
         return Ok(target);
     }
@@ -59,7 +62,17 @@ pub fn digest(roots: &[String]) -> Result<u64> {
     settle::digest(Path::new(HOME), roots, super::proceed)
 }
 
-/// A file that cannot be read is an answer, and no fault of the computer.
-pub fn ask<T>(question: impl FnOnce(&Folder) -> Result<T, ViewError>) -> Result<T, Unread> {
-    question(&Folder::unchecked(Path::new(HOME))).map_err(Unread::from)
+/// Asks the folder that holds `path`. A file that cannot be read is an answer, and no fault of the computer.
+pub fn ask<T>(path: &str, question: impl FnOnce(&Folder, &str) -> Result<T, ViewError>) -> Result<T, Unread> {
+    question(&Folder::unchecked(service::root(Path::new(HOME), path)), path).map_err(Unread::from)
+}
+
+/// The services' files count as part of the whole.
+pub fn paths_in(folder: &str) -> Result<Vec<String>, Unread> {
+    let mut found = ask(folder, Folder::paths_in)?;
+    if folder.is_empty() {
+        found.retain(|path| !service::is_own(path));
+        found.extend(ask(service::FOLDER, Folder::paths_in)?);
+    }
+    Ok(found)
 }

@@ -5,12 +5,12 @@
 
 use super::screen::Screen;
 use super::x::{X, lost};
-use super::{poll, proceed};
+use super::{idle, poll, proceed};
 use crate::keys;
 use deskcap_core::error::{Code, Error, Result};
 use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 use x11rb::connection::Connection;
 use x11rb::protocol::xkb::{self, ConnectionExt as _};
 use x11rb::protocol::xproto::{ConnectionExt as _, KEY_PRESS_EVENT, KEY_RELEASE_EVENT, ModMask};
@@ -21,6 +21,7 @@ const SHIFT: u32 = 0xffe1;
 /// Keys that are sent before the application is asked to catch up.
 const BURST: usize = 32;
 const REPEAT_INTERVAL: Duration = Duration::from_millis(25);
+const REPEAT_DELAY: Duration = Duration::from_millis(500);
 const REPEAT_TIMEOUT: Duration = Duration::from_millis(400);
 const FOCUS_TIMEOUT: Duration = Duration::from_secs(2);
 const CATCH_UP_LIMIT: Duration = Duration::from_secs(30);
@@ -29,6 +30,8 @@ const CATCH_UP_LIMIT: Duration = Duration::from_secs(30);
 pub struct Keyboard {
     /// Spare keys that were pressed since the application last caught up.
     in_flight: BTreeSet<u8>,
+    /// The keys that were sent down, and not yet up.
+    held: BTreeSet<u8>,
 }
 
 /// The keyboard for the length of one action.
@@ -67,6 +70,7 @@ impl Keys<'_> {
                     if caught_up == Some(true) {
                         keys.keyboard.in_flight.clear();
                     }
+                    idle::before_input()?;
                 }
                 proceed()?;
                 keys.await_focus().map_err(|error| match error.code {
@@ -91,11 +95,51 @@ impl Keys<'_> {
             if number > 0 {
                 proceed()?;
                 self.x.catch_up_application(REPEAT_TIMEOUT)?;
+                idle::before_input()?;
                 std::thread::sleep(REPEAT_INTERVAL);
             }
             self.tap(&strokes)?;
         }
         self.x.focus().map(drop)
+    }
+
+    pub fn down(&mut self, chord: &[String]) -> Result<()> {
+        let strokes = self.strokes(&symbols(chord)?)?;
+        let codes = self.codes(&strokes);
+        self.send(KEY_PRESS_EVENT, codes.iter())?;
+        self.keyboard.held.extend(codes);
+        self.x.focus().map(drop)
+    }
+
+    /// A key that is not held stays as it is.
+    pub fn up(&mut self, chord: &[String]) -> Result<()> {
+        let (strokes, held) = (self.strokes(&symbols(chord)?)?, std::mem::take(&mut self.keyboard.held));
+        let codes: Vec<u8> = self.codes(&strokes).into_iter().filter(|code| held.contains(code)).collect();
+        self.keyboard.held = held.into_iter().filter(|code| !codes.contains(code)).collect();
+        self.send(KEY_RELEASE_EVENT, codes.iter().rev())?;
+        self.x.focus().map(drop)
+    }
+
+    /// The last key repeats as on a real keyboard, but counted from `length`, so that load does not change how often.
+    pub fn hold(&mut self, chord: &[String], length: Duration) -> Result<()> {
+        self.await_focus()?;
+        let strokes = self.strokes(&symbols(chord)?)?;
+        let is_modifier = chord.last().is_some_and(|key| keys::MODIFIERS.contains(&key.as_str()));
+        let (repeating, x, started) = (self.codes(&strokes).pop().filter(|_| !is_modifier), self.x, Instant::now());
+        self.holding(chord, || {
+            x.focus()?;
+            for due in (0..).map(|number| REPEAT_INTERVAL * number).take_while(|due| *due < length) {
+                proceed()?;
+                std::thread::sleep(due.saturating_sub(started.elapsed()));
+                if let Some(code) = repeating.filter(|_| due >= REPEAT_DELAY) {
+                    [KEY_RELEASE_EVENT, KEY_PRESS_EVENT].into_iter().try_for_each(|kind| x.fake(kind, code, [0, 0]))?;
+                    x.catch_up_application(REPEAT_TIMEOUT)?;
+                    x.focus()?;
+                }
+            }
+            std::thread::sleep(length.saturating_sub(started.elapsed()));
+            Ok(())
+        })
     }
 
     /// The modifiers are released even if `work` fails.
@@ -164,7 +208,11 @@ impl Keys<'_> {
     fn lend(&mut self, missing: &BTreeSet<u32>, needed: &[u32]) -> Result<()> {
         let free = |keys: &Self| -> Vec<u8> {
             let is_needed = |code: u8| keys.map[usize::from(code)].iter().any(|symbol| needed.contains(symbol));
-            SPARE.filter(|code| !keys.keyboard.in_flight.contains(code) && !is_needed(*code)).collect()
+            SPARE
+                .filter(|code| {
+                    !keys.keyboard.in_flight.contains(code) && !keys.keyboard.held.contains(code) && !is_needed(*code)
+                })
+                .collect()
         };
         if free(self).len() < missing.len() {
             self.catch_up()?;
@@ -198,7 +246,7 @@ impl Keys<'_> {
         for stroke in strokes {
             let shift = stroke.shifted.then(|| self.find(SHIFT)).flatten().map(|shift| shift.code);
             for code in shift.into_iter().chain([stroke.code]) {
-                if !codes.contains(&code) {
+                if !codes.contains(&code) && !self.keyboard.held.contains(&code) {
                     codes.push(code);
                 }
             }

@@ -5,22 +5,31 @@
 
 mod accessibility;
 mod application;
+mod associations;
 mod capturing;
 mod children;
+mod confinement;
 mod exec;
+mod furnishing;
+mod health;
 mod home;
+mod idle;
 mod keyboard;
+mod live;
+mod panel;
 mod pointer;
 mod reading;
 mod screen;
+mod services;
 mod session;
 mod windows;
 mod x;
 
 pub(crate) use children::Tail;
 pub use exec::MAX_OUTPUT_BYTES;
+pub use live::live_here;
 
-use crate::wire::{self, Blobs, Display, Request, ToHost, ToResident};
+use crate::wire::{self, Blobs, Boot, Pointing, Request, ToHost, ToResident};
 use deskcap_core::demonstration::Action;
 use deskcap_core::error::{Code, Error, Result};
 use deskcap_core::files::Files;
@@ -33,7 +42,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant};
 
-static CURRENT_CALL: AtomicU64 = AtomicU64::new(0);
+static CURRENT_CALL: AtomicU64 = AtomicU64::new(1);
 static CANCELLED_CALL: AtomicU64 = AtomicU64::new(0);
 
 /// Fails once the host has cancelled the call in hand.
@@ -103,7 +112,7 @@ pub fn run() -> Result<()> {
     for (number, request, blobs) in calls {
         CURRENT_CALL.store(number, Ordering::Relaxed);
         let answer = proceed().and_then(|()| match (&mut desktop, request) {
-            (None, Request::Boot(display)) => Desktop::boot(display).and_then(|booted| {
+            (None, Request::Boot(asked)) => Desktop::boot(&asked).and_then(|booted| {
                 desktop = Some(booted);
                 plain(())
             }),
@@ -134,13 +143,36 @@ struct Desktop {
     watcher: Option<screen::Watcher>,
     application: Option<application::Application>,
     capture: Option<capturing::Capturing>,
+    furnished: furnishing::Furnished,
+    /// When each input began and ended.
+    inputs: Vec<Instant>,
 }
 
 impl Desktop {
-    fn boot(display: Display) -> Result<Self> {
-        let session = session::Session::start(display)?;
-        let screen = screen::Screen::attach(&session.x)?;
-        Ok(Self { session, screen, keyboard: Default::default(), watcher: None, application: None, capture: None })
+    fn boot(asked: &Boot) -> Result<Self> {
+        health::enforce(asked);
+        asked.is_confined.then(confinement::begin).transpose()?;
+        let session = session::Session::start(asked.display)?;
+        let screen = screen::Screen::attach(&session.x, &session.display)?;
+        let (keyboard, watcher, application, capture, furnished, inputs) = Default::default();
+        Ok(Self { session, screen, keyboard, watcher, application, capture, furnished, inputs })
+    }
+
+    fn fault(&self) -> Result<Option<String>> {
+        let applications = self
+            .application
+            .iter()
+            .chain(&self.furnished.others)
+            .map(|own| ("the application".to_owned(), &own.process));
+        let services = self
+            .furnished
+            .services
+            .iter()
+            .filter_map(|own| Some((format!("the service {}", own.name), own.process.as_ref()?)));
+        let (session, has_terminal) = (&self.session, self.furnished.has_terminal);
+        let processes = applications.chain(services).collect();
+        health::Examination { x: &session.x, processes, bus: &session.bus_process, inputs: &self.inputs, has_terminal }
+            .fault()
     }
 
     fn answer(&mut self, request: Request, blobs: Blobs, outlet: &Outlet) -> Answer {
@@ -152,11 +184,11 @@ impl Desktop {
             Request::Write(paths) => plain(home::write(&paths, &blobs)?),
             Request::List(paths) => plain(home::list(&paths)?),
             Request::Digest(paths) => plain(home::digest(&paths)?),
-            Request::Names(folder) => plain(home::ask(|home| home.names_in(&folder))),
-            Request::PathsIn(folder) => plain(home::ask(|home| home.paths_in(&folder))),
-            Request::HasFolder(path) => plain(home::ask(|home| home.has_folder(&path))),
-            Request::Exists(path) => plain(home::ask(|home| home.exists(&path))),
-            Request::Read(path) => match home::ask(|home| home.bytes(&path)) {
+            Request::Names(folder) => plain(home::ask(&folder, Files::names_in)),
+            Request::PathsIn(folder) => plain(home::paths_in(&folder)),
+            Request::HasFolder(path) => plain(home::ask(&path, Files::has_folder)),
+            Request::Exists(path) => plain(home::ask(&path, Files::exists)),
+            Request::Read(path) => match home::ask(&path, Files::bytes) {
                 Ok(bytes) => with_blobs((Ok::<_, ()>(()), Vec::from_iter(bytes))),
                 Err(unread) => plain(Err::<(), _>(unread)),
             },
@@ -166,7 +198,20 @@ impl Desktop {
                 plain(())
             }
             Request::Find(launch) => plain(application::command_of(launch).map(drop)?),
-            Request::Quit => plain(self.application.take().map(application::Application::quit).transpose()?),
+            Request::Quit => {
+                self.application.take().map(application::Application::quit).transpose()?;
+                plain(self.furnished.end(&mut self.session)?)
+            }
+            Request::Furnish(asked) => plain(self.furnished.furnish(&mut self.session, asked)?),
+            Request::OpenOthers => plain(self.furnished.open_others(session, &mut self.screen)?),
+            Request::AwaitSettled => plain(self.screen.await_settled(x)?),
+            Request::AwaitIdle { timeout_ms } => {
+                let limit = Duration::from_millis(timeout_ms);
+                plain(idle::wait(idle::Threads::All, limit, limit)?)
+            }
+            Request::Cursor => plain(x.cursor()?),
+            Request::Live => plain(live::read(x, &session.bus)?),
+            Request::Fault => plain(self.fault()?),
             Request::AwaitWindow { class, timeout_ms } => {
                 // A capture begins with no application, so one that is there was launched later.
                 let fate = || match (&self.application, &self.capture) {
@@ -188,7 +233,13 @@ impl Desktop {
             Request::CatchUp { timeout_ms } => {
                 plain(x.catch_up_application(Duration::from_millis(timeout_ms)).map(drop)?)
             }
-            Request::Act(action) => plain(self.act(action)?),
+            Request::Act(action) => {
+                idle::before_input()?;
+                self.inputs.push(Instant::now());
+                let acted = self.act(action);
+                self.inputs.push(Instant::now());
+                plain(acted?)
+            }
             Request::Point(pointing) => plain(pointer::point(x, pointing)?),
             Request::Windows => plain(windows::list(x)?),
             Request::Tree { max_nodes } => plain(accessibility::tree(&session.bus, &windows::scene(x)?, max_nodes)?),
@@ -199,8 +250,15 @@ impl Desktop {
             Request::Exec(exec) => plain(exec::run(session, exec)?),
             Request::StartCapture { desktop_entry, arguments, state_paths, package_file } => {
                 self.capture = None;
-                self.capture =
-                    Some(capturing::Capturing::start(session, &desktop_entry, &arguments, &state_paths, package_file)?);
+                let hosting = self.furnished.hosting(session)?;
+                self.capture = Some(capturing::Capturing::start(
+                    session,
+                    &desktop_entry,
+                    &arguments,
+                    &state_paths,
+                    package_file,
+                    hosting,
+                )?);
                 plain(())
             }
             Request::Checkpoint(name) => plain(self.capture.as_mut().ok_or_else(no_capture)?.checkpoint(&name)?),
@@ -221,7 +279,18 @@ impl Desktop {
             Action::Click { x: left, y, button, count, modifiers } => {
                 keys.holding(&modifiers, || pointer::click(x, [left, y], button, count))
             }
-            Action::Move { x: left, y } => pointer::point(x, wire::Pointing::Move { x: left, y }),
+            Action::Move { x: left, y } => pointer::point(x, Pointing::Move { x: left, y }),
+            Action::ButtonDown { x: left, y, button } | Action::ButtonUp { x: left, y, button } => {
+                pointer::point(x, Pointing::Move { x: left, y })?;
+                idle::before_input()?;
+                pointer::point(x, Pointing::Button { button, down: matches!(action, Action::ButtonDown { .. }) })
+            }
+            Action::KeyDown { keys: chord } => keys.down(&chord),
+            Action::KeyUp { keys: chord } => keys.up(&chord),
+            Action::HoldKey { keys: chord, duration_ms } => {
+                keys.hold(&chord, Duration::from_millis(duration_ms.into()))
+            }
+            Action::Finish(_) => Ok(()),
             Action::Drag { path, button, duration_ms, modifiers } => {
                 keys.holding(&modifiers, || pointer::drag(x, &path, button, duration_ms))
             }

@@ -1,5 +1,6 @@
 //! The screen, read through shared memory.
 
+use super::idle::{self, Threads};
 use super::session::Session;
 use super::x::{X, lost};
 use super::{Outlet, proceed};
@@ -12,6 +13,8 @@ use std::sync::mpsc;
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 use x11rb::connection::Connection;
+use x11rb::protocol::Event;
+use x11rb::protocol::damage::{ConnectionExt as _, ReportLevel};
 use x11rb::protocol::shm::{ConnectionExt as _, Seg};
 use x11rb::protocol::xproto::ImageFormat;
 
@@ -21,16 +24,30 @@ const BAND_ROWS: usize = 16;
 /// An application that took this long to answer was working, and may draw what it did only afterwards.
 const BUSY: Duration = Duration::from_millis(100);
 const STILL_INTERVAL: Duration = Duration::from_millis(20);
+/// Three frames of a toolkit's clock.
+const SETTLE_QUIET: Duration = Duration::from_millis(50);
+/// A screen that never settles is taken as it is after so many changes, so much processor time, or so long.
+const SETTLE_CHANGES: u32 = 30;
+const SETTLE_WORK: Duration = Duration::from_secs(2);
+const SETTLE_LIMIT: Duration = Duration::from_secs(15);
 
 pub struct Screen {
     segment: Seg,
     memory: File,
     whole: Area,
     pixels: Vec<u8>,
+    /// A connection of its own, on which nothing arrives but the news that something was drawn.
+    listener: X,
+    damage: u32,
+    is_damaged: bool,
 }
 
 impl Screen {
-    pub fn attach(x: &X) -> Result<Self> {
+    pub fn attach(x: &X, display: &str) -> Result<Self> {
+        let listener = X::connect(display)?;
+        let damage = listener.connection.generate_id().map_err(lost)?;
+        listener.connection.damage_query_version(1, 1).map_err(lost)?.reply().map_err(lost)?;
+        listener.connection.damage_create(damage, listener.root, ReportLevel::NON_EMPTY).map_err(lost)?;
         let memory = File::from(rustix::fs::memfd_create("screen", rustix::fs::MemfdFlags::CLOEXEC).map_err(lost)?);
         let whole = Area { x: 0, y: 0, width: x.size.0.into(), height: x.size.1.into() };
         let length = (whole.width * whole.height) as usize * PIXEL_BYTES;
@@ -38,7 +55,19 @@ impl Screen {
         let segment = x.connection.generate_id().map_err(lost)?;
         let attached = x.connection.shm_attach_fd(segment, memory.try_clone().map_err(lost)?, false);
         attached.map_err(lost)?.check().map_err(lost)?;
-        Ok(Self { segment, memory, whole, pixels: vec![0; length] })
+        Ok(Self { segment, memory, whole, pixels: vec![0; length], listener, damage, is_damaged: true })
+    }
+
+    /// Whether anything was drawn since this was last asked, or is within `limit`.
+    fn take_damage(&mut self, limit: Duration) -> Result<bool> {
+        self.listener.focus()?;
+        let is_news = |event: &Event| matches!(event, Event::DamageNotify(_));
+        let is_damaged = std::mem::take(&mut self.is_damaged) || self.listener.await_event(limit, is_news)?;
+        if is_damaged {
+            self.listener.connection.damage_subtract(self.damage, x11rb::NONE, x11rb::NONE).map_err(lost)?;
+            self.listener.focus()?;
+        }
+        Ok(is_damaged)
     }
 
     fn fill_memory(&self, x: &X) -> Result<()> {
@@ -48,12 +77,19 @@ impl Screen {
     }
 
     fn grab(&mut self, x: &X) -> Result<()> {
+        if !self.take_damage(Duration::ZERO)? {
+            return Ok(());
+        }
         self.fill_memory(x)?;
         self.memory.read_exact_at(&mut self.pixels, 0).map_err(lost)
     }
 
-    /// Grabs the screen, and gives where it differs from the grab before. Band by band, to need no second copy.
-    fn grab_change(&mut self, x: &X) -> Result<Option<Area>> {
+    /// Waits up to `limit` for something to be drawn, and gives where the screen differs from the grab before. It is
+    /// compared band by band, to need no second copy.
+    fn grab_change(&mut self, x: &X, limit: Duration) -> Result<Option<Area>> {
+        if !self.take_damage(limit)? {
+            return Ok(None);
+        }
         self.fill_memory(x)?;
         let width = self.whole.width as usize;
         let (mut buffer, mut change) = (vec![0; width * PIXEL_BYTES * BAND_ROWS], None::<Area>);
@@ -90,6 +126,32 @@ impl Screen {
         Ok((hash, if known == Some(hash) { Vec::new() } else { vec![self.png(self.whole)?] }))
     }
 
+    /// Returns once the application has handled its input, nothing has work left, and a few frames have brought no
+    /// change. On a busy machine that takes longer, and gives the same screen.
+    pub fn await_settled(&mut self, x: &X) -> Result<()> {
+        let (started, mut changes) = (Instant::now(), 0);
+        let left = || SETTLE_LIMIT.saturating_sub(started.elapsed());
+        x.catch_up_application(left())?;
+        while changes < SETTLE_CHANGES && !left().is_zero() {
+            let is_idle = idle::wait(Threads::All, SETTLE_WORK, left())?;
+            self.grab(x)?;
+            let quiet_until = Instant::now() + SETTLE_QUIET;
+            let mut has_changed = false;
+            while let Some(wait) = quiet_until.checked_duration_since(Instant::now()).filter(|_| !has_changed) {
+                has_changed = self.grab_change(x, wait)?.is_some_and(|change| !is_caret(change));
+            }
+            if !has_changed
+                && (!is_idle
+                    || idle::wait(Threads::All, SETTLE_WORK, left())?
+                        && self.grab_change(x, Duration::ZERO)?.is_none_or(is_caret))
+            {
+                break;
+            }
+            changes += if is_idle { 1 } else { SETTLE_CHANGES / 2 };
+        }
+        Ok(())
+    }
+
     /// Whether nothing but a caret changed for `quiet`, within `limit`. An application that is still working on its
     /// input is not still, however its window looks.
     pub fn await_still(&mut self, x: &X, quiet: Duration, limit: Duration) -> Result<Stillness> {
@@ -103,7 +165,7 @@ impl Screen {
             let has_answered = x.catch_up_application(limit.saturating_sub(started.elapsed()))? != Some(false);
             let was_busy = !has_answered || asked_at.elapsed() > quiet.max(BUSY);
             has_been_busy |= was_busy;
-            if self.grab_change(x)?.is_some_and(|change| !is_caret(change)) || was_busy {
+            if self.grab_change(x, Duration::ZERO)?.is_some_and(|change| !is_caret(change)) || was_busy {
                 changed_at = Instant::now();
             } else if changed_at.elapsed() >= quiet {
                 return Ok(Stillness::Still);
@@ -125,7 +187,7 @@ pub struct Watcher {
 impl Watcher {
     pub fn start(session: &Session, watch: Watch, outlet: Outlet) -> Result<Self> {
         let x = X::connect(&session.display)?;
-        let mut screen = Screen::attach(&x)?;
+        let mut screen = Screen::attach(&x, &session.display)?;
         let (stop, stopped) = mpsc::channel();
         let thread = std::thread::spawn(move || {
             let interval = Duration::from_millis(watch.interval_ms);
@@ -133,7 +195,7 @@ impl Watcher {
             outlet.send(&ToHost::Patch(screen.whole), &[screen.png(screen.whole)?]);
             loop {
                 let is_last = stopped.recv_timeout(interval).is_ok();
-                if let Some(change) = screen.grab_change(&x)? {
+                if let Some(change) = screen.grab_change(&x, Duration::ZERO)? {
                     let area = if watch.whole { screen.whole } else { change };
                     outlet.send(&ToHost::Patch(area), &[screen.png(area)?]);
                 }

@@ -2,9 +2,10 @@
 
 use super::children::{Process, Tail};
 use super::x::X;
-use super::{accessibility, poll};
+use super::{accessibility, associations, confinement, poll};
 use crate::HOME;
 use crate::wire::Display;
+use deskcap_actors::capture::RUN_TOKEN_VARIABLE;
 use deskcap_core::error::{Code, Error, Result};
 use std::ffi::OsStr;
 use std::fs::{self, DirBuilder};
@@ -22,6 +23,9 @@ pub struct Session {
     pub x: X,
     pub display: String,
     pub bus: String,
+    pub bus_process: Process,
+    /// On a desktop with several applications, what each carries so that it can be followed and ended.
+    pub token: Option<String>,
 }
 
 impl Session {
@@ -40,29 +44,32 @@ impl Session {
         let mut xvfb = server("Xvfb");
         xvfb.arg(&display).args("-displayfd 1 -noreset -nolisten tcp -nolisten local -r -s 0 -dpi 96".split(' '));
         xvfb.args(["-screen", "0", &format!("{}x{}x24", size.width, size.height)]);
-        let mut xvfb = Server::start(xvfb.args([if size.gl { "+extension" } else { "-extension" }, "GLX"]), "xvfb")?;
+        xvfb.args([if size.gl { "+extension" } else { "-extension" }, "GLX"]);
+        let mut xvfb = Server::start(xvfb, "xvfb")?;
         // Services that the bus starts inherit its environment.
         let mut daemon = command("dbus-daemon", &display, &bus);
         daemon.args(["--session", "--nofork", "--print-address", &format!("--address={bus}")]);
-        let mut daemon = Server::start(&mut daemon, "dbus")?;
+        let mut daemon = Server::start(daemon, "dbus")?;
 
         // Xvfb listens well before it answers, and its clients load meanwhile.
         xvfb.await_that(|| Ok(UnixStream::connect(socket(number)).ok()))?;
         let mut openbox = server("openbox");
         openbox.args(["--sm-disable", "--config-file", &format!("{RUNTIME}/openbox.xml")]).env("DISPLAY", &display);
-        let mut openbox = Server::start(&mut openbox, "openbox")?;
+        let mut openbox = Server::start(openbox, "openbox")?;
         Tail::of(openbox.process.child.stdout.take());
         daemon.await_line()?;
         accessibility::warm_up(bus.clone());
         xvfb.await_line()?;
         let x = X::connect(&display)?;
         openbox.await_that(|| x.window_manager())?;
-        Ok(Self { x, display, bus })
+        Ok(Self { x, display, bus, bus_process: daemon.process, token: None })
     }
 
     /// A program as the desktop's user would start it, with no input and no output.
     pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
-        command(program, &self.display, &self.bus)
+        let mut command = command(program, &self.display, &self.bus);
+        command.envs(self.token.iter().map(|token| (RUN_TOKEN_VARIABLE, token)));
+        command
     }
 }
 
@@ -77,7 +84,7 @@ fn prepare() -> std::io::Result<()> {
 }
 
 /// A server keeps its caches out of the home.
-fn server(program: impl AsRef<OsStr>) -> Command {
+pub fn server(program: impl AsRef<OsStr>) -> Command {
     let mut command = Command::new(program);
     command.env_clear().envs([("PATH", crate::PATH), ("LANG", "C.UTF-8"), ("HOME", RUNTIME)]).current_dir(HOME);
     command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
@@ -95,6 +102,8 @@ fn command(program: impl AsRef<OsStr>, display: &str, bus: &str) -> Command {
         ("DBUS_SESSION_BUS_ADDRESS", bus),
         ("XDG_RUNTIME_DIR", RUNTIME),
         ("XDG_CONFIG_DIRS", &format!("{RUNTIME}/xdg:/etc/xdg")),
+        ("XDG_DATA_DIRS", &format!("{}:/usr/local/share:/usr/share", associations::data_folder())),
+        ("GNOME_ACCESSIBILITY", "1"),
         ("XDG_SESSION_TYPE", "x11"),
         ("GIO_USE_VFS", "local"),
         ("QT_LINUX_ACCESSIBILITY_ALWAYS_ON", "1"),
@@ -109,9 +118,10 @@ struct Server {
 }
 
 impl Server {
-    fn start(command: &mut Command, package: &str) -> Result<Self> {
+    fn start(mut command: Command, package: &str) -> Result<Self> {
         let name = command.get_program().to_string_lossy().into_owned();
-        let mut process = Process::spawn(command.stdout(Stdio::piped()).stderr(Stdio::piped())).map_err(|error| {
+        command.stdout(Stdio::piped()).stderr(Stdio::piped());
+        let mut process = confinement::spawn(command).map_err(|error| {
             let next_step = format!("Install it: sudo apt-get install {package}");
             Error::new(Code::DeviceUnavailable, format!("could not start {name}: {error}"), next_step)
         })?;

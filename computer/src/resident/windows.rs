@@ -10,7 +10,8 @@ pub fn list(x: &X) -> Result<Vec<Window>> {
     if x.window_manager()?.is_none() {
         return Err(lost("its window manager has ended, so the windows are unknown"));
     }
-    ids.into_iter().filter_map(|id| describe(x, id).transpose()).collect()
+    let all = ids.into_iter().filter_map(|id| describe(x, id).transpose());
+    all.filter(|own| !own.as_ref().is_ok_and(Window::is_panel)).collect()
 }
 
 pub fn scene(x: &X) -> Result<Scene> {

@@ -17,6 +17,8 @@ use x11rb::rust_connection::RustConnection;
 
 x11rb::atom_manager! {
     pub Atoms: AtomsCookie {
+        CLIPBOARD,
+        UTF8_STRING,
         WM_PROTOCOLS,
         _NET_ACTIVE_WINDOW,
         _NET_CLIENT_LIST,
@@ -141,12 +143,36 @@ impl X {
         Ok(answered)
     }
 
+    pub fn cursor(&self) -> Result<[i16; 2]> {
+        let pointer = self.connection.query_pointer(self.root).map_err(lost)?.reply().map_err(lost)?;
+        Ok([pointer.root_x, pointer.root_y])
+    }
+
+    /// Raises a window and gives it the keyboard, as a panel would.
+    pub fn activate(&self, window: Window) -> Result<()> {
+        let message = ClientMessageEvent::new(32, window, self.atoms._NET_ACTIVE_WINDOW, [2, 0, 0, 0, 0]);
+        self.connection.send_event(false, self.root, EventMask::SUBSTRUCTURE_REDIRECT, message).map_err(lost)?;
+        self.catch_up_window_manager().map(drop)
+    }
+
+    /// Its first 64 KiB, if it holds text that its owner hands over in one piece.
+    pub fn clipboard(&self) -> Result<Option<String>> {
+        let Atoms { CLIPBOARD, UTF8_STRING, .. } = self.atoms;
+        self.connection.delete_property(self.own_window, CLIPBOARD).map_err(lost)?;
+        self.connection
+            .convert_selection(self.own_window, CLIPBOARD, UTF8_STRING, CLIPBOARD, x11rb::CURRENT_TIME)
+            .map_err(lost)?;
+        self.await_event(Duration::from_secs(10), |event| matches!(event, Event::SelectionNotify(_)))?;
+        let text = self.property(self.own_window, CLIPBOARD)?.filter(|own| own.type_ == UTF8_STRING);
+        Ok(text.map(|own| String::from_utf8_lossy(&own.value).into_owned()))
+    }
+
     fn forget_events(&self) -> Result<()> {
         while self.connection.poll_for_event().map_err(lost)?.is_some() {}
         Ok(())
     }
 
-    fn await_event(&self, limit: Duration, is_wanted: impl Fn(&Event) -> bool) -> Result<bool> {
+    pub fn await_event(&self, limit: Duration, is_wanted: impl Fn(&Event) -> bool) -> Result<bool> {
         let deadline = Instant::now() + limit;
         self.connection.flush().map_err(lost)?;
         loop {

@@ -143,6 +143,10 @@ impl AptRepository {
 }
 
 impl DesktopEntry {
+    pub fn is_terminal(&self) -> bool {
+        self.categories.iter().any(|own| own == "TerminalEmulator")
+    }
+
     pub fn takes_files(&self) -> bool {
         let exec = self.exec.replace("%%", "");
         ["%f", "%F", "%u", "%U"].iter().any(|code| exec.contains(code))

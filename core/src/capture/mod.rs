@@ -47,9 +47,30 @@ pub struct Capture {
     pub predicate_type: String,
     pub host: Host,
     pub application: Application,
+    /// The desktop's other applications.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub also: Vec<Further>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub services: Vec<crate::service::Service>,
+    /// What the session ran that the packages of its applications would not bring.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub other_programs: Vec<Program>,
     pub session: Session,
     pub state: State,
     pub limitations: Vec<Limitation>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Further {
+    pub application: Application,
+    /// Whether it is open at the start.
+    pub open: bool,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Program {
+    pub path: String,
+    pub package: Option<String>,
 }
 
 /// Something a command could not establish or do.
@@ -166,6 +187,9 @@ pub struct Process {
     pub start_time: u64,
     pub name: String,
     pub started_by_capture: bool,
+    /// Its executable, and the script that it was given, if any.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub programs: Vec<String>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
@@ -340,6 +364,11 @@ impl Omission {
 }
 
 impl Capture {
+    /// The first application, and then the others.
+    pub fn applications(&self) -> impl Iterator<Item = &Application> {
+        [&self.application].into_iter().chain(self.also.iter().map(|own| &own.application))
+    }
+
     /// The position of the checkpoint `name`.
     pub fn checkpoint(&self, name: &str) -> Result<usize> {
         let names = || self.state.checkpoints.iter().map(|checkpoint| checkpoint.name.as_str());

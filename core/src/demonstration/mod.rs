@@ -7,10 +7,11 @@ mod words;
 
 pub use target::{Bounds, Control, Target, Window, contains};
 
+use crate::episode::{Finish, Live};
 use serde::{Deserialize, Serialize};
 
 pub const FILE: &str = "demonstration.json";
-/// Format 2 added the action `move`.
+/// Format 2 added the actions `move` and `finish`, and those that hold a button or a key.
 pub const FORMAT_VERSION: u32 = 2;
 /// The folder of the screenshots, beside the file.
 pub const SCREENS_FOLDER: &str = "screens";
@@ -51,15 +52,41 @@ pub enum Action {
         keys: Vec<String>,
         repeat: u16,
     },
+    ButtonDown {
+        x: u16,
+        y: u16,
+        button: Button,
+    },
+    ButtonUp {
+        x: u16,
+        y: u16,
+        button: Button,
+    },
+    KeyDown {
+        keys: Vec<String>,
+    },
+    KeyUp {
+        keys: Vec<String>,
+    },
+    HoldKey {
+        keys: Vec<String>,
+        duration_ms: u32,
+    },
+    /// It ends the episode, and the application gets nothing.
+    Finish(Finish),
 }
 
 impl Action {
     /// Where the pointer goes first.
     pub fn point(&self) -> Option<[u16; 2]> {
         match self {
-            Self::Click { x, y, .. } | Self::Scroll { x, y, .. } | Self::Move { x, y } => Some([*x, *y]),
+            Self::Click { x, y, .. }
+            | Self::Scroll { x, y, .. }
+            | Self::Move { x, y }
+            | Self::ButtonDown { x, y, .. }
+            | Self::ButtonUp { x, y, .. } => Some([*x, *y]),
             Self::Drag { path, .. } => path.first().copied(),
-            Self::Type { .. } | Self::Key { .. } => None,
+            _ => None,
         }
     }
 
@@ -70,14 +97,18 @@ impl Action {
         };
         let mut action = self.clone();
         match &mut action {
-            Self::Click { x, y, .. } | Self::Scroll { x, y, .. } | Self::Move { x, y } => {
+            Self::Click { x, y, .. }
+            | Self::Scroll { x, y, .. }
+            | Self::Move { x, y }
+            | Self::ButtonDown { x, y, .. }
+            | Self::ButtonUp { x, y, .. } => {
                 moved(0, x);
                 moved(1, y);
             }
             Self::Drag { path, .. } => {
                 path.iter_mut().flat_map(|point| point.iter_mut().enumerate()).for_each(|(axis, own)| moved(axis, own))
             }
-            Self::Type { .. } | Self::Key { .. } => {}
+            _ => {}
         }
         action
     }
@@ -129,6 +160,10 @@ pub struct Step {
 }
 
 impl Step {
+    pub fn finish(&self) -> Option<&Finish> {
+        if let Action::Finish(own) = &self.action { Some(own) } else { None }
+    }
+
     /// The dialog that it was made in.
     pub fn dialog(&self) -> Option<&Window> {
         self.target.as_ref()?.window.as_ref().filter(|own| own.is_dialog)
@@ -141,6 +176,9 @@ pub struct Mark {
     pub name: String,
     pub steps_before: usize,
     pub screen: Option<String>,
+    /// Only a capture has it, and never a bundle.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub live: Option<Live>,
 }
 
 impl Demonstration {
@@ -177,9 +215,31 @@ impl Demonstration {
             width: self.width,
             height: self.height,
             steps: kept.iter().map(step).collect(),
-            marks: vec![Mark { name: to.into(), steps_before: kept.len(), screen: last }],
+            marks: vec![Mark { name: to.into(), steps_before: kept.len(), screen: last, live: None }],
             gaps: gaps.map(|gap| kept.partition_point(|at| at < gap)).collect(),
             answers: answers.map(|at| Step { screen: None, at_ms: 0, ..self.steps[at].clone() }).collect(),
+        }
+    }
+
+    /// How the steps before a checkpoint finished, and what was on the screen there.
+    pub fn episode_at(&self, checkpoint: &str) -> (Option<&Finish>, Option<&Live>) {
+        let count = self.steps_before(checkpoint);
+        let finish = self.steps[..count].last().and_then(Step::finish);
+        let named = self.marks.iter().find(|mark| mark.name == checkpoint);
+        let mark = named.or(self.marks.iter().find(|mark| mark.steps_before == count));
+        (finish, mark.and_then(|mark| mark.live.as_ref()))
+    }
+
+    /// Makes `finish` the last step.
+    pub fn end_with(&mut self, finish: Finish) {
+        let (screen, count) = (self.screen_before(self.steps.len()).map(str::to_owned), self.steps.len());
+        match self.steps.last_mut() {
+            Some(Step { action: Action::Finish(own), .. }) => *own = finish,
+            last => {
+                let at_ms = last.map_or(0, |step| step.at_ms);
+                self.steps.push(Step { action: Action::Finish(finish), at_ms, screen, target: None });
+                self.marks.iter_mut().filter(|mark| mark.steps_before == count).for_each(|mark| mark.steps_before += 1);
+            }
         }
     }
 
@@ -219,8 +279,12 @@ mod tests {
             target: None,
         });
         let marks = [("seed", 1), ("in", 2), ("out", 3), ("end", 4)];
-        let marks =
-            marks.map(|(name, steps_before)| Mark { name: name.into(), steps_before, screen: Some(name.into()) });
+        let marks = marks.map(|(name, steps_before)| Mark {
+            name: name.into(),
+            steps_before,
+            screen: Some(name.into()),
+            live: None,
+        });
         let shown =
             Demonstration { steps: steps.collect(), marks: marks.into(), gaps: vec![3, 4], ..Default::default() };
         let task = shown.excerpt("seed", "end", Some(("in", "out")));

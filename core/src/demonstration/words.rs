@@ -1,6 +1,7 @@
 //! A step as a person would say it.
 
 use super::{Action, Button, Direction, Step, Window};
+use crate::episode::{Finish, Status};
 use crate::text::{capitalised, printable, shorten};
 
 const QUOTED_CHARACTERS: usize = 200;
@@ -31,6 +32,7 @@ impl Step {
             Button::Middle => "middle-",
             Button::Right => "right-",
         };
+        let chord = |keys: &[String]| keys.iter().map(|key| key_name(key)).collect::<Vec<_>>().join("+");
         let target = self.target.as_ref();
         let name = target
             .and_then(|own| Some(shorten(own.control.as_ref()?.name.trim(), NAME_CHARACTERS)))
@@ -62,9 +64,18 @@ impl Step {
             }
             Action::Type { text } => format!("type “{}”", shorten(&text.replace('\n', "↵"), QUOTED_CHARACTERS)),
             Action::Key { keys, repeat } => {
-                let chord = keys.iter().map(|key| key_name(key)).collect::<Vec<_>>().join("+");
-                format!("press {chord}{}", if *repeat > 1 { format!(" {repeat} times") } else { String::new() })
+                format!("press {}{}", chord(keys), if *repeat > 1 { format!(" {repeat} times") } else { String::new() })
             }
+            Action::ButtonDown { x, y, button } => format!("{}press the button on {}", side(button), place("", x, y)),
+            Action::ButtonUp { x, y, .. } => format!("release the button on {}", place("", x, y)),
+            Action::KeyDown { keys } => format!("hold down {}", chord(keys)),
+            Action::KeyUp { keys } => format!("release {}", chord(keys)),
+            Action::HoldKey { keys, duration_ms } => format!("hold {} for {duration_ms} ms", chord(keys)),
+            Action::Finish(Finish { status: Status::Infeasible, .. }) => "say that it cannot be done".into(),
+            Action::Finish(Finish { answer: Some(text), .. }) => {
+                format!("answer “{}”", shorten(text, QUOTED_CHARACTERS))
+            }
+            Action::Finish(_) => "finish".into(),
         };
         let within = match self.dialog() {
             _ if self.action.point().is_some() && target.is_some_and(|own| !own.menus.is_empty()) => {

@@ -13,6 +13,7 @@ mod changes;
 mod checks;
 mod choices;
 mod commands;
+mod episode;
 mod evidence;
 mod meaning;
 mod notes;
@@ -23,6 +24,7 @@ mod self_test;
 
 pub use changes::Sort;
 pub use choices::{Choice, Settler};
+pub use episode::LIVE_CHOICE;
 pub use evidence::{Input, Wording};
 pub use overruling::Noise;
 pub use report::{FileReport, ValueReport};
@@ -38,6 +40,7 @@ use crate::value::Value;
 use changes::{FileChanges, Happened};
 use checks::{EITHER_ACCEPTED, Written};
 use choices::Plan;
+use episode::Ending;
 use evidence::{Evidence, State};
 use meaning::{Lens, Meaning};
 use rules::Class;
@@ -131,17 +134,23 @@ impl Input<'_> {
         }
         let commands = self.wording.commands.filter(|own| !own.readers().is_empty());
         commands.map(|own| commands::try_out(self, own)).transpose()?;
-        let evidence = Evidence::new(self);
-        let changes = FileChanges::new(&evidence);
+        let (mut evidence, ending) = (Evidence::new(self), Ending::of(self));
+        let mut changes = FileChanges::new(&evidence);
+        if ending.is_all_that_counts(|| Meaning::new(&evidence, &changes, &[])) {
+            let (application, wrongs) = (String::new(), self.wrongs.clone());
+            evidence =
+                Evidence::new(&Input { ends: vec![self.seed], resaves: Vec::new(), wrongs, application, ..*self });
+            changes = FileChanges::new(&evidence);
+        }
         let passing = |draft: &Draft| -> Vec<usize> {
             let passes =
                 |wrong: &State<'_>| draft.task.as_ref().is_some_and(|task| task.grade(wrong).result != Verdict::Failed);
             (0..evidence.wrongs.len()).filter(|at| passes(&evidence.wrongs[*at])).collect()
         };
-        let mut draft = self.attempt(&evidence, &changes, &[])?;
+        let mut draft = self.attempt(&evidence, &changes, &ending, &[])?;
         let missed: Vec<&State<'_>> = passing(&draft).into_iter().map(|at| &evidence.wrongs[at]).collect();
         if !missed.is_empty() {
-            draft = self.attempt(&evidence, &changes, &missed)?;
+            draft = self.attempt(&evidence, &changes, &ending, &missed)?;
             if let Some(at) = passing(&draft).first() {
                 let next_step = match self.wording.freed {
                     [] => "Compare it with the end by `deskcap diff`. If they differ only in noise, in how a text is \
@@ -175,17 +184,25 @@ impl Input<'_> {
     }
 
     /// One draft. Whatever tells the `missed` wrong states from the end is kept.
-    fn attempt(&self, evidence: &Evidence<'_>, changes: &FileChanges, missed: &[&State<'_>]) -> Result<Draft> {
+    fn attempt(
+        &self,
+        evidence: &Evidence<'_>,
+        changes: &FileChanges,
+        ending: &Ending,
+        missed: &[&State<'_>],
+    ) -> Result<Draft> {
         let (meaning, mut notes) = (Meaning::new(evidence, changes, missed), Notes::default());
-        let (plan, mut written, unguarded) = plan(evidence, &meaning, missed);
+        let (mut plan, mut written, unguarded) = plan(evidence, &meaning, missed);
         notes::on_files(&meaning, &plan, &mut notes);
         notes.list("guard_dropped", "These files have no guard, as their content is not known", unguarded);
         checks::accept_alternatives(evidence, &mut written, &mut notes)?;
         checks::settle_roles(evidence, &mut written, &mut notes);
+        plan.choices.extend(ending.write(self, evidence, &mut written));
         let apart = written.checks.iter().filter(|check| check.is_guard() && !self.wording.guards);
         let guards = apart.map(|check| assembly::shown(&check.clone().spelled().source)).collect();
         let task = assembly::task(self, written, &plan.choices)?;
         match &task {
+            Some(task) if task.goals().all(|goal| goal.kind.episode_file().is_some()) => {}
             Some(_) => notes::on_fairness(evidence, &meaning, &plan, &mut notes),
             None if notes.has("unreadable_view") || notes.has("unchecked_change") => {}
             None if notes.has("set_aside") || meaning.scopes.iter().any(|scope| scope.all().next().is_some()) => {

@@ -7,6 +7,7 @@ use super::judge::{self, Subject};
 use super::kinds::{DocumentKept, Kind};
 use super::score::{CheckResult, Grade};
 use super::{Assets, Task};
+use crate::episode::{self, FINISH_FILE, Finish, LIVE_FILE, Live, Status};
 use crate::files::Files;
 use crate::reader::ViewError;
 use crate::reader::reader_named;
@@ -24,12 +25,47 @@ pub struct Grader<'a> {
     path: String,
     /// By the command reader and the format.
     subjects: HashMap<[Option<String>; 2], Subject>,
+    /// Read once, so that all checks see the same moment.
+    live: Option<Result<Option<Live>, ViewError>>,
 }
 
 impl Task {
     pub fn grade(&self, files: &dyn Files) -> Grade {
         let mut grader = self.grader(files);
-        Grade::new(self, self.checks.iter().map(|check| grader.run(check)).collect())
+        Grade::new(self, self.checks.iter().map(|check| grader.run(check)).chain(self.false_claim(files)).collect())
+    }
+
+    fn kinds(&self) -> impl Iterator<Item = &Kind> {
+        self.checks.iter().flat_map(Check::with_alternatives).map(|check| &check.kind)
+    }
+
+    /// A failed guard, if the agent says that this task cannot be done, and it can.
+    pub fn false_claim(&self, files: &dyn Files) -> Option<CheckResult> {
+        let finish: Finish = episode::read(files, FINISH_FILE).ok()??;
+        let is_false =
+            finish.status == Status::Infeasible && !self.kinds().any(|kind| matches!(kind, Kind::Infeasible));
+        is_false.then(|| {
+            let guard =
+                Check { id: "can-be-done".into(), role: super::Role::Guard, ..Check::of_episode(Kind::Infeasible) };
+            let found = judge::of_finish(&guard.kind, Some(&finish)).found;
+            CheckResult {
+                expected: "that the task is done, as it can be".into(),
+                ..CheckResult::new(&guard, Verdict::Failed, found)
+            }
+        })
+    }
+
+    /// A finish that passes, if the task asks for one.
+    pub fn right_finish(&self) -> Option<Finish> {
+        self.kinds().find_map(|kind| match kind {
+            Kind::AnswerIs(own) => Some(Finish::answering(own.spelled())),
+            Kind::Infeasible => Some(Finish::infeasible()),
+            _ => None,
+        })
+    }
+
+    pub fn reads_live_state(&self) -> bool {
+        self.kinds().any(|kind| kind.episode_file() == Some(LIVE_FILE))
     }
 
     pub fn grader<'a>(&'a self, files: &'a dyn Files) -> Grader<'a> {
@@ -42,7 +78,16 @@ impl<'a> Grader<'a> {
     /// For checks that are being made, and so go by today's format and readers.
     pub fn latest(files: &'a dyn Files, assets: &'a Assets) -> Self {
         let (version, views) = (super::VERSION, &Views::Latest);
-        Self { files, version, views, assets, commands: None, path: String::new(), subjects: HashMap::new() }
+        Self {
+            files,
+            version,
+            views,
+            assets,
+            commands: None,
+            path: String::new(),
+            subjects: HashMap::new(),
+            live: None,
+        }
     }
 
     pub fn run(&mut self, check: &Check) -> CheckResult {
@@ -92,6 +137,14 @@ impl<'a> Grader<'a> {
     fn try_to_judge(&mut self, check: &Check) -> Result<Judgement, ViewError> {
         if let Kind::AnyOf(own) = &check.kind {
             return Ok(self.any_of(&own.checks));
+        }
+        match check.kind.episode_file() {
+            Some(LIVE_FILE) => {
+                let live = self.live.get_or_insert_with(|| episode::read(self.files, LIVE_FILE));
+                return Ok(judge::of_live(&check.kind, live.as_ref().map_err(Clone::clone)?.as_ref()));
+            }
+            Some(file) => return Ok(judge::of_finish(&check.kind, episode::read(self.files, file)?.as_ref())),
+            None => {}
         }
         if let Some(judgement) = judge::of_folder(&check.kind, check.target.root(), self.files, self.assets)? {
             return Ok(judgement);

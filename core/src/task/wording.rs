@@ -88,6 +88,27 @@ impl Kind {
                 format!("{} {how}", files(&own.files))
             }
             Self::FilesIntact(_) => "every other file as it was".into(),
+            Self::AnswerIs(own) => {
+                let all: Vec<String> = [&own.value].into_iter().chain(&own.alternatives).map(shown).collect();
+                let near = own.tolerance.map(|near| format!(" ± {}", near.0)).unwrap_or_default();
+                format!("the answer {}{near}", all.join(" or "))
+            }
+            Self::Infeasible => "that the agent says it cannot be done".into(),
+            Self::WindowOpen(own) => {
+                format!("{} window with {} in its title", if own.absent { "no" } else { "a" }, quoted([&*own.title]))
+            }
+            Self::ClipboardIs(own) => format!("{} on the clipboard", quoted([&*own.text])),
+            Self::WidgetIs(own) => {
+                let name = own.name.iter().map(|name| format!(" called {}", quoted([&**name])));
+                let text = own.text.iter().map(|text| format!(" that reads {}", quoted([&**text])));
+                let state = own.on.map(|on| format!(" that is {}", if on { "on" } else { "off" }));
+                format!("a {} widget{}", &*own.widget, name.chain(text).chain(state).collect::<String>())
+            }
+            Self::PageOpen(own) => {
+                let (article, place) =
+                    (if own.absent { "no" } else { "a" }, if own.in_front { " in front" } else { "" });
+                format!("{article} tab{place} with the address {}", &*own.address)
+            }
             Self::AnyOf(own) => own.checks.iter().take(8).map(Check::expectation).collect::<Vec<_>>().join("; or "),
         }
     }

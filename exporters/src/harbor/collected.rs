@@ -4,11 +4,13 @@
 
 use crate::logs::{private_files, with_logs};
 use crate::manifest::Manifest;
+use deskcap_core::episode::{self, FINISH_FILE, Finish, LIVE_FILE, Live};
 use deskcap_core::error::{Code, Error, Result};
 use deskcap_core::files::Files;
 use deskcap_core::paths::{self, from_text, to_text};
 use deskcap_core::reader::ViewError;
 use deskcap_core::reading::{Formats, Reading, Views};
+use deskcap_core::service;
 use deskcap_readers::files::{Folder, Unread, read_from, unreadable};
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
@@ -20,29 +22,48 @@ use tar::{EntryType, Header};
 const HOME: &str = "home";
 const NOTE: &str = "collected.json";
 
+/// What only the desktop's server knows of an episode.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Ending {
+    pub settled: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub finish: Option<Finish>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub live: Option<Result<Live, String>>,
+    /// Why a failure would not be the agent's.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fault: Option<String>,
+}
+
 #[derive(Serialize, Deserialize)]
 struct Note {
-    settled: bool,
+    #[serde(flatten)]
+    ending: Ending,
     /// Each file or folder that could not be read, and why.
     unread: BTreeMap<String, Unread>,
 }
 
 /// Writes the owned files of `home`, but for the withheld ones, as the archive `destination`.
-pub fn collect(manifest: &Manifest, home: &Path, settled: bool, destination: &Path) -> Result<()> {
+pub fn collect(manifest: &Manifest, home: &Path, ending: Ending, destination: &Path) -> Result<()> {
     let failed = |error| Error::io(format!("write {}", to_text(destination)), error);
     let staged = tempfile::NamedTempFile::new_in(destination.parent().unwrap_or(Path::new("."))).map_err(failed)?;
     let mut collector = Collector {
         folder: Folder::open(home)?,
-        root: home.canonicalize().map_err(failed)?,
+        root: PathBuf::new(),
         archive: tar::Builder::new(BufWriter::new(staged.reopen().map_err(failed)?)),
-        // A database that is owned by itself has its log beside it.
-        pending: manifest.owned_paths.iter().flat_map(|path| with_logs(path)).collect(),
+        pending: Vec::new(),
         seen: private_files(manifest),
-        note: Note { settled, unread: BTreeMap::new() },
+        note: Note { ending, unread: BTreeMap::new() },
     };
     collector.add(HOME.into(), EntryType::Directory, &[]).map_err(failed)?;
-    while let Some(path) = collector.pending.pop() {
-        collector.visit(path).map_err(failed)?;
+    for owned in manifest.owned_paths.iter().rev() {
+        collector.root = service::root(home, owned).canonicalize().map_err(failed)?;
+        collector.folder = Folder::unchecked(&collector.root);
+        // A database that is owned by itself has its log beside it.
+        collector.pending.extend(with_logs(owned));
+        while let Some(path) = collector.pending.pop() {
+            collector.visit(path).map_err(failed)?;
+        }
     }
     let note = serde_json::to_vec(&collector.note).map_err(|error| Error::internal(error.to_string()))?;
     collector.add(NOTE.into(), EntryType::Regular, &note).map_err(failed)?;
@@ -140,8 +161,8 @@ impl Collected {
         Ok(Self { note: note.map_err(fault)?, home: Folder::open(&scratch.path().join(HOME))?, _scratch: scratch })
     }
 
-    pub fn settled(&self) -> bool {
-        self.note.settled
+    pub fn ending(&self) -> &Ending {
+        &self.note.ending
     }
 
     fn was_read(&self, path: &str) -> Result<(), ViewError> {
@@ -181,8 +202,15 @@ impl Files for Collected {
     }
 
     fn bytes(&self, path: &str) -> Result<Option<Vec<u8>>, ViewError> {
-        self.was_read(path)?;
-        self.home.bytes(path)
+        let Ending { finish, live, .. } = self.ending();
+        match path {
+            FINISH_FILE => Ok(finish.as_ref().map(episode::bytes)),
+            LIVE_FILE => live
+                .as_ref()
+                .map(|own| own.as_ref().map(episode::bytes).map_err(|why| ViewError::Fault(why.clone())))
+                .transpose(),
+            _ => self.was_read(path).and_then(|()| self.home.bytes(path)),
+        }
     }
 
     fn read_views(&self, path: &str, formats: Formats<'_>, views: &Views) -> Option<Reading> {

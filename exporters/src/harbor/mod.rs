@@ -1,18 +1,20 @@
-//! Renders a plan as Harbor tasks. Each has three containers: the agent's, the desktop, and the verifier.
+//! Renders Harbor tasks. Each has three containers: the agent's, the desktop, and the verifier.
 
 mod collected;
 mod solution;
 
-pub use collected::{Collected, collect};
+pub use collected::{Collected, Ending, collect};
 
 use crate::assemble::Rendered;
 use crate::heading::Heading;
 use crate::image::{INSTALL_FOLDER, INSTALLED, Recipe, Role};
 use crate::manifest::{self, Manifest};
-use crate::plan::Plan;
+use crate::plan::{Plan, Reward, reading_seconds};
 use crate::{BundleFile, Twin, templates};
+use deskcap_core::demonstration::Demonstration;
 use deskcap_core::error::Result;
 use deskcap_core::paths::join;
+use deskcap_core::task::Task;
 use serde_json::json;
 
 /// The files of a task that come from a template alone.
@@ -25,48 +27,69 @@ const TEMPLATED: [(&str, &str); 5] = [
 ];
 const DESKTOP: &str = "environment/desktop";
 
-pub fn render(plan: &Plan) -> Result<Rendered> {
-    let manifest = &plan.manifest;
-    let recipe = Recipe::of_plan(manifest, &plan.files)?;
-    // The desktop's manifest is the same for every task, and holds none.
-    let served = Manifest { files_root: "files".into(), tasks: Vec::new(), ..manifest.clone() };
-    // A solution's clicks fit only a screen of the size on which they were made.
-    let screen = plan.solutions.values().next().map(|own| (own.demonstration.width, own.demonstration.height));
-    let (mut files, mut twins) = (Vec::new(), Vec::new());
-    for (task, reading_seconds) in manifest.tasks.iter().zip(&plan.reading_seconds) {
-        let heading = Heading::of(task)?;
-        let context = json!({"bundle": manifest, "task": heading, "installed": INSTALLED, "install_folder": INSTALL_FOLDER, "reading_seconds": reading_seconds});
-        let mut own = vec![
-            BundleFile {
-                executable: false,
-                ..BundleFile::new("instruction.md", templates::render("harbor/instruction.md", &context)?)
-            },
-            BundleFile::new("tests/task.json", format!("{}\n", task.get())),
+pub struct HarborTask<'a> {
+    pub manifest: &'a Manifest,
+    pub recipe: &'a Recipe,
+    pub task: &'a Task,
+    pub solution: Option<&'a Demonstration>,
+    pub reward: Reward,
+}
+
+impl HarborTask<'_> {
+    /// Its files by their paths from its folder, and the twins that it needs of its bundle's.
+    pub fn render(&self) -> Result<(Vec<BundleFile>, Vec<Twin>)> {
+        let Self { manifest, recipe, task, solution, reward } = *self;
+        // The desktop's manifest holds no task, and nothing that leads to one.
+        let (tasks, demonstrations, results) = Default::default();
+        let served = Manifest { files_root: "files".into(), tasks, demonstrations, results, ..manifest.clone() };
+        let reading_seconds = reading_seconds(task);
+        let context = json!({
+            "bundle": served, "also": manifest.also, "task": Heading { name: task.name.clone(), prompt: task.prompt.clone() },
+            "installed": INSTALLED, "install_folder": INSTALL_FOLDER, "reading_seconds": reading_seconds, "reward": reward,
+        });
+        let instruction = templates::render("harbor/instruction.md", &context)?;
+        let mut files = vec![
+            BundleFile { executable: false, ..BundleFile::new("instruction.md", instruction) },
+            BundleFile::new("tests/task.json", format!("{}\n", task.source)),
             BundleFile::json(format!("{DESKTOP}/bundle/{}", manifest::FILE), &served)?,
         ];
         for (file, template) in TEMPLATED {
-            own.push(BundleFile::new(file, templates::render(template, &context)?));
+            files.push(BundleFile::new(file, templates::render(template, &context)?));
         }
-        if let Some(recording) = plan.solutions.get(&heading.name) {
-            own.extend(solution::files(&recording.demonstration.steps)?);
+        if let Some(shown) = solution {
+            files.extend(solution::files(&shown.steps)?);
         }
-        if *reading_seconds > 0 {
-            own.push(BundleFile::new(
+        if reading_seconds > 0 {
+            files.push(BundleFile::new(
                 "tests/docker-compose.yaml",
                 templates::render("harbor/verifier.yaml", &context)?,
             ));
-            own.extend(recipe.install_files()?.into_iter().map(|file| file.moved_into("tests")));
+            files.extend(recipe.install_files()?.into_iter().map(|file| file.moved_into("tests")));
         }
-        own.extend(recipe.context(Role::Sidecar { screen })?.into_iter().map(|file| file.moved_into(DESKTOP)));
-        files.extend(own.into_iter().map(|file| file.moved_into(&heading.name)));
+        // A solution's clicks fit only a screen of the size on which they were made.
+        let screen = solution.map(|own| (own.width, own.height));
+        files.extend(recipe.context(Role::Sidecar { screen })?.into_iter().map(|file| file.moved_into(DESKTOP)));
 
-        let twin = |folder: &str, file: &str| Twin {
-            path: format!("{}/{folder}/{file}", heading.name),
-            original: join(&manifest.files_root, file),
-        };
-        twins.extend(manifest.runtimes.iter().flat_map(|runtime| [DESKTOP, "tests"].map(|to| twin(to, &runtime.file))));
+        let twin =
+            |folder: &str, file: &str| Twin { path: join(folder, file), original: join(&manifest.files_root, file) };
+        let binaries =
+            manifest.runtimes.iter().flat_map(|runtime| [DESKTOP, "tests"].map(|to| twin(to, &runtime.file)));
         let seed_folder = format!("{DESKTOP}/bundle/{}", served.files_root);
-        twins.extend(manifest.seed.files.iter().map(|file| twin(&seed_folder, &file.file)));
+        // Seed files with the same content may be stored as one.
+        let seed: std::collections::BTreeSet<&String> = manifest.seed.files.iter().map(|file| &file.file).collect();
+        Ok((files, binaries.chain(seed.into_iter().map(|file| twin(&seed_folder, file))).collect()))
+    }
+}
+
+pub(crate) fn render(plan: &Plan) -> Result<Rendered> {
+    let recipe = Recipe::of_plan(&plan.manifest, &plan.files)?;
+    let (mut files, mut twins) = (Vec::new(), Vec::new());
+    for task in &plan.tasks {
+        let solution = plan.solutions.get(&task.name).map(|own| &own.demonstration);
+        let (own, links) =
+            HarborTask { manifest: &plan.manifest, recipe: &recipe, task, solution, reward: plan.reward }.render()?;
+        files.extend(own.into_iter().map(|file| file.moved_into(&task.name)));
+        twins.extend(links.into_iter().map(|twin| Twin { path: join(&task.name, &twin.path), ..twin }));
     }
     Ok(Rendered { files, twins })
 }

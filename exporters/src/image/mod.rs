@@ -1,9 +1,11 @@
 //! The one recipe for a container image, which the `docker` backend and Harbor's desktop both build.
 
 mod request;
+mod system;
 
 pub use crate::runtime::base_image as base;
 pub use request::Request;
+pub use system::system_files;
 
 use crate::manifest::{DownloadKind, Install, Manifest};
 use crate::plan::{ENTRIES, is_package_name, is_web_url};
@@ -19,6 +21,8 @@ use serde_json::json;
 pub const INSTALLED: &str = "/opt/deskcap/installed.txt";
 /// In an image: where the install ran, and a downloaded `.deb` stays, for a capture to read.
 pub(crate) const INSTALL_FOLDER: &str = "/opt/deskcap/install";
+/// The package and the program of the panel on a desktop with several applications.
+pub const PANEL: &str = "tint2";
 /// What the line starts with by which a build says why it failed.
 pub const FAILURE_MARK: &str = "deskcap: ";
 
@@ -43,6 +47,25 @@ impl Recipe {
     /// A desktop with no application.
     pub fn desktop_alone(base: String) -> Self {
         Self { base, install: Install::default(), files: Vec::new() }
+    }
+
+    /// With further applications, and with more packages of the archive.
+    pub fn with(mut self, others: Vec<Self>, packages: Vec<String>) -> Result<Self> {
+        let refusal = |message: String, next_step| Error::new(Code::NotInstallable, message, next_step);
+        for (mut other, number) in others.into_iter().zip(2..) {
+            if other.install.download.is_some() {
+                let next_step = "Make it the first application, or install it from an apt repository.";
+                return Err(refusal("only the first application can be installed from a download".into(), next_step));
+            }
+            let renamed = |path: &str| paths::join(&format!("further-{number}"), path);
+            other.install.sources.iter_mut().for_each(|source| source.key_file = renamed(&source.key_file));
+            self.files.extend(other.files.into_iter().map(|file| BundleFile { path: renamed(&file.path), ..file }));
+            self.install.add(other.install);
+        }
+        self.install.add(Install { packages, ..Install::default() });
+        check(&self.install)
+            .map_err(|problem| refusal(format!("the install cannot be used: {problem}"), "Mend the request."))?;
+        Ok(self)
     }
 
     /// What a bundle declares. `files` are the bundle's own.
@@ -99,12 +122,17 @@ impl Recipe {
         let install = &self.install;
         let names: Vec<&str> = install.packages.iter().map(|package| without_release(package)).collect();
         let hosts: Vec<&str> = install.sources.iter().map(|source| host(&source.uri)).collect();
+        let system = system_files(&names);
         let context = json!({
+            "has_system_files": !system.is_empty(),
             "install": install, "names": names, "hosts": hosts,
             "pin": install.captured_version.as_ref().filter(|_| install.pinned),
             "installed": INSTALLED, "failure_mark": FAILURE_MARK,
         });
         let mut files = vec![BundleFile::new("install/install.sh", templates::render("image/install.sh", &context)?)];
+        files.extend(
+            system.into_iter().map(|(path, content)| BundleFile::new(format!("install/system{path}"), content)),
+        );
         files.extend(self.files.iter().map(|file| BundleFile::new(&file.path, &file.bytes[..]).moved_into("install")));
         Ok(files)
     }

@@ -151,7 +151,7 @@ impl Request {
         }
     }
 
-    fn dependencies(&self) -> &[String] {
+    pub fn dependencies(&self) -> &[String] {
         let (Self::Archive { dependencies, .. }
         | Self::AptRepository { dependencies, .. }
         | Self::PackageFile { dependencies, .. }

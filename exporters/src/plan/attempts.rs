@@ -63,7 +63,9 @@ pub(super) fn stored(task: &Task, standing: Standing, seed: &Snapshot, end: &Sna
         })
     };
     let mut files = Vec::new();
-    for path in end.paths().into_iter().filter(|path| is_read(path) && !same_bytes(seed, end, path)) {
+    let is_asked = |path: &&String| places.contains(path) || *path == deskcap_core::episode::FINISH_FILE;
+    let changed = end.paths().into_iter().filter(|path| is_read(path) && !same_bytes(seed, end, path));
+    for path in changed.chain(end.episode.keys().filter(is_asked).cloned()) {
         let Ok(Some(bytes)) = end.bytes(&path) else { continue };
         let mut secret = in_store(&path, &bytes);
         let unsearched = with_input(end, &path, &bytes, |input| {
@@ -95,7 +97,11 @@ pub(super) fn results(
         let mut all = Vec::from_iter(end);
         for standing in [Standing::Right, Standing::Wrong] {
             for attempt in options.attempts_at(Some(&task.name), standing) {
-                all.push(stored(task, standing, seed, &attempt.snapshot(seeder)?));
+                let mut snapshot = attempt.snapshot(seeder)?;
+                if standing == Standing::Right && !snapshot.episode.contains_key(deskcap_core::episode::FINISH_FILE) {
+                    snapshot.finish_as(task);
+                }
+                all.push(stored(task, standing, seed, &snapshot));
             }
         }
         for own in all {

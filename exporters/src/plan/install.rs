@@ -28,7 +28,7 @@ pub fn plan(
         let next_step = "Give a name as apt lists it: lowercase letters, digits, and + - or a dot.";
         return Err(Error::new(Code::ExtraPackage, format!("{name:?} is not a Debian package name"), next_step));
     }
-    let (mut install, architecture) = match (&options.download_install, &capture.record.application.package) {
+    let (mut install, mut architecture) = match (&options.download_install, &capture.record.application.package) {
         (Some(file), _) => download::unpacked(&capture.record, file, options, files, notes)?,
         (None, Package::Deb(package)) => from_package(capture, package, options, files, notes)?,
         (None, Package::Snap { .. } | Package::Flatpak { .. }) => {
@@ -54,9 +54,32 @@ pub fn plan(
         ];
         notes.add("version_not_pinned", message);
     }
-    let own = capture.record.application.package_name();
+    let record = &capture.record;
+    for further in record.also.iter().map(|own| &own.application) {
+        let Package::Deb(package) = &further.package else {
+            let message = format!("no package is known to have installed {}", further.display_name());
+            return Err(refusal(message, "Install it with apt, or make it the first application, and capture again."));
+        };
+        let (own, only) =
+            from_package(capture, package, &Options { target: options.target, ..Options::default() }, files, notes)?;
+        architecture = architecture.or(only);
+        install.add(own);
+    }
+    if let Some(program) = record.other_programs.iter().find(|own| own.package.is_none()) {
+        let message = format!("the demonstration ran {}, which no package installs", program.path);
+        return Err(refusal(message, "Install that program from a package, or demonstrate the task without it."));
+    }
+    let needed = (record.other_programs.iter().flat_map(|own| own.package.clone()))
+        .chain(record.services.iter().flat_map(|own| own.packages.clone()))
+        .chain((!record.also.is_empty()).then(|| crate::image::PANEL.to_owned()));
+    let needed: Vec<String> = options.extra_packages.iter().cloned().chain(needed).collect();
+    if options.target == Target::Agentenv && !record.services.is_empty() {
+        let message = "agentenv's own computer cannot run services. This bundle runs with `deskcap serve`, or export it for Harbor.";
+        notes.add("services_unsupported", message);
+    }
+    let own = record.application.package_name();
     let mut extra = Vec::new();
-    for name in options.extra_packages.iter().filter(|name| Some(name.as_str()) != own) {
+    for name in needed.iter().filter(|name| Some(name.as_str()) != own) {
         if !install.packages.iter().any(|listed| listed.split('/').next() == Some(name)) {
             install.packages.push(name.clone());
             extra.push(name);

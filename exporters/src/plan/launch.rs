@@ -2,9 +2,9 @@
 
 use super::snapshot::{Seeder, Snapshot};
 use super::{Notes, owned};
-use crate::manifest::{Launch, SEED_HOME};
+use crate::manifest::{Further, Launch, SEED_HOME};
 use crate::privacy::find_secret;
-use deskcap_core::capture::{Capture, WindowClass};
+use deskcap_core::capture::{Application, Capture, WindowClass};
 use deskcap_core::error::{Code, Error, Result};
 use deskcap_core::files::companion_owner;
 use deskcap_core::paths;
@@ -22,18 +22,22 @@ pub fn window(record: &Capture) -> Result<WindowClass> {
 
 pub fn plan(seeder: &Seeder<'_>, seed: &Snapshot, window: WindowClass, notes: &mut Notes) -> Launch {
     let (capture, application) = (seeder.capture, &seeder.capture.record.application);
-    let mut command: Vec<String> = application.command.iter().map(|word| seeder.identity.scrub_homes(word)).collect();
-    let working_directory = seeder.identity.scrub_homes(&application.working_directory);
-    if application.electron && !command.iter().any(|word| word == NO_SANDBOX) {
-        command.insert(application.program_index + 1, NO_SANDBOX.into());
-    }
+    let (mut command, working_directory) = shipped(seeder, application);
     if application.electron {
         notes.add(
             "electron_sandbox",
             "Chromium's sandbox is off (--no-sandbox), as a container grants it no user namespace.",
         );
     }
-    if let Some(kind) = find_secret(command.join(" ").as_bytes()) {
+    let record = &capture.record;
+    let others = record
+        .also
+        .iter()
+        .flat_map(|own| &own.application.command)
+        .chain(record.services.iter().flat_map(|own| &own.command));
+    if let Some(kind) =
+        find_secret(command.iter().chain(others).map(|word| format!("{word} ")).collect::<String>().as_bytes())
+    {
         notes.add("command_secret", format!("The captured command holds {kind}, and the bundle holds that command."));
     }
 
@@ -56,7 +60,12 @@ pub fn plan(seeder: &Seeder<'_>, seed: &Snapshot, window: WindowClass, notes: &m
         documents.contains(&path)
             || is_users && (path == word || documents.iter().any(|document| paths::is_within(document, &path)))
     };
-    if !documents.is_empty() && !command[application.program_index + 1..].iter().any(names_document) {
+    // Among several applications, or with a site, the author has said who opens what.
+    if !documents.is_empty()
+        && record.also.is_empty()
+        && record.services.is_empty()
+        && !command[application.program_index + 1..].iter().any(names_document)
+    {
         let obstacle = match (&application.desktop_entry, documents.len()) {
             (None, _) => Some("there is no desktop entry to say that it takes a file"),
             (Some(entry), _) if !entry.takes_files() => Some("its desktop entry takes no file"),
@@ -70,5 +79,34 @@ pub fn plan(seeder: &Seeder<'_>, seed: &Snapshot, window: WindowClass, notes: &m
             None => command.extend(documents),
         }
     }
-    Launch { command, working_directory, window }
+    Launch {
+        command,
+        working_directory,
+        window,
+        desktop_entry: application.desktop_entry.as_ref().map(|own| own.id.clone()),
+    }
+}
+
+/// Its command and the folder that it runs in, as a bundle spells them.
+fn shipped(seeder: &Seeder<'_>, application: &Application) -> (Vec<String>, String) {
+    let mut command: Vec<String> = application.command.iter().map(|word| seeder.identity.scrub_homes(word)).collect();
+    if application.electron && !command.iter().any(|word| word == NO_SANDBOX) {
+        command.insert(application.program_index + 1, NO_SANDBOX.into());
+    }
+    (command, seeder.identity.scrub_homes(&application.working_directory))
+}
+
+pub fn further(seeder: &Seeder<'_>) -> Vec<Further> {
+    let one = |own: &deskcap_core::capture::Further| {
+        let (command, working_directory) = shipped(seeder, &own.application);
+        let desktop_entry = own.application.desktop_entry.as_ref().map(|entry| entry.id.clone()).unwrap_or_default();
+        Further {
+            name: own.application.display_name().to_owned(),
+            desktop_entry,
+            command,
+            working_directory,
+            open: own.open,
+        }
+    };
+    seeder.capture.record.also.iter().map(one).collect()
 }

@@ -17,6 +17,7 @@ mod validation;
 mod withhold;
 
 pub use attempts::{ATTEMPT_HOME, Attempt};
+pub use commands::reading_seconds;
 pub use deskcap_core::draft::Wording;
 pub use download::{APPLICATION_FOLDERS, Described, DownloadInstall, ENTRIES, Unpacked, is_web_url};
 pub use drafting::{draft, draft_with};
@@ -52,10 +53,24 @@ pub enum Target {
     Harbor,
 }
 
+/// What Harbor's `reward.json` holds. Harbor gives pass@k only for a single key that is 0 or 1.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, serde::Deserialize, schemars::JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Reward {
+    /// `reward`, `score` and `checks_passed`.
+    #[default]
+    All,
+    /// Only `reward`, as 0 or 1.
+    Binary,
+    /// Only `reward`, as the share of the parts that are done.
+    Score,
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     pub target: Target,
     pub base_image: Option<String>,
+    pub reward: Reward,
     /// Install the captured version of the package, or fail.
     pub pin: bool,
     pub name: Option<String>,
@@ -117,8 +132,8 @@ pub struct Plan {
     pub files: Vec<BundleFile>,
     pub solutions: solution::Solutions,
     pub results: attempts::Results,
-    /// The longest that each task's command readers can take, in the manifest's order. It is 0 without any.
-    pub reading_seconds: Vec<u64>,
+    pub tasks: Vec<deskcap_core::task::Task>,
+    pub reward: Reward,
     pub consent: Option<Vec<u8>>,
     pub withheld_copies: Vec<BundleFile>,
     pub identity: Identity,
@@ -194,7 +209,14 @@ impl Plan {
             ..Report::default()
         };
         let manifest = Manifest {
-            format_version: manifest::FORMAT_VERSION,
+            format_version: if record.also.is_empty() && record.services.is_empty() {
+                1
+            } else {
+                manifest::FORMAT_VERSION
+            },
+            also: launch::further(&seeder),
+            services: record.services.clone(),
+            made_from: Vec::new(),
             application: record.application.display_name().to_owned(),
             capture_sha256: capture.digest.clone(),
             release: record.host.release.clone(),
@@ -213,9 +235,8 @@ impl Plan {
             withheld_files,
             limitations,
         };
-        let (reading_seconds, identity) =
-            (options.tasks.iter().map(commands::reading_seconds).collect(), seeder.identity);
-        Ok(Self { manifest, files, solutions, results, reading_seconds, consent, withheld_copies, identity, report })
+        let (tasks, reward, identity) = (options.tasks.clone(), options.reward, seeder.identity);
+        Ok(Self { manifest, files, solutions, results, tasks, reward, consent, withheld_copies, identity, report })
     }
 }
 

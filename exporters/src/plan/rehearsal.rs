@@ -2,7 +2,7 @@
 
 use super::snapshot::Seeder;
 use super::{Notes, Options, launch, seed, solution};
-use crate::manifest::{Launch, Seed};
+use crate::manifest::{Further, Launch, Seed};
 use deskcap_core::error::Result;
 use deskcap_core::files::Files;
 use deskcap_readers::capture_folder::CaptureFolder;
@@ -10,6 +10,8 @@ use deskcap_readers::recording::Recording;
 
 pub struct Rehearsal {
     pub launch: Launch,
+    pub name: String,
+    pub also: Vec<Further>,
     pub seed: Seed,
     /// The content of each seed file, in their order.
     pub contents: Vec<Vec<u8>>,
@@ -33,6 +35,8 @@ impl Rehearsal {
         let captured = |path: &String| Some((path.clone(), capture.at(seed_at).bytes(path).ok()??));
         Ok(Self {
             launch: launch::plan(&seeder, &shipped, launch::window(record)?, notes),
+            name: record.application.display_name().to_owned(),
+            also: launch::further(&seeder),
             seed: seed::plan(&seeder, &shipped, seed_at, &options, &mut files, notes)?,
             contents: files.into_iter().map(|file| file.bytes).collect(),
             withheld: seeder.withheld.iter().filter_map(captured).collect(),

@@ -124,7 +124,8 @@ fn folders(seeder: &Seeder<'_>, checkpoint: usize) -> Vec<Folder> {
         }
     }
     let spelled = modes.into_iter().map(|(path, mode)| Folder { path: record.home_spelling(path), mode: mode & 0o777 });
-    spelled.filter(|folder| seeder.owns(&folder.path)).collect()
+    let launched = seeder.made_at_launch(checkpoint).into_iter().map(|path| Folder { path, mode: 0o755 });
+    spelled.filter(|folder| seeder.owns(&folder.path)).chain(launched).collect()
 }
 
 /// Selected links that lead to a state directory, which is seeded under its own name.

@@ -5,6 +5,7 @@ use super::withhold::{self, Withholding};
 use crate::logs::keeps_logs;
 use crate::privacy::Identity;
 use deskcap_core::capture::Content;
+use deskcap_core::episode::{self, FINISH_FILE, LIVE_FILE};
 use deskcap_core::error::{Code, Error, Result};
 use deskcap_core::files::{Files, companion_owner, folders_above};
 use deskcap_core::paths;
@@ -43,6 +44,8 @@ pub struct Snapshot {
     folders: BTreeSet<String>,
     /// What is in the Trash. A check may look there, and it is never seeded.
     trashed: BTreeMap<String, Vec<u8>>,
+    /// How the episode finished, and what was on the screen. It is neither listed nor seeded.
+    pub episode: BTreeMap<String, Vec<u8>>,
     pub locks: Vec<String>,
     pub scrubbed: Vec<String>,
     pub recompressed: Vec<String>,
@@ -65,7 +68,10 @@ impl<'a> Seeder<'a> {
 
     /// Whether a check may read `place`. A folder may hold more than is owned.
     pub fn can_serve(&self, place: &str) -> bool {
-        place == TRASH || self.owns(place) || self.owned.iter().any(|own| paths::is_within(own, place))
+        place == TRASH
+            || episode::is_own(place)
+            || self.owns(place)
+            || self.owned.iter().any(|own| paths::is_within(own, place))
     }
 
     /// The owned paths of a bundle with these tasks. If one looks in the Trash, that is collected and reset too.
@@ -74,10 +80,32 @@ impl<'a> Seeder<'a> {
         paths::outermost(self.owned.iter().cloned().chain(tasks.iter().any(needs_trash).then(|| TRASH.to_owned())))
     }
 
+    /// The visible folders that the application made before the first step, such as a browser's Downloads. They are no
+    /// part of a task, so a seed from before the launch has them too.
+    pub fn made_at_launch(&self, checkpoint: usize) -> Vec<String> {
+        let recording = (checkpoint == 0).then(|| self.capture.recording().ok()).flatten().flatten();
+        let first = recording.as_ref().and_then(|own| {
+            own.demonstration.marks.first().filter(|mark| mark.steps_before == 0 && !own.demonstration.steps.is_empty())
+        });
+        let Some(launched) = first.and_then(|mark| self.capture.record.checkpoint(&mark.name).ok()) else {
+            return Vec::new();
+        };
+        let before = owned::folders_at(self.capture, 0);
+        let is_new = |folder: &String| !paths::is_hidden(folder) && !before.contains(folder) && self.owns(folder);
+        owned::folders_at(self.capture, launched).into_iter().filter(is_new).collect()
+    }
+
     pub fn at(&self, checkpoint: usize) -> Result<Snapshot> {
         let snapshot = self.capture.at(checkpoint);
         let folders = owned::folders_at(self.capture, checkpoint).into_iter().filter(|folder| self.can_serve(folder));
+        let folders = folders.chain(self.made_at_launch(checkpoint));
         let mut shipped = Snapshot { folders: folders.collect(), ..Snapshot::default() };
+        if let Ok(Some(recording)) = self.capture.recording() {
+            let (finish, live) =
+                recording.demonstration.episode_at(&self.capture.record.state.checkpoints[checkpoint].name);
+            shipped.episode.extend(finish.map(|own| (FINISH_FILE.to_owned(), episode::bytes(own))));
+            shipped.episode.extend(live.map(|own| (LIVE_FILE.to_owned(), episode::bytes(own))));
+        }
         // Sorted, so that a database comes before its log.
         for path in snapshot.paths().into_iter().filter(|path| !self.withheld.contains(path)) {
             let owner = companion_owner(&path).filter(|owner| self.capture.files.contains_key(*owner));
@@ -110,12 +138,17 @@ impl<'a> Seeder<'a> {
 
     /// The same of a home that a private computer left.
     pub fn of_home(&self, home: &dyn Files) -> Result<Snapshot> {
-        let mut shipped = Snapshot { folders: home.folders(), ..Snapshot::default() };
+        let mut shipped = Snapshot {
+            folders: home.folders().into_iter().filter(|own| !episode::is_own(own)).collect(),
+            ..Snapshot::default()
+        };
         for path in home.paths().into_iter().filter(|path| !self.withheld.contains(path)) {
             let unread =
                 |error| Error::new(Code::Io, format!("the attempt's {path} is {error}"), "Make the attempt again.");
             let Some(bytes) = home.bytes(&path).map_err(unread)? else { continue };
-            if paths::is_within(&path, TRASHED_FILES) {
+            if episode::is_own(&path) {
+                shipped.episode.insert(path, bytes);
+            } else if paths::is_within(&path, TRASHED_FILES) {
                 shipped.trashed.insert(path, bytes);
             } else if self.owns(&path) && !owned::is_lock(self.capture, &path) {
                 shipped.files.insert(path, SnapshotFile { bytes, mode: 0 });
@@ -173,6 +206,14 @@ impl<'a> Seeder<'a> {
 }
 
 impl Snapshot {
+    /// An author may give the answer in the task, and not as a step.
+    pub fn finish_as(&mut self, task: &Task) {
+        match task.right_finish() {
+            Some(finish) => self.episode.insert(FINISH_FILE.into(), episode::bytes(&finish)),
+            None => self.episode.remove(FINISH_FILE),
+        };
+    }
+
     pub fn paths_of_files(&self) -> Vec<String> {
         self.files.keys().cloned().collect()
     }
@@ -193,7 +234,15 @@ impl Files for Snapshot {
 
     fn bytes(&self, path: &str) -> Result<Option<Vec<u8>>, ViewError> {
         self.unretained.get(path).map_or_else(
-            || Ok(self.files.get(path).map(|file| &file.bytes).or(self.trashed.get(path)).cloned()),
+            || {
+                Ok(self
+                    .files
+                    .get(path)
+                    .map(|file| &file.bytes)
+                    .or(self.trashed.get(path))
+                    .or(self.episode.get(path))
+                    .cloned())
+            },
             |why| Err(why.clone()),
         )
     }

@@ -53,8 +53,9 @@ pub(super) fn plan(
 ) -> Result<Solutions> {
     let mut solutions = Solutions::new();
     let mut missing = Vec::new();
-    for task in tasks {
-        let Some(own) = steps(seeder, options, Some(&task.name), seed, &task.end_checkpoint)? else { continue };
+    for (task, whole) in tasks.iter().zip(&options.tasks) {
+        let Some(mut own) = steps(seeder, options, Some(&task.name), seed, &task.end_checkpoint)? else { continue };
+        whole.right_finish().into_iter().for_each(|finish| own.demonstration.end_with(finish));
         if let Some(kind) = find_secret(typed(&own.demonstration).as_bytes()) {
             missing.push(format!("{} ({kind} was typed)", task.name));
         } else if own.demonstration.steps.is_empty() {
@@ -76,6 +77,7 @@ pub(super) fn plan(
 fn typed(demonstration: &Demonstration) -> String {
     let text = |step: &Step| match &step.action {
         Action::Type { text } => text.clone(),
+        Action::Finish(own) => format!("\n{}", own.answer.as_deref().unwrap_or_default()),
         Action::Key { keys, repeat } => match &keys[..] {
             [key] if key.chars().count() == 1 => key.repeat((*repeat).into()),
             [shift, key] if shift == "Shift" && key.chars().count() == 1 => key.to_uppercase().repeat((*repeat).into()),

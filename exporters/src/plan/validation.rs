@@ -63,13 +63,14 @@ pub(super) fn validate(
     // A state is slow to ship and may be large, so it is made once and kept only until its last task.
     let (mut states, mut validations) = (HashMap::new(), Vec::new());
     for (at, (task, &end_at)) in options.tasks.iter().zip(&ends).enumerate() {
-        let own =
+        let mut own =
             options.attempts_at(Some(&task.name), Standing::Own).next().map(|own| own.snapshot(seeder)).transpose()?;
-        let end = match (&own, states.entry(end_at)) {
+        let end = match (&mut own, states.entry(end_at)) {
             (Some(own), _) => own,
             (_, Entry::Occupied(known)) => known.into_mut(),
             (_, Entry::Vacant(place)) => place.insert(seeder.at(end_at)?),
         };
+        end.finish_as(task);
         validations.push(check_verdicts(seeder, task, seed, end, end_at)?);
         visit(task, end);
         states.retain(|checkpoint, _| ends[at + 1..].contains(checkpoint));

@@ -18,7 +18,8 @@ pub enum Deviation {
 }
 
 /// The edits of the files cover most ways of being wrong, so few attempts need a computer.
-pub fn deviations(steps: &[Step]) -> Vec<Deviation> {
+pub fn deviations(all: &[Step]) -> Vec<Deviation> {
+    let steps = all.split_last().filter(|own| own.0.finish().is_some()).map_or(all, |own| own.1);
     let texts = steps.iter().enumerate().filter_map(|(at, step)| match &step.action {
         Action::Type { text } => Some((at, text)),
         _ => None,

@@ -3,11 +3,13 @@
 
 mod derive;
 mod difference;
+mod freshness;
 mod record;
 mod states;
 mod trial;
 mod verdict;
 
+pub use freshness::{is_fresh, made_with};
 pub use record::{Attempt, Counts, Difference, FILE, Kind, Outcome, Proof, ProofStatus, TaskProof};
 pub use states::{Results, States};
 
@@ -16,10 +18,10 @@ use crate::authoring::saved::Saved;
 use crate::parallel::side_by_side;
 use crate::{Bundle, Call, Source, Spec};
 use deskcap_core::error::{Error, Result};
-use deskcap_core::paths::to_text;
+use deskcap_core::paths::{file_name, to_text};
 use deskcap_core::roles::Ownership;
 use deskcap_core::task::Task;
-use deskcap_exporters::manifest::Standing;
+use deskcap_exporters::manifest::{Manifest, Standing};
 use deskcap_readers::recording::Recording;
 use difference::differences;
 use states::Draft;
@@ -50,16 +52,33 @@ pub fn prove(bundle: Arc<Bundle>, name: Option<&str>, spec: &Spec, call: &Call) 
     Ok(proof)
 }
 
-fn stored_results(bundle: &Bundle, task: &Task) -> Result<Results> {
-    let (manifest, seed) = (&bundle.manifest, Saved::seed_of(bundle));
+/// The stored proof of a task if that still holds, and otherwise a new one.
+pub fn prove_unless_fresh(bundle: Arc<Bundle>, name: &str, spec: &Spec, call: &Call) -> Result<TaskProof> {
+    let stored = if is_fresh(&bundle, bundle.task(Some(name))?) { Proof::read(&bundle.folder)? } else { None };
+    let proof = stored.map_or_else(|| prove(bundle, Some(name), spec, call), Ok)?;
+    proof.tasks.into_iter().find(|own| own.task == name).ok_or_else(|| Error::internal("a proof lacks its task"))
+}
+
+/// Whose each file is, going by the names that a bundle knows.
+pub(crate) fn ownership(manifest: &Manifest) -> Ownership {
     let window = &manifest.launch.window;
     let names = [&manifest.name, &window.class, &window.instance].into_iter().chain(manifest.install.packages.first());
+    let further = manifest
+        .also
+        .iter()
+        .flat_map(|own| [own.desktop_entry.as_str(), own.command.first().map_or("", |word| file_name(word))]);
+    Ownership::of_names(&names.cloned().chain(further.map(str::to_owned)).collect::<Vec<_>>())
+        .with_services(&manifest.services)
+}
+
+fn stored_results(bundle: &Bundle, task: &Task) -> Result<Results> {
+    let seed = Saved::seed_of(bundle);
     let of = |standing| {
         let stored = bundle.stored_results(&task.name).iter().filter(|own| own.standing == standing);
         stored.map(|own| seed.with_stored(bundle, own)).collect::<Result<Vec<_>>>()
     };
     Ok(Results {
-        ownership: Ownership::of_names(&names.cloned().collect::<Vec<_>>()),
+        ownership: ownership(&bundle.manifest),
         ends: of(Standing::Own)?,
         rights: of(Standing::Right)?,
         wrongs: of(Standing::Wrong)?,
@@ -111,24 +130,40 @@ fn prove_task(
         not_tried.push("No wrong attempt and no state of the files was tried, since a replay did not pass.".into());
     }
     not_tried.append(&mut states.not_tried);
+    let saves_within_ms = tried.iter().find_map(|own| own.saves_within).map(|own| own.as_millis() as u64);
     let mut attempts: Vec<Attempt> =
         tried.into_iter().flat_map(|own| own.others.into_iter().chain([own.attempt])).collect();
     attempts.sort_by_key(|own| own.kind);
     let best = if recording.is_some() { ProofStatus::Proven } else { ProofStatus::ProvenOnFiles };
-    let all = || attempts.iter().chain(&states.attempts);
+    let proof = TaskProof::of(task, attempts, States { not_tried, ..states }, best, started);
     Ok(TaskProof {
-        task: task.name.clone(),
-        task_sha256: task.digest(),
-        verdict: all().map(Attempt::verdict).fold(best, Ord::max),
-        reasons: verdict::reasons(all()),
-        counts: Counts::of(&attempts, &states.attempts),
-        attempts,
-        states: states.attempts,
-        not_tried,
+        saves_within_ms,
+        made_with: Some(made_with(bundle, task)),
         backend: backend.unwrap_or_default().to_owned(),
-        seconds: (started.elapsed().as_secs_f64() * 10.0).round() / 10.0,
-        finished_at: crate::timestamp(),
+        ..proof
     })
+}
+
+impl TaskProof {
+    /// `best` is its verdict if everything went as it must.
+    pub(crate) fn of(task: &Task, attempts: Vec<Attempt>, states: States, best: ProofStatus, started: Instant) -> Self {
+        let all = || attempts.iter().chain(&states.attempts);
+        Self {
+            task: task.name.clone(),
+            task_sha256: task.digest(),
+            verdict: all().map(Attempt::verdict).fold(best, Ord::max),
+            reasons: verdict::reasons(all()),
+            counts: Counts::of(&attempts, &states.attempts),
+            attempts,
+            states: states.attempts,
+            not_tried: states.not_tried,
+            saves_within_ms: None,
+            made_with: None,
+            backend: String::new(),
+            seconds: (started.elapsed().as_secs_f64() * 10.0).round() / 10.0,
+            finished_at: crate::timestamp(),
+        }
+    }
 }
 
 /// Whether a derived attempt was right or wrong is told by what it saved, whatever it was meant to be.
@@ -137,6 +172,8 @@ fn judge(Tried { attempt, end, .. }: &mut Tried, task: &Task, recording: &Record
     let unlike = |ends: &[Saved]| differences(&results.ownership, task, &recording.demonstration, ends, saved);
     let (found, has_passed) = (unlike(&results.ends), attempt.outcome == Outcome::Passed);
     (attempt.outcome, attempt.as_expected) = match (has_passed, found.is_empty()) {
+        // The files cannot tell such an attempt from a right one.
+        (false, true) if task.reads_live_state() && !draft.passes(saved) => (Outcome::Failed, true),
         (true, true) if attempt.kind == Kind::Detour => (Outcome::Passed, true),
         (true, true) => (Outcome::SameContent, true),
         (true, false) => (Outcome::Passed, false),

@@ -11,7 +11,7 @@ use deskcap_readers::files::Folder;
 use serde::{Deserialize, Serialize};
 use std::path::Path;
 
-pub const FILE: &str = "proof.json";
+pub const FILE: &str = crate::bundle::PROOF_FILE;
 /// Format 2 added the states, with further kinds, outcomes and a verdict.
 pub const FORMAT_VERSION: u32 = 2;
 const README: &str = "README.md";
@@ -52,6 +52,13 @@ pub struct TaskProof {
     /// In sentences.
     #[serde(default)]
     pub not_tried: Vec<String>,
+    /// How long the files that the task reads went on changing once the application was idle. Without it, a grade
+    /// waits its whole time.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub saves_within_ms: Option<u64>,
+    /// A digest of the seed, the steps, the installed applications and deskcap itself.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub made_with: Option<String>,
     pub backend: String,
     pub seconds: f64,
     pub finished_at: String,
@@ -162,6 +169,10 @@ pub enum Kind {
     EveryCandidate,
     Hidden,
     Harm,
+    /// The same answer, spelled otherwise.
+    OtherSpelling,
+    /// `done` for what cannot be done, or `infeasible` for what can.
+    FalseClaim,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -210,7 +221,7 @@ fn damaged(path: &Path, problem: impl std::fmt::Display) -> Error {
 }
 
 impl Proof {
-    pub(super) fn of(bundle: &Bundle, tasks: Vec<TaskProof>) -> Self {
+    pub(crate) fn of(bundle: &Bundle, tasks: Vec<TaskProof>) -> Self {
         let verdict = tasks.iter().map(|task| task.verdict).max().unwrap_or(ProofStatus::Undecided);
         Self { format_version: FORMAT_VERSION, verdict, environment: bundle.manifest.name.clone(), tasks }
     }
@@ -233,7 +244,7 @@ impl Proof {
         let latest = |digest: String| self.tasks.iter().chain(&earlier).find(|own| own.task_sha256 == digest).cloned();
         let whole = Self::of(bundle, bundle.tasks.iter().filter_map(|task| latest(task.digest())).collect());
         crate::write_json(&bundle.folder.join(FILE), &whole)?;
-        let readme = Folder::open(&bundle.folder)?.bytes(README).ok().flatten().unwrap_or_default();
+        let Some(readme) = Folder::open(&bundle.folder)?.bytes(README).ok().flatten() else { return Ok(()) };
         let readme = deskcap_exporters::readme_with_proof(&String::from_utf8_lossy(&readme), &whole)?;
         crate::write_whole(&bundle.folder.join(README), &readme)
     }

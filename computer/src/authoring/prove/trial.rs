@@ -15,6 +15,7 @@ use deskcap_core::task::{Grade, Pictures, Task, Verdict};
 use deskcap_readers::Input;
 use deskcap_readers::recording::Recording;
 use std::sync::OnceLock;
+use std::time::Duration;
 
 pub struct Prover<'a> {
     pub bundle: &'a Bundle,
@@ -28,7 +29,7 @@ pub struct Prover<'a> {
 }
 
 pub enum Trial {
-    /// The first one's computer is graded before it, and reset after it.
+    /// The first one's computer is graded before it, and reset after it. The second times the application's saves.
     Replay(usize),
     Derived(Deviation),
 }
@@ -37,6 +38,7 @@ pub struct Tried {
     pub attempt: Attempt,
     /// What it saved, if it came to a grade.
     pub end: Option<Saved>,
+    pub saves_within: Option<Duration>,
     /// The reset and doing nothing.
     pub others: Vec<Attempt>,
 }
@@ -75,8 +77,12 @@ impl Prover<'_> {
         };
         let others = [(Kind::Reset, "reset after a replay"), (Kind::Nothing, "did nothing")];
         let others = others.into_iter().filter(|_| matches!(trial, Trial::Replay(1)));
-        let mut tried =
-            Tried { attempt, end: None, others: others.map(|own| Attempt::new(own.0, own.1.into())).collect() };
+        let mut tried = Tried {
+            attempt,
+            end: None,
+            saves_within: None,
+            others: others.map(|own| Attempt::new(own.0, own.1.into())).collect(),
+        };
         let ran = Episode::start(self.spec.clone(), self.call.silent()).and_then(|mut episode| {
             self.hosted.get_or_init(|| episode.hosting(self.task).into_owned());
             if self.backend.set(episode.desktop.backend()).is_ok() {
@@ -99,13 +105,34 @@ impl Prover<'_> {
         Ok(tried)
     }
 
-    fn on(&self, episode: &mut Episode, trial: &Trial, Tried { attempt, end, others }: &mut Tried) -> Result<()> {
+    fn on(
+        &self,
+        episode: &mut Episode,
+        trial: &Trial,
+        Tried { attempt, end, others, saves_within }: &mut Tried,
+    ) -> Result<()> {
         if let [_, nothing] = &mut others[..] {
             note_grade(nothing, &episode.grade(self.task, settle::QUIET)?.grade);
             nothing.as_expected = nothing.outcome == Outcome::Failed;
         }
         let mut player = Player::new(self.recording);
+        let (inputs, mut times) =
+            (self.recording.demonstration.steps.iter().filter(|own| own.finish().is_none()).count(), Vec::new());
         let played = match trial {
+            // A pause before the last step shows whether the application would also save by itself.
+            Trial::Replay(2) => player.play_watching(
+                episode,
+                |_, action| vec![action],
+                |episode, at| {
+                    times.extend(
+                        (inputs.saturating_sub(2)..inputs)
+                            .contains(&at)
+                            .then(|| episode.measure_save(self.task))
+                            .transpose()?,
+                    );
+                    Ok(())
+                },
+            ),
             Trial::Replay(_) => player.play(episode),
             Trial::Derived(deviation) => player.play_with(episode, |at, action| deviation.revise(at, action)),
         };
@@ -122,7 +149,16 @@ impl Prover<'_> {
                     // The demonstration may have ended by quitting.
                     act_logged(episode, save.clone()).or_log("save again");
                 }
-                let grade = episode.grade(self.task, settle::QUIET)?.grade;
+                let is_measured = matches!(trial, Trial::Replay(2)) && times.len() == inputs.min(2);
+                *saves_within = times
+                    .into_iter()
+                    .try_fold(Duration::ZERO, |longest, own| Some(longest.max(own?)))
+                    .filter(|_| is_measured);
+                let graded = match saves_within {
+                    Some(_) => episode.grade_as_it_is(self.task, true),
+                    None => episode.grade(self.task, settle::QUIET),
+                };
+                let grade = graded?.grade;
                 *end = Some(save(episode, episode.state_paths()?, self.task)?);
                 note_grade(attempt, &grade);
                 attempt.as_expected = attempt.outcome == Outcome::Passed;
@@ -161,6 +197,7 @@ impl Prover<'_> {
     fn reset(&self, episode: &mut Episode, reset: &mut Attempt) -> Result<()> {
         episode.reset(false)?;
         let mut found = save(episode, episode.state_paths()?, self.task)?.files;
+        found.remove(deskcap_core::episode::LIVE_FILE);
         for (file, bytes) in self.bundle.manifest.seed.files.iter().zip(&self.bundle.seed) {
             // A dconf database is merged into place, so its bytes may differ.
             let reading = |bytes: &[u8]| Input::alone(&file.path, bytes).read(Formats::Base);

@@ -74,6 +74,16 @@ impl<'a> Player<'a> {
 
     /// `revise` gives what is to be done in a step's place.
     pub fn play_with(&mut self, episode: &mut Episode, revise: impl Fn(usize, Action) -> Vec<Action>) -> Result<()> {
+        self.play_watching(episode, revise, |_, _| Ok(()))
+    }
+
+    /// `after` is called as soon as a step has been made.
+    pub fn play_watching(
+        &mut self,
+        episode: &mut Episode,
+        revise: impl Fn(usize, Action) -> Vec<Action>,
+        mut after: impl FnMut(&Episode, usize) -> Result<()>,
+    ) -> Result<()> {
         for at in 0..self.recording.demonstration.steps.len() {
             let Some(action) = self.reach(episode, at)? else { continue };
             let actions = revise(at, action.clone());
@@ -84,6 +94,7 @@ impl<'a> Player<'a> {
                 Err(error) if error.code == Code::TargetUnavailable => return Err(self.diverged(&error.message)),
                 acted => acted?,
             }
+            after(episode, at)?;
         }
         self.reach(episode, self.recording.demonstration.steps.len()).map(drop)
     }
@@ -103,6 +114,10 @@ impl<'a> Player<'a> {
     pub fn reach(&mut self, episode: &mut Episode, at: usize) -> Result<Option<Action>> {
         self.at = at;
         let shown = &self.recording.demonstration;
+        // The screen after it is the one before it, which is waited for at the end.
+        if let Some(finish) = shown.steps.get(at).and_then(Step::finish) {
+            return Ok(Some(Action::Finish(finish.clone())));
+        }
         let (screen, next, step) = (self.recorded_screen(at)?, self.recorded_screen(at + 1)?, shown.steps.get(at));
         let pause = step.zip(shown.steps[..at].last()).map(|(step, last)| step.at_ms.saturating_sub(last.at_ms));
         let pause = Duration::from_millis(pause.unwrap_or_default());

@@ -19,6 +19,7 @@ const RUN: &str = "run --interactive --rm --pull never --network none --hostname
 pub struct Docker {
     client: Client,
     image: String,
+    processes: u64,
     /// The name of the container, until it is known to be gone.
     container: Option<String>,
 }
@@ -39,7 +40,7 @@ impl Docker {
             }
         })?;
         let image = build::image(&client, spec.source.name(), &recipe, &options, call)?;
-        Ok(Self { client, image, container: None })
+        Ok(Self { client, image, processes: spec.limits.processes, container: None })
     }
 }
 
@@ -49,12 +50,22 @@ fn recipe(spec: &Spec) -> Result<Recipe> {
     match &spec.source {
         Source::Empty => Ok(Recipe::desktop_alone(own_release()?)),
         Source::Application(request) => {
-            let install = request.install.as_ref().ok_or_else(|| {
-                let message = format!("a container must install {}, and was not told how", request.desktop_entry);
-                let next_step = r#"Give an install, such as {"kind": "archive", "package": "NAME"}."#;
-                Error::new(Code::NotInstallable, message, next_step)
-            })?;
-            install.recipe(&request.desktop_entry, own_release()?)
+            let recipe = |id: &str, install: &Option<Box<image::Request>>| {
+                let untold = || {
+                    let next_step = r#"Give an install, such as {"kind": "archive", "package": "NAME"}."#;
+                    Error::new(
+                        Code::NotInstallable,
+                        format!("a container must install {id}, and was not told how"),
+                        next_step,
+                    )
+                };
+                install.as_ref().ok_or_else(untold)?.recipe(id, own_release()?)
+            };
+            let others =
+                request.also.iter().map(|own| recipe(&own.desktop_entry, &own.install)).collect::<Result<Vec<_>>>()?;
+            let panel = (!others.is_empty()).then(|| image::PANEL.to_owned());
+            let packages = request.services.iter().flat_map(|own| own.packages.clone()).chain(panel).collect();
+            recipe(&request.desktop_entry, &request.install)?.with(others, packages)
         }
         Source::Bundle(bundle) => {
             Recipe::of_bundle(&bundle.manifest, &Folder::open(&bundle.folder)?, chosen.as_deref())
@@ -86,7 +97,7 @@ impl Backend for Docker {
     fn start(&mut self, _: &Call) -> Result<Child> {
         let name = self.container.insert(format!("deskcap-{}", crate::random_token::<8>()?));
         let mut command = self.client.command();
-        command.args(RUN.split_whitespace()).args(["--name", name]);
+        command.args(RUN.split_whitespace()).args(["--name", name, "--pids-limit", &self.processes.to_string()]);
         command.args(["--label", &format!("{}={}", owner::LABEL, owner::this_process()?)]);
         command.args([&self.image, "deskcap", RESIDENT]);
         spawn_piped(&mut command).map_err(|error| self.client.unstarted(error))
@@ -122,7 +133,12 @@ impl Backend for Docker {
     }
 
     fn for_reader(&self) -> Box<dyn Backend> {
-        Box::new(Self { client: Client::from_environment(), image: self.image.clone(), container: None })
+        Box::new(Self {
+            client: Client::from_environment(),
+            image: self.image.clone(),
+            processes: self.processes,
+            container: None,
+        })
     }
 
     fn advice(&self) -> String {

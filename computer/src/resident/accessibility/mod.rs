@@ -1,8 +1,10 @@
 //! The accessibility tree, asked of AT-SPI over its own bus.
 
+mod live;
 mod walk;
 
 use crate::wire::{Area, Node, Scene, Tree};
+use deskcap_core::episode::{Page, Widget};
 use deskcap_core::error::{Error, Result};
 use deskcap_core::text::shorten;
 use serde::Serialize;
@@ -62,6 +64,14 @@ pub fn tree(session_bus: &str, scene: &Scene, max_nodes: usize) -> Result<Tree> 
                 Ok(Tree { reason: Some(reason), ..Tree::default() })
             }
         }
+    })
+}
+
+/// With no bus, no application can have described anything.
+pub fn live(session_bus: &str) -> Result<(Vec<Widget>, Vec<Page>)> {
+    runtime()?.block_on(async {
+        let Ok(bus) = connect(session_bus).await else { return Ok(Default::default()) };
+        live::walk(walk::all_windows(&bus, &Scene::default()).await).await
     })
 }
 

@@ -45,6 +45,14 @@ async fn windows<'a>(application: &Object<'a>, scene: &Scene) -> Vec<Object<'a>>
     found
 }
 
+pub(super) async fn all_windows<'a>(bus: &'a Connection, scene: &Scene) -> Vec<Object<'a>> {
+    let mut found = Vec::new();
+    for application in applications(bus).await {
+        found.extend(windows(&application, scene).await);
+    }
+    found
+}
+
 /// The children of something that has too many to list, such as a sheet: those on the screen, row by row.
 async fn on_screen<'a>(holder: &Object<'a>, area: Area, started: Instant) -> Vec<Object<'a>> {
     let (mut found, mut y) = (Vec::new(), area.y + 2);
@@ -100,10 +108,7 @@ pub async fn tree(bus: &Connection, scene: &Scene, max_nodes: usize) -> Result<T
 
 /// A menu of a menu bar is listed there, and not as a window.
 async fn menu_item(bus: &Connection, scene: &Scene, menu: Area, point: [u16; 2]) -> Option<Node> {
-    let mut pending = Vec::new();
-    for application in applications(bus).await {
-        pending.extend(windows(&application, scene).await);
-    }
+    let mut pending = all_windows(bus, scene).await;
     while let Some(object) = pending.pop() {
         let Some(node) = object.describe(1).await else { continue };
         let is_inside =

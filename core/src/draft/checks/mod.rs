@@ -13,7 +13,7 @@ mod tables;
 mod written;
 
 pub use settling::{EITHER_ACCEPTED, accept_alternatives, failures_on, settle_roles};
-pub use written::Written;
+pub use written::{Thing, Written};
 
 use super::changes::Happened;
 use super::choices::Plan;

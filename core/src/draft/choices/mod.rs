@@ -6,7 +6,7 @@ mod edits;
 mod files;
 mod office;
 
-pub use asking::{Choice, Settler};
+pub use asking::{Asking, Choice, Settler};
 pub use edits::{EditPlan, Held, PLACE, TablePlan};
 pub use files::FilePlan;
 
@@ -16,7 +16,6 @@ use super::meaning::File;
 use super::meaning::Meaning;
 use super::rules::Class;
 use crate::task::Target;
-use asking::Asking;
 
 pub struct Plan {
     /// One for each file.

@@ -49,6 +49,8 @@ pub struct Wording<'a> {
     pub freed: &'a [String],
     /// The command readers through which their files are seen.
     pub commands: Option<&'a Commands>,
+    /// A check of the kind `answer_is` or `infeasible`, in place of what the demonstration finished with.
+    pub finish: Option<&'a crate::task::Kind>,
 }
 
 pub struct Evidence<'a> {

@@ -82,7 +82,7 @@ impl Files for State<'_> {
     }
 
     fn bytes(&self, path: &str) -> Result<Option<Vec<u8>>, ViewError> {
-        if self.paths.contains(path) { self.files.bytes(path) } else { Ok(None) }
+        if self.paths.contains(path) || crate::episode::is_own(path) { self.files.bytes(path) } else { Ok(None) }
     }
 
     fn read_views(&self, path: &str, formats: Formats<'_>, _: &Views) -> Option<Reading> {

@@ -53,6 +53,11 @@ impl Meaning {
         Self { scopes: scope::scopes(evidence, &inventory), inventory }
     }
 
+    /// Whether what was found is plainly the task.
+    pub fn is_convincing(&self) -> bool {
+        scope::is_convincing(&self.scopes)
+    }
+
     /// As if the task were about every meant change, wherever it is.
     pub fn with_all_in_scope(mut self) -> Self {
         let all = self.scopes.iter_mut().flat_map(|scope| scope.edits.iter_mut().flatten().chain(&mut scope.rest));

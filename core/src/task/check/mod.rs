@@ -117,6 +117,11 @@ impl Check {
         Self { id: String::new(), description, role, part, target, format, reader, kind, source: Value::Null }
     }
 
+    /// A check of the answer or of the live state, which names no file.
+    pub fn of_episode(kind: Kind) -> Self {
+        Self::new(Target::File(kind.episode_file().unwrap_or_default().into()), None, kind)
+    }
+
     /// The check with a source that says what its fields do.
     pub fn spelled(self) -> Self {
         let text = |key: &'static str, text: Option<&String>| text.map(|text| (key, text.as_str().into()));
@@ -128,7 +133,10 @@ impl Check {
             text("part", self.part.as_ref()),
             text("description", self.description.as_ref()),
         ];
-        let pairs = head.into_iter().flatten().chain(self.target.fields());
+        let pairs = head
+            .into_iter()
+            .flatten()
+            .chain(self.target.fields().into_iter().filter(|_| self.kind.episode_file().is_none()));
         let reading = text("reader", self.reader.as_ref()).into_iter().chain(text("format", self.format.as_ref()));
         let source = Value::object(pairs.chain(reading).chain(self.kind.fields()));
         Self { source, ..self }
@@ -164,16 +172,19 @@ impl Check {
         let kind = if version < 2 { (known.read)(source) } else { (known.read)(&folded(source, &name)) }?;
         kind.validate()?;
         let is_dconf = matches!(kind, Kind::DconfEquals(_) | Kind::DconfAbsent(_));
-        let target =
-            if kind.is_about_a_folder() || matches!(kind, Kind::AnyOf(_)) && source.get(Target::FOLDER_KEY).is_some() {
-                allowed(&[Target::FOLDER_KEY])?;
-                Target::Folder(Member::read_from(source, Target::FOLDER_KEY)?)
-            } else if is_dconf && source.get("file").or(source.get("file_pattern")).is_none() {
-                Target::File(DCONF_DATABASE.into())
-            } else {
-                allowed(&Target::FILE_KEYS)?;
-                Target::read(source)?
-            };
+        let target = if let Some(file) = kind.episode_file() {
+            allowed(&[])?;
+            Target::File(file.into())
+        } else if kind.is_about_a_folder() || matches!(kind, Kind::AnyOf(_)) && source.get(Target::FOLDER_KEY).is_some()
+        {
+            allowed(&[Target::FOLDER_KEY])?;
+            Target::Folder(Member::read_from(source, Target::FOLDER_KEY)?)
+        } else if is_dconf && source.get("file").or(source.get("file_pattern")).is_none() {
+            Target::File(DCONF_DATABASE.into())
+        } else {
+            allowed(&Target::FILE_KEYS)?;
+            Target::read(source)?
+        };
         if kind.document_edit().is_some() && format.is_none() {
             return Err(Problem::new("format", "is missing; it must be opendocument or ooxml"));
         }

@@ -1,12 +1,15 @@
 //! Decides one check. An absent file has no lines, values or rows, and a missing value matches nothing.
 
+mod answers;
 mod documents;
+mod episode;
 mod files;
 mod subject;
 mod tables;
 mod values;
 
 pub use documents::judge_document;
+pub use episode::{of_finish, of_live};
 pub use files::{of_folder, same_as};
 pub use subject::Subject;
 

@@ -36,7 +36,8 @@ impl<'a> Making<'a> {
     /// A file that no check reads is only undone as a whole, and a hidden one not at all.
     pub fn new(seed: &'a Saved, end: &'a Saved, is_read: impl Fn(&str) -> bool) -> Self {
         let mut making = Self { seed, end, states: Vec::new(), not_tried: Vec::new() };
-        let all: BTreeSet<&String> = seed.files.keys().chain(end.files.keys()).collect();
+        let all: BTreeSet<&String> =
+            seed.files.keys().chain(end.files.keys()).filter(|path| !deskcap_core::episode::is_own(path)).collect();
         let own = all
             .iter()
             .copied()

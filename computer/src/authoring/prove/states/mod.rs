@@ -4,14 +4,16 @@
 //! only if it has lost a value that the prompt asks for, or if a fresh draft refuses it. Any other is named as left free.
 
 mod cover;
+mod ending;
 mod making;
 mod state;
 
 use super::record::{Attempt, Kind, Outcome, complaint};
 use crate::Call;
 use crate::authoring::saved::Saved;
-use crate::parallel::side_by_side;
-use deskcap_core::draft::{Input, Wording};
+use crate::parallel::{cores, side_by_side};
+use deskcap_core::draft::{Input, LIVE_CHOICE, Wording};
+use deskcap_core::episode::FINISH_FILE;
 use deskcap_core::error::Result;
 use deskcap_core::files::Files;
 use deskcap_core::paths::{is_hidden, is_within};
@@ -49,6 +51,7 @@ impl Draft {
                 pinned,
                 freed,
                 commands: Some(&task.commands),
+                finish: task.goals().map(|own| &own.kind).find(|kind| kind.episode_file() == Some(FINISH_FILE)),
             };
             let Results { seed, ownership, times, .. } = results;
             let (resaves, wrongs, application) = Default::default();
@@ -57,8 +60,9 @@ impl Draft {
         };
         let Some(plain) = draft(&[], &[]) else { return Self(None) };
         let overruled = |pinned: bool| -> Vec<String> {
-            let others =
-                plain.choices.iter().filter(|own| own.pinned != pinned && task.choice(&own.id) == Some(pinned));
+            // A bundle does not have the seed's screen, so the draft cannot tell what is new on the end's.
+            let answer = |id: &str| task.choice(id).or(id.starts_with(LIVE_CHOICE).then_some(false));
+            let others = plain.choices.iter().filter(|own| own.pinned != pinned && answer(&own.id) == Some(pinned));
             others.map(|own| own.id.clone()).collect()
         };
         let (pinned, freed) = (overruled(true), overruled(false));
@@ -133,7 +137,8 @@ impl Judge<'_> {
     /// `None` for a state that turns out to be neither right nor wrong.
     fn attempt(&self, state: &State<'_>) -> Option<Attempt> {
         let mut attempt = Attempt::new(state.kind, state.description.clone());
-        let is_right = matches!(state.kind, Kind::Demonstrated | Kind::OtherEncoding | Kind::OtherFormula);
+        let is_right =
+            matches!(state.kind, Kind::Demonstrated | Kind::OtherEncoding | Kind::OtherFormula | Kind::OtherSpelling);
         if let Some(objection) = state.objection(self.task) {
             attempt.details.push(complaint(&objection));
             if objection.result == Verdict::Failed {
@@ -196,15 +201,14 @@ impl States {
         if states[1].objection(task).is_none() {
             let made = Making::new(&results.seed, end, |path| places.iter().any(|place| covers(place, path)));
             not_tried = made.not_tried;
-            states.extend(made.states);
+            states.extend(made.states.into_iter().chain(ending::states(task, end)));
         }
         if draft.0.is_none() {
             not_tried.push(
                 "No fresh draft could be made, so only the prompt's values told a wrong state from a free one.".into(),
             );
         }
-        let cores = std::thread::available_parallelism().map_or(1, usize::from);
-        let attempts = side_by_side(&states, cores, |state| call.proceed().map(|()| judge.attempt(state)))?;
+        let attempts = side_by_side(&states, cores(), |state| call.proceed().map(|()| judge.attempt(state)))?;
         let neither = states.iter().zip(&attempts).filter(|own| own.1.is_none());
         not_tried.extend(neither.map(|(state, _)| {
             format!("{} is not counted as right, since that is what the task is about.", state.description)

@@ -47,7 +47,10 @@ impl<'a> State<'a> {
         let mut grader = task.grader(self);
         let checks =
             task.checks.iter().filter(|check| self.changed.is_empty() || task.places(check).iter().any(is_touched));
-        checks.map(|check| grader.run(check)).find(|own| own.result != Verdict::Passed)
+        checks
+            .map(|check| grader.run(check))
+            .find(|own| own.result != Verdict::Passed)
+            .or_else(|| task.false_claim(self))
     }
 
     pub fn content(&self, path: &str) -> Option<&Vec<u8>> {
@@ -58,7 +61,10 @@ impl<'a> State<'a> {
 impl Files for State<'_> {
     fn paths(&self) -> Vec<String> {
         let all: BTreeSet<&String> = self.base.files.keys().chain(self.changed.keys()).collect();
-        all.into_iter().filter(|path| self.content(path).is_some()).cloned().collect()
+        all.into_iter()
+            .filter(|path| self.content(path).is_some() && !deskcap_core::episode::is_own(path))
+            .cloned()
+            .collect()
     }
 
     fn folders(&self) -> BTreeSet<String> {

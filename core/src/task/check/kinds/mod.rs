@@ -1,6 +1,7 @@
 //! The kinds of check, each with its own fields. The doc comments are those of the JSON Schema.
 
 mod documents;
+mod episode;
 mod files;
 mod tables;
 mod values;
@@ -8,6 +9,7 @@ mod values;
 pub use super::AnyOf;
 pub use crate::task::target::{ANY_FOLDERS, FolderPath, HomePath};
 pub use documents::*;
+pub use episode::*;
 pub use files::*;
 pub use tables::*;
 pub use values::*;
@@ -127,6 +129,18 @@ kinds! {
     2 "files_deleted" FilesDeleted(FilesDeleted),
     /// The files still have their content. It is a guard.
     2 "files_intact" FilesIntact(FilesIntact),
+    /// The agent finished with this answer.
+    2 "answer_is" AnswerIs(AnswerIs),
+    /// The agent finished by saying that the task cannot be done.
+    2 "infeasible" Infeasible,
+    /// A window with such a title is open.
+    2 "window_open" WindowOpen(WindowOpen),
+    /// The clipboard holds this text.
+    2 "clipboard_is" ClipboardIs(ClipboardIs),
+    /// A widget on the screen has this text or state.
+    2 "widget_is" WidgetIs(WidgetIs),
+    /// A browser has a tab with this address.
+    2 "page_open" PageOpen(PageOpen),
     /// One of the checks passes.
     2 "any_of" AnyOf(AnyOf),
 }
@@ -149,6 +163,20 @@ impl Kind {
         match self {
             Self::DocumentChanged(own) => Some((&own.asset, &own.changes)),
             Self::DocumentKept(own) => Some((&own.asset, &[])),
+            _ => None,
+        }
+    }
+
+    /// The record of the episode that it reads, if it reads no file of the home.
+    pub fn episode_file(&self) -> Option<&'static str> {
+        match self {
+            Self::AnswerIs(_) | Self::Infeasible => Some(crate::episode::FINISH_FILE),
+            Self::WindowOpen(_) | Self::ClipboardIs(_) | Self::WidgetIs(_) | Self::PageOpen(_) => {
+                Some(crate::episode::LIVE_FILE)
+            }
+            Self::AnyOf(own) if own.checks.iter().all(|check| check.kind.episode_file().is_some()) => {
+                own.checks.first()?.kind.episode_file()
+            }
             _ => None,
         }
     }
@@ -195,6 +223,13 @@ impl Kind {
             }
             Self::DocumentChanged(own) if own.changes.is_empty() => {
                 refuse("changes", "must be a list of one id or more")
+            }
+            Self::AnswerIs(own) if !own.is_sound() => refuse(
+                "value",
+                "and each alternative must be a number, a text with a letter or a digit, or a list of them",
+            ),
+            Self::WidgetIs(own) if own.text.is_none() && own.on.is_none() => {
+                refuse("text", "or \"on\" must be given, or any such widget would pass")
             }
             Self::AnyOf(own) if own.checks.is_empty() => refuse("checks", "must be a list of one check or more"),
             _ => Ok(()),
