@@ -14,13 +14,13 @@ TEST_PACKAGES=(
     python3 python3-venv shellcheck bsdutils gpgconf
     strace
     keyutils at-spi2-core featherpad ffmpeg python3-tk xclip x11-xkb-utils xkb-data
-    chromium chromium-driver keepassxc gnome-text-editor
+    chromium chromium-driver keepassxc gnome-text-editor tint2
 )
 AGENTENV=(agentenv-framework==0.9.1364 'agentenv-framework-protocol[computer]==0.1.379')
 # The last two are for agentenv's reference driver, a benchmark's peer.
 PYTHON_TOOLS=(ruff==0.17.8 mypy==2.5.0 mss==10.2.0 python-xlib==0.33)
 VENV=$PWD/target/venv
-HARBOR=harbor==0.25.0
+HARBOR=harbor==0.26.0
 HARBOR_TOOLS=$PWD/target/harbor
 BASE_IMAGE=deskcap-test-base
 

@@ -93,6 +93,12 @@ impl Bundle {
         })
     }
 
+    /// The same environment with another seed, which is stored nowhere yet.
+    pub(crate) fn with_seed(&self, manifest: Manifest, seed: Vec<Vec<u8>>) -> Self {
+        let (folder, withheld_copy) = (self.folder.clone(), self.withheld_copy.clone());
+        Self { folder, manifest, tasks: Vec::new(), withheld_copy, seed, stamps: OnceLock::new() }
+    }
+
     /// With the export's copy of the withheld files, to use in place of their variables.
     pub fn with_copy(self, withheld_copy: Option<PathBuf>) -> Self {
         Self { withheld_copy, ..self }

@@ -8,6 +8,7 @@ use deskcap_core::format_version;
 use deskcap_core::paths::{self, to_text};
 use std::path::{Path, PathBuf};
 
+#[derive(Clone)]
 pub struct Recording {
     pub demonstration: Demonstration,
     /// Where its screenshots are counted from.

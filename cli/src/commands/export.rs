@@ -1,6 +1,8 @@
 use crate::output::{BOLD, DIM, Output, Status, YELLOW, shell_word, write_limitations};
 use deskcap_actors::Export;
-use deskcap_core::error::Result;
+use deskcap_computer::suite::{Exporting, Suite, is_bundle, is_suite};
+use deskcap_core::capture::RECORD_FILE;
+use deskcap_core::error::{Code, Error, Result};
 use deskcap_core::text::{counted, list_some, printable};
 use deskcap_exporters::{DownloadInstall, Options, Report, Reward, Target, Withholding};
 use std::io::{self, Write};
@@ -8,21 +10,33 @@ use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// The folder that `deskcap capture` wrote
+    /// The folder that `deskcap capture` wrote. A bundle or a folder of them becomes one Harbor dataset
     capture: PathBuf,
     /// Where to write the bundle; it must be new or empty
     directory: PathBuf,
-    /// The runner that the bundle is for
-    #[arg(long, default_value = "agentenv", value_parser = ["agentenv", "harbor"])]
-    target: String,
+    /// The runner that the bundle is for [default: agentenv]
+    #[arg(long, value_parser = ["agentenv", "harbor"])]
+    target: Option<String>,
+    /// For a dataset, put this share of the tasks into test/, such as 0.2, and the others into train/
+    #[arg(long, value_name = "SHARE", value_parser = share)]
+    split: Option<f64>,
+    /// Another number gives another split
+    #[arg(long, value_name = "S", requires = "split")]
+    random_seed: Option<u64>,
     /// For Harbor, the image to build on [default: the official one of the capture's release]
     #[arg(long, value_name = "IMAGE")]
     base_image: Option<String>,
+    #[command(flatten)]
+    keys: RewardFlag,
+    #[command(flatten)]
+    of_capture: OfCapture,
+}
+
+#[derive(clap::Args, Default, PartialEq)]
+struct OfCapture {
     /// For Harbor, install the captured version of the package, or fail the build
     #[arg(long)]
     pin: bool,
-    #[command(flatten)]
-    keys: RewardFlag,
     /// The environment's name [default: from the desktop entry or the program]
     #[arg(long)]
     name: Option<String>,
@@ -75,7 +89,7 @@ fn reward(name: &str) -> Result<Reward, &'static str> {
 }
 
 /// Which part of a capture is used.
-#[derive(clap::Args)]
+#[derive(clap::Args, Default, PartialEq)]
 pub struct Span {
     /// The checkpoint whose state is the seed [default: baseline]
     #[arg(long, value_name = "NAME")]
@@ -110,11 +124,53 @@ fn pair<T: for<'a> From<&'a str>>(text: &str) -> Result<(String, T), &'static st
     text.split_once('=').map(|(key, value)| (key.to_owned(), value.into())).ok_or("it has no =")
 }
 
-pub fn run(arguments: Arguments, output: &Output) -> Result<Status> {
+fn share(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|own| 0.0 < *own && *own < 1.0).ok_or("write a number between 0 and 1")
+}
+
+fn export_dataset(arguments: Arguments, output: &Output) -> Result<Status> {
+    if arguments.target.as_deref() == Some("agentenv") || arguments.of_capture != OfCapture::default() {
+        let next_step = "Give only --split, --random-seed, --reward and --base-image, or export the capture instead.";
+        return Err(Error::new(Code::Usage, "bundles are exported as they are, and for Harbor alone", next_step));
+    }
+    let (suite, out) = (Suite::open(&[arguments.capture])?, shell_word(&arguments.directory));
+    let dataset = super::interruptibly(move |call| {
+        let (base_image, random_seed) = (arguments.base_image.as_deref(), arguments.random_seed.unwrap_or_default());
+        let how = Exporting { base_image, reward: arguments.keys.reward, split: arguments.split, random_seed };
+        suite.export(&arguments.directory, &how, call)
+    })?;
+    output.result(&dataset, |text| {
+        writeln!(text, "Exported {BOLD}{}{BOLD:#} to {}.", counted(dataset.tasks.len(), "task"), printable(&out))?;
+        let tested = dataset.tasks.iter().filter(|own| own.starts_with("test/")).count();
+        (tested > 0).then(|| writeln!(text, "test/ has {tested}, and train/ has the others.")).transpose()?;
+        let lists = [
+            ("These have no proof", &dataset.unproven),
+            ("These were left out, as their proofs failed", &dataset.left_out),
+        ];
+        let mut lists = lists.into_iter().filter(|own| !own.1.is_empty());
+        lists.try_for_each(|(lead, names)| {
+            writeln!(text, "{YELLOW}check:{YELLOW:#} {lead}: {}", printable(&list_some(names)))
+        })
+    })?;
+    Ok(Status::Done)
+}
+
+pub fn run(whole: Arguments, output: &Output) -> Result<Status> {
+    if !whole.capture.join(RECORD_FILE).exists() && (is_bundle(&whole.capture) || is_suite(&whole.capture)) {
+        return export_dataset(whole, output);
+    }
+    if whole.split.is_some() {
+        return Err(Error::new(
+            Code::Usage,
+            "only a suite can be split",
+            "Leave out --split, or name a folder of bundles.",
+        ));
+    }
+    let arguments = whole.of_capture;
     let options = Options {
-        target: if arguments.target == "harbor" { Target::Harbor } else { Target::Agentenv },
-        base_image: arguments.base_image,
-        reward: arguments.keys.reward,
+        target: if whole.target.as_deref() == Some("harbor") { Target::Harbor } else { Target::Agentenv },
+        base_image: whole.base_image,
+        reward: whole.keys.reward,
         pin: arguments.pin,
         name: arguments.name,
         tasks: arguments.task.iter().map(|path| deskcap_readers::files::read_task(path)).collect::<Result<_>>()?,
@@ -129,13 +185,12 @@ pub fn run(arguments: Arguments, output: &Output) -> Result<Status> {
         allowed_secrets: arguments.allow_secret,
         ..arguments.span.options()
     };
-    let (capture, destination, withheld_copy) =
-        (arguments.capture, arguments.directory.clone(), arguments.withheld_copy);
+    let (capture, destination, withheld_copy) = (whole.capture, whole.directory.clone(), arguments.withheld_copy);
     let report = super::runtime()?.block_on(async {
         let export = Export { capture, destination, withheld_copy, options, interrupt: crate::signals::interrupt()? };
         deskcap_actors::supervisor::blocking(move || export.run_metered(crate::bars::meter)).await
     })?;
-    output.result(&report, |out| write_text(out, &report, &arguments.directory))?;
+    output.result(&report, |out| write_text(out, &report, &whole.directory))?;
     Ok(Status::Done)
 }
 

@@ -20,8 +20,10 @@ mod report;
 mod reward;
 mod schema;
 mod serve;
+mod slots;
 mod state;
 mod studio;
+mod vary;
 mod view;
 
 use crate::output::{Output, Status};
@@ -40,20 +42,26 @@ pub enum Command {
     /// Show a capture's files: their roles, versions and changes
     #[command(alias = "inspect-desktop-application-state")]
     State(state::Arguments),
-    /// Write one HTML page about a capture: its timeline and changes, and a task and its proof
+    /// Write one HTML page about a capture, a suite, or a folder of trajectories
     Report(Box<report::Arguments>),
     /// Draft a task from a capture, or from copies of a home directory
     #[command(alias = "describe-desktop-application-task")]
     Draft(Box<draft::Arguments>),
     /// Grade a home directory against a task; nothing in it changes
     Check(check::Arguments),
-    /// Write a bundle that runs the captured application as an environment
+    /// Write a bundle that runs the captured application as an environment, or a suite as a Harbor dataset
     #[command(alias = "export-desktop-application")]
     Export(Box<export::Arguments>),
     /// Test a bundle's tasks in the real application: replays must pass, and wrong attempts fail
     Prove(prove::Arguments),
     /// Make proven bundles from the sources of tasks, such as those of the starter suite
     Build(build::Arguments),
+    /// Make many proven tasks from one, by replaying it with other values
+    Vary(vary::Arguments),
+    /// Show or change what varies between a task's variants
+    Slots(slots::Arguments),
+    /// Join tasks of one environment into longer ones, with a part for each
+    Chain(vary::ChainArguments),
     /// List the tasks of a bundle or a suite
     List(list::Arguments),
     /// Lay a bundle's seed into a home; a bundle runs this on its own computer
@@ -110,6 +118,9 @@ impl Command {
             Self::Serve(arguments) => serve::run(arguments),
             Self::Mcp(arguments) => mcp::run(arguments),
             Self::Build(arguments) => build::run(arguments, output),
+            Self::Vary(arguments) => vary::run(arguments, output),
+            Self::Slots(arguments) => slots::run(arguments, output),
+            Self::Chain(arguments) => vary::run_chain(arguments, output),
             Self::List(arguments) => list::run(arguments, output),
         }
     }

@@ -1,7 +1,8 @@
-use super::flags::{ComputerFlags, WithheldFlag};
+use super::flags::{ComputerFlags, JobsFlag, WithheldFlag};
 use crate::output::{self, BOLD, DIM, GREEN, Output, RED, Status, YELLOW};
 use deskcap_actors::supervisor::blocking;
 use deskcap_computer::authoring::prove::{Outcome, Proof, ProofStatus};
+use deskcap_computer::suite::{Making, Suite, is_suite, prove_all};
 use deskcap_computer::{Bundle, Call, Source};
 use deskcap_core::error::Result;
 use deskcap_core::text::{counted, printable};
@@ -15,11 +16,16 @@ use std::time::Duration;
     The screen has the size of the demonstration's.")]
 #[command(mut_arg("screen", |screen| screen.hide(true)))]
 pub struct Arguments {
-    /// The folder that an export wrote
+    /// The folder that an export wrote, or a folder of them
     bundle: PathBuf,
     /// Prove only this task [default: all]
     #[arg(long, value_name = "NAME")]
     task: Option<String>,
+    /// In a suite, also prove the tasks whose proofs still hold
+    #[arg(long)]
+    again: bool,
+    #[command(flatten)]
+    jobs: JobsFlag,
     #[command(flatten)]
     withheld: WithheldFlag,
     #[command(flatten)]
@@ -27,7 +33,22 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments, output: &Output) -> Result<Status> {
-    let Arguments { bundle, task, withheld, computer } = arguments;
+    let Arguments { bundle, task, again, jobs, withheld, computer } = arguments;
+    if is_suite(&bundle) {
+        let (suite, spec) = (Suite::open(&[bundle])?, computer.spec(Source::Empty));
+        let proven = super::interruptibly(move |call| {
+            // One proof runs several desktops at once.
+            let how = Making {
+                spec: &spec,
+                withheld_copy: withheld.withheld_copy,
+                count: 0,
+                jobs: jobs.or_cores(1),
+                random_seed: 0,
+            };
+            prove_all(&suite.selection(task.as_deref())?, again, &how, call)
+        })?;
+        return super::build::report(&proven, output);
+    }
     let bundle = crate::Bundle(Bundle::open(&bundle)?.with_copy(withheld.withheld_copy).into());
     super::serving(async {
         // The result lists every attempt, so on one terminal with it, each line of progress replaces the last.

@@ -1,6 +1,6 @@
 use super::export::Span;
 use crate::output::{BOLD, Output, Status};
-use deskcap_core::error::Result;
+use deskcap_core::error::{Code, Error, Result};
 use deskcap_core::paths::to_text;
 use deskcap_core::text::printable;
 use deskcap_readers::files::read_task;
@@ -12,7 +12,7 @@ use std::path::PathBuf;
     after_help = "The page shows what the capture's files held, and any screenshots. Read it before you share it."
 )]
 pub struct Arguments {
-    /// The folder that `deskcap capture` wrote
+    /// The folder that `deskcap capture` wrote, a bundle, a folder of bundles, or a folder of trajectories
     capture: PathBuf,
     /// Show this task too
     #[arg(long, value_name = "FILE")]
@@ -37,7 +37,13 @@ pub fn run(arguments: Arguments, output: &Output) -> Result<Status> {
         task: task.as_ref(),
         proof: arguments.proof.as_deref(),
     };
-    report.write(&arguments.output)?;
+    match crate::report::Overview::of(&arguments.capture)? {
+        Some(_) if task.is_some() || arguments.proof.is_some() => {
+            return Err(Error::new(Code::Usage, "--task and --proof go only with a capture", "Leave them out."));
+        }
+        Some(overview) => overview.write(&arguments.output)?,
+        None => report.write(&arguments.output)?,
+    }
     let page = to_text(&arguments.output);
     output.result(&json!({ "report": page }), |out| writeln!(out, "Wrote {BOLD}{}{BOLD:#}.", printable(&page)))?;
     Ok(Status::Done)

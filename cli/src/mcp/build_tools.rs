@@ -4,6 +4,7 @@ use deskcap_computer::Choice;
 use deskcap_computer::authoring::{Consent, Marked, Stage};
 use deskcap_computer::driver::arguments::Format;
 use deskcap_computer::driver::{self, FrameFacts, Object, Tool};
+use deskcap_computer::suite::Variation;
 use deskcap_computer::{Container, Readiness};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -124,6 +125,16 @@ pub struct Prove {
     pub task: Option<String>,
     /// If the export listed withheld_files: the folder that it was given as withheld_copy.
     pub withheld_copy: Option<PathBuf>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Slots {
+    /// The folder that an export wrote.
+    pub bundle: PathBuf,
+    /// Default: its only task.
+    pub task: Option<String>,
+    /// To store in the bundle. Without it, nothing changes.
+    pub set: Option<Variation>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -367,6 +378,10 @@ pub static TOOLS: LazyLock<Vec<Tool>> = LazyLock::new(|| {
                  answer leaves out the states that went as they must.",
             ),
             json!({"verdict": text, "tasks": list}),
+        ),
+        Tool::new::<Slots, Variation>(
+            "edit_build_slots",
+            "Shows or sets what `deskcap vary` changes between the variants of a bundle's task.",
         ),
         Tool::new::<On<RecordConsent>, Consents>(
             "record_build_consent",

@@ -143,6 +143,15 @@ impl Builder {
     async fn run(&self, tool: &Tool, arguments: Object, call: Call) -> Result<Reply> {
         match tool.name {
             "start_build_computer" => self.start(tool.parse(arguments)?, call).await,
+            "edit_build_slots" => {
+                let tools::Slots { bundle, task, set } = tool.parse(arguments)?;
+                let edit = move || {
+                    let bundle = Bundle::open(&bundle)?;
+                    set.iter().try_for_each(|own| own.keep(&bundle, task.as_deref()))?;
+                    plain(deskcap_computer::suite::Variation::of(&bundle, task.as_deref())?)
+                };
+                blocking(edit).await
+            }
             "close_build_computer" => {
                 let On { computer_id, own: tools::Nothing {} } = tool.parse(arguments)?;
                 let (computer, teardown) = self.find(&computer_id)?;

@@ -9,6 +9,7 @@ use deskcap_actors::Export;
 use deskcap_actors::supervisor::blocking;
 use deskcap_computer::Bundle;
 use deskcap_computer::authoring::prove::prove;
+use deskcap_computer::suite::Variation;
 use deskcap_core::error::{Error, Result};
 use deskcap_core::paths::to_text;
 use deskcap_core::text::printable;
@@ -48,8 +49,14 @@ pub async fn export(studio: &mut Studio, harbor: bool) -> Result<()> {
         let flag = withheld_copy.map(|copy| format!(" --withheld-copy {}", shell_word(copy)));
         let unscrubbed = exported.unscrubbed_files.iter().map(|file| format!("{file} still names this machine."));
         let notes = unscrubbed.chain(exported.limitations.iter().map(|note| note.message.clone()));
+        let (word, flag) = (shell_word(&bundle), flag.unwrap_or_default());
         Ok::<_, Error>(Outcome {
-            command: format!("deskcap serve {}{}", shell_word(&bundle), flag.unwrap_or_default()),
+            command: format!("deskcap serve {word}{flag}"),
+            vary_command: format!(
+                "deskcap vary {word} {} --count 50{flag}",
+                shell_word(bundle.with_file_name("variants"))
+            ),
+            variation: Variation::of(&Bundle::open(&bundle)?, Some(&task.name)).ok(),
             bundle: to_text(&bundle),
             report: to_text(&report),
             proofs: proof.iter().flat_map(|proof| &proof.tasks).map(Into::into).collect(),
@@ -60,5 +67,17 @@ pub async fn export(studio: &mut Studio, harbor: bool) -> Result<()> {
     };
     let outcome = blocking(finish).await?;
     studio.show(|view| (view.phase, view.outcome) = (Phase::Done, Some(outcome)));
+    Ok(())
+}
+
+pub async fn keep_slots(studio: &Studio, variation: Variation) -> Result<()> {
+    let exported = studio.read(|view| view.outcome.as_ref().map(|own| (own.bundle.clone(), own.current.clone())));
+    let (bundle, task) = exported.ok_or_else(|| Error::internal("nothing has been exported"))?;
+    let keep = move || {
+        let bundle = Bundle::open(&deskcap_core::paths::from_text(&bundle))?;
+        variation.keep(&bundle, Some(&task)).and_then(|()| Variation::of(&bundle, Some(&task)))
+    };
+    let kept = blocking(keep).await?;
+    studio.show(|view| view.outcome.iter_mut().for_each(|own| own.variation = Some(kept.clone())));
     Ok(())
 }

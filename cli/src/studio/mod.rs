@@ -35,7 +35,7 @@ use std::sync::Arc;
 const HTML: &str = "text/html; charset=utf-8";
 const CSS: &str = "text/css; charset=utf-8";
 const SCRIPT: &str = "text/javascript; charset=utf-8";
-const ASSETS: [(&str, &str, &str); 9] = [
+const ASSETS: [(&str, &str, &str); 10] = [
     ("", HTML, include_str!("page/index.html")),
     ("theme.css", CSS, crate::report::THEME),
     ("studio.css", CSS, include_str!("page/studio.css")),
@@ -44,6 +44,7 @@ const ASSETS: [(&str, &str, &str); 9] = [
     ("screen.js", SCRIPT, include_str!("page/screen.js")),
     ("review.js", SCRIPT, include_str!("page/review.js")),
     ("outcome.js", SCRIPT, include_str!("page/outcome.js")),
+    ("slots.js", SCRIPT, include_str!("page/slots.js")),
     ("icon.svg", "image/svg+xml", include_str!("page/icon.svg")),
 ];
 /// With trusted types and no policy for them, no script can turn text into markup.

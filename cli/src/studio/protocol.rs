@@ -4,6 +4,7 @@ use super::review::Review;
 use crate::report::proof::Shown;
 use axum::body::Bytes;
 use deskcap_computer::authoring::Gesture;
+use deskcap_computer::suite::Variation;
 use deskcap_core::error::{Error, Result};
 use deskcap_core::task::{Revision, Verdict};
 use serde::{Deserialize, Serialize};
@@ -81,6 +82,10 @@ pub enum Order {
     },
     Export {
         harbor: bool,
+    },
+    /// For the task that was under review.
+    KeepSlots {
+        variation: Variation,
     },
     /// From the review to the prompt, or from the outcome to the review.
     Back,
@@ -186,6 +191,9 @@ pub struct Outcome {
     pub proofs: Vec<Shown>,
     /// The name of the task that was under review.
     pub current: String,
+    /// Of that task, and the command that makes its variants.
+    pub variation: Option<Variation>,
+    pub vary_command: String,
     /// Why there is no proof, if there is none.
     pub obstacle: Option<Error>,
     pub notes: Vec<String>,

@@ -87,6 +87,7 @@ impl Session {
             Order::Attempt { .. } => Some(format!("Starting {application} from the seed")),
             Order::Select { .. } => Some("Opening the task".into()),
             Order::Choose { .. } | Order::KeepTrial { .. } | Order::Forget { .. } => Some("Drafting again".into()),
+            Order::KeepSlots { .. } => Some("Keeping the slots".into()),
             Order::Export { .. } => Some("Exporting and proving".into()),
             _ => None,
         };
@@ -140,6 +141,7 @@ impl Session {
                 drafting::revise(&mut self.studio, revision).await
             }
             (Order::Export { harbor }, Phase::Review) => finishing::export(&mut self.studio, harbor).await,
+            (Order::KeepSlots { variation }, Phase::Done) => finishing::keep_slots(&self.studio, variation).await,
             (Order::Back, Phase::Review | Phase::Done) => {
                 let earlier = if phase == Phase::Done { Phase::Review } else { Phase::Prompt };
                 self.studio.show(|view| (view.phase, view.error) = (earlier, None));

@@ -19,6 +19,7 @@ pub use attempt::Mending;
 pub use calibrate::{Calibration, calibrate};
 pub use capture::{Marked, Stopped};
 pub use gestures::{Gesture, Gestures};
+pub(crate) use replay::Player;
 pub use replay::replay_task;
 pub use saved::Saved;
 pub use witness::{Filed, Stage, Witnessing};

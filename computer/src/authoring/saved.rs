@@ -70,6 +70,11 @@ impl Saved {
         Self { files, folders: seed.folders.iter().map(|own| own.path.clone()).collect() }
     }
 
+    pub(crate) fn renamed(self, rename: impl Fn(&str) -> String) -> Self {
+        let files = self.files.into_iter().map(|(path, bytes)| (rename(&path), bytes)).collect();
+        Self { files, folders: self.folders.iter().map(|own| rename(own)).collect() }
+    }
+
     /// This seed, as one of the bundle's results left it.
     pub(crate) fn with_stored(&self, bundle: &Bundle, stored: &StoredResult) -> Result<Self> {
         let (mut files, whole) = (self.files.clone(), Folder::open(&bundle.folder)?);

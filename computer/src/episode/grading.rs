@@ -72,21 +72,23 @@ impl Episode {
 
     /// The same, waiting only as long as the task's proof has shown that its application needs.
     pub fn grade_promptly(&self, task: &Task) -> Result<Graded> {
-        let Some(measured) = self.spec.source.bundle().and_then(|bundle| bundle.time_to_save(task)) else {
-            return self.grade(task, settle::QUIET);
-        };
-        let (roots, margin) = (read_by(task), measured * 2 + SAVE_MARGIN);
-        for _ in 0..PROMPT_TRIES {
+        let measured = self.spec.source.bundle().and_then(|bundle| bundle.time_to_save(task));
+        self.grade_as_it_is(task, self.settle_promptly(read_by(task), measured)?)
+    }
+
+    /// `measured` is how long the application goes on saving once it is idle. Without it, the whole wait is made.
+    pub(crate) fn settle_promptly(&self, roots: Vec<String>, measured: Option<Duration>) -> Result<bool> {
+        for margin in measured.into_iter().flat_map(|own| [own * 2 + SAVE_MARGIN; PROMPT_TRIES]) {
             if !self.await_idle()? {
                 break;
             }
             let before = self.digest(&roots)?;
             self.desktop.call.sleep(margin)?;
             if self.await_idle()? && self.digest(&roots)? == before {
-                return self.grade_as_it_is(task, true);
+                return Ok(true);
             }
         }
-        self.grade(task, settle::QUIET)
+        self.settle(roots, settle::QUIET)
     }
 
     /// Watches what `task` reads for as long as a grade would wait. Gives how long that went on changing once the

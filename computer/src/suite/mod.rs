@@ -1,11 +1,23 @@
 //! Many tasks. A suite is a folder of bundles, which are built from sources, or made from others as variants and chains.
 
+mod chain;
+mod dataset;
+mod dice;
+mod remaking;
 mod source;
 mod store;
+mod tally;
 mod variation;
+mod vary;
 
-pub use source::{Building, Built, build, sources};
+pub use chain::chain;
+pub use dataset::{Dataset, Exporting};
+use dice::Dice;
+pub use remaking::Making;
+pub use source::{Building, Built, build, prove_all, sources};
+pub use tally::Tally;
 pub use variation::{Slot, SlotKind, Variation};
+pub use vary::vary;
 
 use crate::parallel::{cores, side_by_side};
 use crate::{Bundle, DEFAULT_DISPLAY};
@@ -52,8 +64,13 @@ pub fn is_bundle(folder: &Path) -> bool {
     folder.join(manifest::FILE).exists()
 }
 
+/// Whether bundles lie in a folder that is none itself.
+pub fn is_suite(folder: &Path) -> bool {
+    !is_bundle(folder) && find_folders(folder, is_bundle, DEEPEST).is_ok_and(|found| !found.is_empty())
+}
+
 /// The folders at or below `folder` that `is_wanted`, in order. A hidden one is never entered.
-fn find_folders(folder: &Path, is_wanted: fn(&Path) -> bool, depth: usize) -> Result<Vec<PathBuf>> {
+pub fn find_folders(folder: &Path, is_wanted: fn(&Path) -> bool, depth: usize) -> Result<Vec<PathBuf>> {
     if is_wanted(folder) {
         return Ok(vec![folder.to_owned()]);
     }

@@ -2,7 +2,7 @@
 //! Building it is a demonstration that nobody has to make.
 
 use super::store::Store;
-use super::{Variation, find_folders};
+use super::{Entry, Making, Variation, find_folders};
 use crate::authoring::{Answer, Author, prove};
 use crate::driver::Object;
 use crate::driver::arguments::invalid;
@@ -12,6 +12,7 @@ use crate::{Also, Bundle, Call, Episode, Request, Source, Spec, keys};
 use deskcap_core::error::{Code, Error, Result};
 use deskcap_core::paths::to_text;
 use deskcap_core::service::Service;
+use deskcap_core::task::Check;
 use deskcap_exporters::{Options, Wording, image};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -194,8 +195,9 @@ fn demonstrate(
         call.silent(),
     )?);
     author.start_capture(state_paths, capture.as_deref())?;
+    let has_setup = setup.is_some();
     let demonstrated = rest(&author, FIRST_QUIET).and_then(|()| {
-        let first_mark = if setup.is_some() { "seed" } else { "start" };
+        let first_mark = if has_setup { "seed" } else { "start" };
         perform_all(&mut author, setup.unwrap_or_default(), "step of the setup")?;
         author.mark_checkpoint(first_mark)?;
         perform_all(&mut author, steps, "step")?;
@@ -218,6 +220,16 @@ fn demonstrate(
     let no_task =
         || Error::new(Code::NoChange, format!("there is no task. {}", draft.why_no_task()), "Mend the steps.");
     let (task, staged) = (draft.task.clone().ok_or_else(no_task)?, store.stage()?);
+    let is_hidden =
+        |own: &&Check| own.kind.episode_file().is_none() && deskcap_core::paths::is_hidden(own.target.spelling());
+    let doubtful = task.goals().find(is_hidden).filter(|_| !has_setup).map(|own| own.target.spelling().to_owned());
+    if let Some(file) = doubtful {
+        let next_step = "Give the source `\"setup\": []`, so that its seed is taken once the application has started.";
+        return Err(invalid(
+            format!("the task would be about {file}, which the launch alone may have written"),
+            next_step,
+        ));
+    }
     author.export(staged.path(), Options { tasks: vec![task], ..Options::default() }, None)?;
     staged.share_all(&Bundle::without_seed(staged.path())?.manifest.files_root)?;
     variation.map(|own| own.store(staged.path(), name)).transpose()?;
@@ -242,15 +254,41 @@ pub fn build(sources: &[PathBuf], out: &Path, how: &Building<'_>, call: &Call) -
         if !how.proves {
             return Ok(("built".to_owned(), Vec::new()));
         }
-        let proof = prove::prove_unless_fresh(Bundle::open(&folder)?.into(), name, how.spec, &call.silent())?;
-        Ok::<_, Error>((crate::json(proof.verdict)?.as_str().unwrap_or_default().to_owned(), proof.reasons))
+        outcome(prove::prove_unless_fresh(Bundle::open(&folder)?.into(), name, how.spec, &call.silent())?)
     };
     side_by_side(sources, how.jobs, |folder| {
         let name = folder.file_name().map(to_text).unwrap_or_default();
-        let (outcome, reasons) = one(folder, &name)
-            .unwrap_or_else(|error| ("error".into(), vec![format!("{}. {}", error.message, error.next_step)]));
+        Built::of(&name, one(folder, &name), call)
+    })
+}
+
+fn outcome(proof: prove::TaskProof) -> Result<(String, Vec<String>)> {
+    Ok((crate::json(proof.verdict)?.as_str().unwrap_or_default().to_owned(), proof.reasons))
+}
+
+impl Built {
+    fn of(name: &str, done: Result<(String, Vec<String>)>, call: &Call) -> Result<Self> {
+        let (outcome, reasons) =
+            done.unwrap_or_else(|error| ("error".into(), vec![format!("{}. {}", error.message, error.next_step)]));
         call.proceed()?;
         call.report(&format!("{name}: {outcome}"));
-        Ok(Built { name, outcome, reasons })
-    })
+        Ok(Self { name: name.into(), outcome, reasons })
+    }
+}
+
+/// Proves each task whose proof no longer holds, or with `again`, every one.
+pub fn prove_all(tasks: &[&Entry], again: bool, how: &Making<'_>, call: &Call) -> Result<Vec<Built>> {
+    // The tasks of one bundle share its proof file.
+    let bundles: Vec<&[&Entry]> = tasks.chunk_by(|one, other| one.folder == other.folder).collect();
+    let one = |entry: &Entry| {
+        let silent = call.silent();
+        if again {
+            prove::prove(how.open(entry)?, Some(&entry.task), how.spec, &silent)?;
+        }
+        outcome(prove::prove_unless_fresh(how.open(entry)?, &entry.task, how.spec, &silent)?)
+    };
+    let built = side_by_side(&bundles, how.jobs, |all| {
+        all.iter().map(|own| Built::of(&own.name, one(own), call)).collect::<Result<Vec<_>>>()
+    })?;
+    Ok(built.into_iter().flatten().collect())
 }

@@ -49,6 +49,11 @@ impl Store {
         Ok(Self { root: root.canonicalize().map_err(failed)?, known: Mutex::default(), _lock: lock })
     }
 
+    /// For a folder that nothing more is written into. Its files stay linked with each other.
+    pub fn close(self) -> Result<()> {
+        fs::remove_dir_all(self.root.join(SHARED)).map_err(|error| self.failed(error))
+    }
+
     fn failed(&self, error: io::Error) -> Error {
         Error::io(format!("write {}", to_text(&self.root)), error)
     }
@@ -101,6 +106,12 @@ impl Staged<'_> {
             fs::set_permissions(place, fs::Permissions::from_mode(if file.executable { 0o755 } else { 0o644 }))
         };
         self.place(&file.path).and_then(write).map_err(|error| self.store.failed(error))
+    }
+
+    /// On one line, since there may be many thousands.
+    pub fn write_json(&self, path: &str, content: &impl serde::Serialize) -> Result<()> {
+        let bytes = serde_json::to_vec(content).map_err(|error| Error::internal(error.to_string()))?;
+        self.write(&BundleFile { path: path.into(), bytes, executable: false })
     }
 
     pub fn share(&self, path: &str, bytes: &[u8]) -> Result<()> {

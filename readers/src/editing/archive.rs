@@ -31,7 +31,7 @@ pub fn members(bytes: &[u8]) -> Option<Vec<Member>> {
 }
 
 /// Nothing is compressed, which every reader of zip accepts.
-fn packed<'a>(members: impl Iterator<Item = (&'a str, &'a [u8])>) -> Option<Vec<u8>> {
+pub fn packed<'a>(members: impl Iterator<Item = (&'a str, &'a [u8])>) -> Option<Vec<u8>> {
     let mut writer = ZipWriter::new(Cursor::new(Vec::new()));
     for (name, bytes) in members {
         writer.start_file(name, SimpleFileOptions::default().compression_method(CompressionMethod::Stored)).ok()?;
@@ -90,6 +90,12 @@ pub fn gunzipped(bytes: &[u8]) -> Option<Vec<u8>> {
     read_within(flate2::read::MultiGzDecoder::new(bytes), &mut room).filter(|inner| !inner.is_empty())
 }
 
+pub fn gzipped(bytes: &[u8]) -> Option<Vec<u8>> {
+    let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::none());
+    encoder.write_all(bytes).ok()?;
+    encoder.finish().ok()
+}
+
 pub fn gzip(wish: Wish, name: &str, before: Option<&[u8]>, after: &[u8], depth: usize) -> Option<Vec<Edited>> {
     let inner = gunzipped(after).filter(|_| depth < DEEPEST)?;
     let wish = wish.for_size(inner.len());
@@ -97,10 +103,6 @@ pub fn gzip(wish: Wish, name: &str, before: Option<&[u8]>, after: &[u8], depth: 
         Way::Recode => vec![Edited { what: "its content packed without compression".into(), bytes: inner }],
         _ => of_bytes(wish, name, before.and_then(gunzipped).as_deref().or(before), &inner, depth + 1)?,
     };
-    let pack = |own: Edited| {
-        let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::none());
-        encoder.write_all(&own.bytes).ok()?;
-        Some(Edited { bytes: encoder.finish().ok()?, ..own })
-    };
+    let pack = |own: Edited| Some(Edited { bytes: gzipped(&own.bytes)?, ..own });
     edited.into_iter().map(pack).collect()
 }

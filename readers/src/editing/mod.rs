@@ -6,6 +6,7 @@ mod dconf;
 mod elements;
 mod lines;
 mod markup;
+mod numbers;
 mod office;
 mod pdf;
 mod picture;
@@ -16,6 +17,7 @@ use crate::Input;
 use crate::decode::Spelling;
 use deskcap_core::reading::{Formats, Reading};
 
+pub use numbers::renumbered;
 pub use splices::mistyped;
 
 /// Each edit is a whole copy, so a file above this size gets only [`FEW`].

@@ -1,6 +1,7 @@
 // The proofs, and where the bundle is.
 
 import { byId, counted, figures, fill, make, redraw, sentences } from "./dom.js";
+import { drawSlots } from "./slots.js";
 
 function proofParts({ is_proven, task, reasons, scores, groups, not_tried }, order) {
   const score = ({ figure, label, is_met }) => make(is_met ? "li.card" : "li.card.missed", make("strong", figure), make("span", label));
@@ -35,6 +36,7 @@ function verdict(isProven, words) {
 
 export function drawOutcome({ outcome }, order) {
   const { proofs, current, obstacle, bundle, command, notes } = outcome;
+  drawSlots(outcome, order);
   const parts = () => (obstacle ? [verdict(false, sentences(obstacle))] : proofs.flatMap((own) => proofParts(own, own.task === current && order)));
   if (!redraw(byId("outcome"), outcome, parts)) return;
   byId("bundle").textContent = bundle;

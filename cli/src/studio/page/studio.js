@@ -86,7 +86,7 @@ function drawRecording({ steps, sign_in, seems_unsaved, has_window, purpose, pro
   byId("no-steps").hidden = steps.length > 0;
   byId("paused").hidden = byId("resume").hidden = !isPaused;
   byId("pause").hidden = sign_in !== "none" || Boolean(purpose);
-  byId("mark-end").hidden = isPaused;
+  byId("mark-end").hidden = byId("finishing").hidden = isPaused;
   byId("mark-end").disabled = !steps.length;
   byId("unsaved").hidden = !seems_unsaved;
   byId("quit").hidden = has_window;
@@ -155,7 +155,14 @@ async function sendAsked(question, send) {
   screen.focus();
 }
 
+function finishWith(finish) {
+  gesture("finish", finish);
+  order("mark_end", { even_unsaved: true });
+}
+
 const CLICKS = {
+  "give-answer": () => (byId("answer").value.trim() ? finishWith({ status: "done", answer: byId("answer").value }) : byId("answer").focus()),
+  infeasible: () => finishWith({ status: "infeasible" }),
   choose: () => byId("upload").click(),
   "choose-folder": () => byId("upload-folder").click(),
   "show-right": () => order("attempt", { purpose: "right" }),

@@ -120,7 +120,7 @@ pub struct Attempt {
 
 impl Attempt {
     /// It is undecided until it has been made.
-    pub(super) fn new(kind: Kind, description: String) -> Self {
+    pub(crate) fn new(kind: Kind, description: String) -> Self {
         let (step, as_expected, details, differences, screenshot, recorded_screenshot, choice, pictures) =
             Default::default();
         let outcome = Outcome::Undecided;

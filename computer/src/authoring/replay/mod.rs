@@ -14,7 +14,7 @@ use deskcap_core::text::counted;
 use deskcap_readers::recording::Recording;
 use locating::{Absence, Sought};
 use std::time::Duration;
-use waiting::{Arrival, Expected, await_screen};
+use waiting::{Arrival, Expected, await_screen, await_target};
 
 /// How long a wrong screen may hold still. The demonstration's own pause is added, in case it waited for a timer.
 const TIMEOUT: Duration = Duration::from_secs(8);
@@ -59,12 +59,18 @@ pub(crate) struct Player<'a> {
     /// The screen before the last step, as it was recorded and as it was here.
     earlier: Option<(Image, Image)>,
     last_point: Option<[u16; 2]>,
+    is_brisk: bool,
 }
 
 impl<'a> Player<'a> {
     pub fn new(recording: &'a Recording) -> Self {
         let (has_deviated, remarks, at, is_following, earlier, last_point) = Default::default();
-        Self { recording, has_deviated, remarks, at, is_following, earlier, last_point }
+        Self { recording, has_deviated, remarks, at, is_following, earlier, last_point, is_brisk: false }
+    }
+
+    /// For steps with other values or on another seed, whose screens will be like the recorded ones at best.
+    pub fn brisk(recording: &'a Recording) -> Self {
+        Self { is_brisk: true, ..Self::new(recording) }
     }
 
     /// Fails with [`Code::Diverged`] at a step whose target does not come.
@@ -132,6 +138,10 @@ impl<'a> Player<'a> {
             timeout,
             is_following: self.is_following,
         };
+        // A demonstration with no screens at all was made so, and is replayed so.
+        let is_brisk = self.is_brisk
+            || shown.steps.iter().all(|own| own.screen.is_none() && (own.target.is_some() || own.finish().is_some()));
+        let await_screen = if is_brisk { await_target } else { await_screen };
         let mut arrival = await_screen(episode, &expected, &sought)?;
         for _ in &shown.answers {
             let Err(Absence::Question(answer)) = &arrival.found else { break };

@@ -151,6 +151,32 @@ pub(super) fn await_screen(episode: &mut Episode, expected: &Expected<'_>, sough
     }
 }
 
+/// Goes on as soon as the desktop is idle and shows the step's target. The less that says, the longer it must hold still.
+pub(super) fn await_target(episode: &mut Episode, expected: &Expected<'_>, sought: &Sought<'_>) -> Result<Arrival> {
+    let (started, mut calm) = (Instant::now(), Duration::ZERO);
+    loop {
+        episode.desktop.await_settled()?;
+        let live = Image::from_png(&episode.desktop.screen()?)?;
+        let is_alike =
+            matches!(expected.resemblance(&live), Resemblance::Same | Resemblance::Close | Resemblance::Doubtful);
+        let found = match sought.locate(&episode.desktop, &live)? {
+            Err(Absence::Screen) if is_alike => Ok(Found::default()),
+            found => found,
+        };
+        let needed = match &found {
+            Ok(Found { is_sure: true, .. }) if is_alike && expected.earlier.is_some() => Duration::ZERO,
+            Ok(Found { is_sure: true, .. }) => LOOK * 3,
+            Ok(_) if is_alike => LOOK * 3,
+            Ok(_) => GRACE,
+            Err(_) => expected.calm_needed(&found),
+        };
+        if expected.has_been_calm(needed, calm, started.elapsed()) {
+            return Ok(Arrival { live, found, is_as_recorded: is_alike });
+        }
+        calm += calm_in(episode.desktop.await_still(LOOK * 3, LOOK_LIMIT)?) * 3;
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

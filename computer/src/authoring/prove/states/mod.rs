@@ -38,7 +38,7 @@ pub struct Results {
 }
 
 /// The task as deskcap would draft it today, with its author's choices.
-pub(super) struct Draft(Option<Task>);
+pub(crate) struct Draft(pub Option<Task>);
 
 impl Draft {
     pub fn new(task: &Task, results: &Results) -> Self {
@@ -175,7 +175,7 @@ impl States {
         Self::beside(task, results, &Draft::new(task, results), call)
     }
 
-    pub(super) fn beside(task: &Task, results: &Results, draft: &Draft, call: &Call) -> Result<Self> {
+    pub(crate) fn beside(task: &Task, results: &Results, draft: &Draft, call: &Call) -> Result<Self> {
         let Some(end) = results.ends.first() else { return Ok(Self::default()) };
         let judge = Judge { task, results, draft };
         let mut states = vec![State::whole(Kind::Nothing, "the seed".into(), &results.seed)];
