@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import pytest
 import ray
 from ray.cluster_utils import Cluster
@@ -14,6 +17,8 @@ def cluster(tmp_path, monkeypatch):
     # Without this file Ray asks the clouds' metadata services where it runs, even with its statistics off.
     (tmp_path / "ray_bootstrap_config.yaml").write_text("provider: {type: local}\n")
     monkeypatch.setenv("HOME", str(tmp_path))
+    # A node gives its agent 15 s to start, so the agent's code is compiled beforehand.
+    subprocess.run([sys.executable, "-c", "import ray.dashboard.agent"], check=True)
     notice_soon = {"health_check_initial_delay_ms": 0, "health_check_period_ms": 500}
     head = {**NODE, "include_dashboard": False, "_system_config": notice_soon}
     cluster = Cluster(initialize_head=True, head_node_args=head)
