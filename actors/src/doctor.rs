@@ -59,6 +59,7 @@ pub fn examine() -> Vec<Check> {
         check("desktop", COMPUTER, programs(&["Xvfb", "openbox", "dbus-daemon"], "xvfb openbox dbus")),
         check("accessibility", "a computer's accessibility tree", service("org.a11y.Bus", "at-spi2-core")),
         check("dconf", "saving GNOME settings on a computer", service("ca.desrt.dconf", "dconf-service")),
+        check("panel", "a computer with several applications", programs(&["tint2"], "tint2")),
         check("ffmpeg", "the witness's video", programs(&["ffmpeg"], "ffmpeg")),
         check("docker", "a computer in a container", engine()),
     ]

@@ -44,6 +44,9 @@ pub struct Live {
     pub clipboard: Option<String>,
     pub widgets: Vec<Widget>,
     pub pages: Vec<Page>,
+    /// Whether the accessibility bus was out of reach, so that nothing is known of widgets and pages.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub lacks_tree: bool,
 }
 
 /// A control that has a text or can be switched on, as the accessibility tree has it.

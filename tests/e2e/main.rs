@@ -10,5 +10,6 @@ mod office;
 mod proof;
 mod state;
 mod studio;
+mod suites;
 mod support;
 mod tasks;

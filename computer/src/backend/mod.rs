@@ -69,7 +69,7 @@ pub(crate) fn choose(spec: &Spec, call: &Call) -> Result<Box<dyn Backend>> {
 pub fn unenforced_limits(choice: Choice) -> Vec<&'static str> {
     let (is_local, is_container) = (matches!(choice, Choice::Auto | Choice::Local), choice != Choice::Local);
     [
-        (is_container, "A container has no limit on its disk."),
+        (is_container, "A computer that runs in a container has no limit on its disk."),
         (choice == Choice::Here, "The container that deskcap runs in must limit its own processes."),
         (
             is_local && !host_system::can_size_folders(),

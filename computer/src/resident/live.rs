@@ -6,9 +6,10 @@ use deskcap_core::episode::Live;
 use deskcap_core::error::{Code, Error, Result};
 
 pub fn read(x: &X, bus: &str) -> Result<Live> {
-    let (widgets, pages) = accessibility::live(bus)?;
+    let tree = accessibility::live(bus)?;
+    let (lacks_tree, (widgets, pages)) = (tree.is_none(), tree.unwrap_or_default());
     let windows = windows::list(x)?.into_iter().filter(|own| own.visible).map(|own| own.title).collect();
-    Ok(Live { windows, clipboard: x.clipboard()?, widgets, pages })
+    Ok(Live { windows, clipboard: x.clipboard()?, widgets, pages, lacks_tree })
 }
 
 /// The same of the display that this process was started on.

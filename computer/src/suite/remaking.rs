@@ -132,6 +132,7 @@ impl Remake {
         manifest.seed.files.retain_mut(|file| {
             file.path = path(&file.path);
             let bytes = seed.files.remove(&file.path);
+            file.sha256 = bytes.as_deref().map(sha256).unwrap_or_default();
             bytes.map(|bytes| contents.push(bytes)).is_some()
         });
         let places = manifest.seed.folders.iter_mut().map(|own| &mut own.path).chain(&mut manifest.owned_paths);
@@ -271,8 +272,7 @@ impl Remake {
             ..own.clone()
         };
         for (SeedFile { file, sha256: digest, .. }, bytes) in manifest.seed.files.iter_mut().zip(&self.bundle.seed) {
-            *digest = sha256(bytes);
-            *file = format!("seed/{}", &digest[..32]);
+            *file = format!("seed/{}", digest.chars().take(32).collect::<String>());
             staged.share(&join(FILES_ROOT, file), bytes)?;
         }
         let recording = Recording { demonstration: made.shown.clone(), folder: PathBuf::new() };

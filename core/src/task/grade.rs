@@ -141,7 +141,14 @@ impl<'a> Grader<'a> {
         match check.kind.episode_file() {
             Some(LIVE_FILE) => {
                 let live = self.live.get_or_insert_with(|| episode::read(self.files, LIVE_FILE));
-                return Ok(judge::of_live(&check.kind, live.as_ref().map_err(Clone::clone)?.as_ref()));
+                let live = live.as_ref().map_err(Clone::clone)?.as_ref();
+                if live.is_some_and(|own| own.lacks_tree) && matches!(check.kind, Kind::WidgetIs(_) | Kind::PageOpen(_))
+                {
+                    return Err(ViewError::Fault(
+                        "the desktop has no accessibility bus, which at-spi2-core gives".into(),
+                    ));
+                }
+                return Ok(judge::of_live(&check.kind, live));
             }
             Some(file) => return Ok(judge::of_finish(&check.kind, episode::read(self.files, file)?.as_ref())),
             None => {}

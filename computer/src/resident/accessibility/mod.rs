@@ -68,10 +68,11 @@ pub fn tree(session_bus: &str, scene: &Scene, max_nodes: usize) -> Result<Tree> 
 }
 
 /// With no bus, no application can have described anything.
-pub fn live(session_bus: &str) -> Result<(Vec<Widget>, Vec<Page>)> {
+/// `None` without an accessibility bus.
+pub fn live(session_bus: &str) -> Result<Option<(Vec<Widget>, Vec<Page>)>> {
     runtime()?.block_on(async {
-        let Ok(bus) = connect(session_bus).await else { return Ok(Default::default()) };
-        live::walk(walk::all_windows(&bus, &Scene::default()).await).await
+        let Ok(bus) = connect(session_bus).await else { return Ok(None) };
+        live::walk(walk::all_windows(&bus, &Scene::default()).await).await.map(Some)
     })
 }
 

@@ -212,6 +212,9 @@ impl Fields {
         let is_asked_for = |key: &SlotKey| {
             let Some(slot) = survey.0.get(key) else { return false };
             let overlap = prompt.overlap(&slot.name);
+            // "In row 10" says where to work, and not where to leave the cursor.
+            let is_spoken_of =
+                overlap > usize::from(slot.name.0.len() > 1 && slot.name.has("row col column line page"));
             let is_unplaced = |new: &str| {
                 prompt.gives(new) && !plain.iter().any(|other| contains_whole(other, new, char::is_alphanumeric))
             };
@@ -219,7 +222,7 @@ impl Fields {
             let is_telling = |new: &str| new.len() >= 3 && !is_prose(new) && !new.contains('/') && !is_moment(new);
             let holds_value = slot.changes.iter().any(|(_, new)| {
                 let is_spelled = slot.is_line || context.may_be_handwritten() || is_moment(new) && prompt.spells(new);
-                is_unplaced(new) && (overlap > 0 || context.nothing_else || is_telling(new) || is_spelled)
+                is_unplaced(new) && (is_spoken_of || context.nothing_else || is_telling(new) || is_spelled)
             });
             let is_named = overlap >= 2 && overlap == slot.name.0.len() || context.nothing_else && overlap > 0;
             in_named_records.contains(key) || (holds_value || is_named) && (!is_bookkeeping || context.nothing_else)
