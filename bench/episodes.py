@@ -40,7 +40,11 @@ CALC: Json = {
     ],
 }
 CASES = {
-    "Mousepad": (MOUSEPAD, 'key ctrl+End\ntype "buy milk"\nkey ctrl+s', 'Add "buy milk" at the end of todo.txt.'),
+    "Mousepad": (
+        MOUSEPAD,
+        'key ctrl+End\ntype "buy milk"\nkey ctrl+s',
+        'Add "buy milk" at the end of Documents/todo.txt and save.',
+    ),
     "Calc": (
         CALC,
         "key ctrl+shift+F5\ntype C6\nkey Return\ntype 1275\nkey Return\nkey ctrl+s",
@@ -153,7 +157,9 @@ def export(deskcap: str, application: str, folder: Path) -> Path:
 def compare(application: str, peer: str, folder: Path) -> bool:
     old, new = export(peer, application, folder / "peer"), export(DESKCAP, application, folder / "own")
     # The proof stores how long the application takes to save.
-    subprocess.run([DESKCAP, "prove", new], stdout=subprocess.DEVNULL, check=True)
+    proof = subprocess.run([DESKCAP, "prove", new], capture_output=True, text=True, check=False)
+    if proof.returncode:
+        sys.exit(f"error: the task in {application} was not proven: {proof.stdout}")
     actions = [action for action in solution(new, "task") if not action["action"].startswith("wait")]
     with running(peer, "serve", old, "--no-token") as server:
         theirs = measure(Peer(json.loads(lines(server).readline())["url"]), actions)
