@@ -9,7 +9,7 @@ use crate::driver::arguments::invalid;
 use crate::parallel::side_by_side;
 use crate::wire::Area;
 use crate::{Also, Bundle, Call, Episode, Request, Source, Spec, keys};
-use deskcap_core::error::{Code, Error, Result};
+use deskcap_core::error::{Code, Error, OrLog, Result};
 use deskcap_core::paths::to_text;
 use deskcap_core::service::Service;
 use deskcap_core::task::Check;
@@ -204,7 +204,10 @@ fn demonstrate(
         author.episode.settle(vec![String::new()], Duration::from_secs(1))?;
         author.mark_checkpoint("end")
     });
-    demonstrated.inspect_err(|_| author.rescue_capture())?;
+    demonstrated.inspect_err(|_| {
+        author.mark_checkpoint("failure").or_log("keep the screen of a failed step");
+        author.rescue_capture();
+    })?;
     let finish = answer.map(|own| own.as_check()).transpose()?;
     let wording = Wording {
         prompt: Some(&prompt),

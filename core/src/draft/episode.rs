@@ -106,9 +106,14 @@ impl Ending {
 
     /// Whether the changes in the files are only what the application noted while the author looked around.
     pub fn is_all_that_counts(&self, meaning: impl FnOnce() -> Meaning) -> bool {
+        let is_on_the_web = |own: &(Sort, String, Kind)| {
+            own.0 == Sort::Page && matches!(&own.2, Kind::PageOpen(page) if page.address.starts_with("http"))
+        };
         match self.finish {
             Some(Kind::Infeasible) => true,
             Some(_) => !meaning().files().any(|(file, scope)| scope.has_any() && file.class.answer == Class::Document),
+            // Any visit changes a browser's own records, so those count only if something else points to them.
+            None if self.changes.iter().any(is_on_the_web) => !meaning().is_convincing_beyond("only_change"),
             None => self.changes.iter().any(|own| own.0 <= Sort::Clipboard) && !meaning().is_convincing(),
         }
     }

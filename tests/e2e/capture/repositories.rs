@@ -129,7 +129,15 @@ impl Captured {
         self.folder.with_file_name("bundle")
     }
 
+    /// As if `pen` drew its window by itself, and not through a client that no package installs.
     fn export(&self, options: &[&str]) -> Ran {
+        let mut record = crate::support::read_json(self.folder.join("capture.json"));
+        record.as_object_mut().unwrap().shift_remove("other_programs");
+        write(self.folder.join("capture.json"), record.to_string());
+        self.export_as_captured(options)
+    }
+
+    fn export_as_captured(&self, options: &[&str]) -> Ran {
         run(Command::new(crate::support::DESKCAP).arg("export").arg(&self.folder).arg(self.bundle()).args(options))
     }
 
@@ -204,6 +212,7 @@ fn a_flat_repository_keeps_one_key_of_the_legacy_ring() {
         let captured = machine.capture(&[]);
         let (path, format, fingerprint, bytes) = captured.key();
         assert_eq!((&path, format, &fingerprint), (&ring, KeyFormat::Binary, key));
+        assert!(captured.export_as_captured(&[]).refused("not_installable").contains("which no package installs"));
         let manifest = captured.exported(&[]);
         let shipped = write(apt.root.join("shipped"), captured.shipped_key(&manifest));
         let shown = String::from_utf8(apt.gpg(&["--with-colons", "--show-keys", &to_text(&shipped)])).unwrap();

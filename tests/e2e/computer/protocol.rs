@@ -25,7 +25,8 @@ fn the_agents_token_reaches_only_screen_and_input() {
     let (_, listed) = served.request("agent_token", "POST", "/mcp", &list);
     let names: Vec<&str> =
         listed["result"]["tools"].as_array().unwrap().iter().map(|tool| tool["name"].as_str().unwrap()).collect();
-    let expected = "screenshot click drag scroll type key wait wait_stable windows accessibility_tree move";
+    let expected = "screenshot click drag scroll type key wait wait_stable windows accessibility_tree move \
+        button_down button_up key_down key_up hold_key cursor_position zoom finish";
     assert_eq!(names.join(" ").replace("computer_", ""), expected);
     assert_eq!(served.request("name", "POST", "/mcp", &list).0, 401);
     for (method, path) in [

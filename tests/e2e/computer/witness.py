@@ -43,7 +43,7 @@ async def main():
     server = StdioServerParameters(command=binary, args=["mcp"])
     async with stdio_client(server) as streams, ClientSession(*streams) as session:
         await session.initialize()
-        assert len((await session.list_tools()).tools) == 12
+        assert len((await session.list_tools()).tools) == 13
         guide = await session.get_prompt("build_environment", {"request": "make me a task"})
         assert "start_build_computer" in guide.messages[0].content.text
 

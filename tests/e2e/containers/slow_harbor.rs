@@ -9,8 +9,8 @@ const WITHHELD: [&str; 3] = [".config/Mousepad/cookie", "DESKCAP_MOUSEPAD_COOKIE
 /// What the agent's shell finds when it looks for the files, the checks and the grader.
 const LOOK_AROUND: &str = r#"
 for route in grade reset agentenv; do
-    exec 3<>/dev/tcp/desktop/8000
-    printf 'POST /%s HTTP/1.0\r\nHost: desktop\r\n\r\n' "$route" >&3
+    exec 3<>/dev/tcp/127.0.0.1/8000
+    printf 'POST /%s HTTP/1.0\r\nHost: 127.0.0.1:8000\r\n\r\n' "$route" >&3
     echo "$route $(head -n 1 <&3 | cut -d ' ' -f 2)"
 done
 echo "found: $(ls -d /home/user /tests /out /opt/deskcap 2>/dev/null)$(env | grep DESKCAP)."

@@ -151,11 +151,13 @@ pub(super) fn await_screen(episode: &mut Episode, expected: &Expected<'_>, sough
     }
 }
 
-/// Goes on as soon as the desktop is idle and shows the step's target. The less that says, the longer it must hold still.
+/// Goes on once the desktop is idle and still, and shows the step's target. The less that says, the longer it must hold still.
 pub(super) fn await_target(episode: &mut Episode, expected: &Expected<'_>, sought: &Sought<'_>) -> Result<Arrival> {
     let (started, mut calm) = (Instant::now(), Duration::ZERO);
     loop {
         episode.desktop.await_settled()?;
+        // An idle application may still have a timer running, as when it hands the focus on.
+        calm += calm_in(episode.desktop.await_still(LOOK * 2, LOOK_LIMIT)?) * 2;
         let live = Image::from_png(&episode.desktop.screen()?)?;
         let is_alike =
             matches!(expected.resemblance(&live), Resemblance::Same | Resemblance::Close | Resemblance::Doubtful);
@@ -164,16 +166,13 @@ pub(super) fn await_target(episode: &mut Episode, expected: &Expected<'_>, sough
             found => found,
         };
         let needed = match &found {
-            Ok(Found { is_sure: true, .. }) if is_alike && expected.earlier.is_some() => Duration::ZERO,
-            Ok(Found { is_sure: true, .. }) => LOOK * 3,
-            Ok(_) if is_alike => LOOK * 3,
+            Ok(own) if own.is_sure || is_alike => LOOK * if expected.earlier.is_some() { 2 } else { 4 },
             Ok(_) => GRACE,
             Err(_) => expected.calm_needed(&found),
         };
         if expected.has_been_calm(needed, calm, started.elapsed()) {
             return Ok(Arrival { live, found, is_as_recorded: is_alike });
         }
-        calm += calm_in(episode.desktop.await_still(LOOK * 3, LOOK_LIMIT)?) * 3;
     }
 }
 

@@ -192,7 +192,7 @@ fn target(evidence: &Evidence<'_>, file: &FileChange, class: Class) -> Target {
         (is_drawn || is_numbered) && !prompt.names_file(path)
             || evidence.other_ends.iter().any(|end| !end.paths.contains(path))
     };
-    if file.happened != Happened::Created || parent(path).contains('*') || !is_made_up() {
+    if file.happened != Happened::Created || class == Class::Aside || parent(path).contains('*') || !is_made_up() {
         return Target::File(path.to_owned());
     }
     by_pattern(evidence, path, others_like(path, evidence.seed.paths.iter()))

@@ -58,6 +58,12 @@ impl Meaning {
         scope::is_convincing(&self.scopes)
     }
 
+    /// The same, not counting what this rule alone took in.
+    pub fn is_convincing_beyond(&self, rule: &str) -> bool {
+        let is_weak = |scope: &&Scope| scope.has_any() && scope.all().all(|own| !own.answer || own.rule.name == rule);
+        self.scopes.iter().filter(|own| !is_weak(own)).any(|own| scope::is_convincing(std::slice::from_ref(own)))
+    }
+
     /// As if the task were about every meant change, wherever it is.
     pub fn with_all_in_scope(mut self) -> Self {
         let all = self.scopes.iter_mut().flat_map(|scope| scope.edits.iter_mut().flatten().chain(&mut scope.rest));

@@ -1,7 +1,7 @@
 //! Facts about each kind of place in a file, gathered from every known version of it.
 
 use crate::draft::changes::{Edit, SlotKey, Sort, leaves_below, node_at, slot_of};
-use crate::draft::evidence::looks::{Name, before_moment, is_prose};
+use crate::draft::evidence::looks::{Name, before_day, before_moment, is_prose};
 use crate::draft::rules::Slot;
 use crate::outline::{LINE_NODE, Node};
 use foldhash::{HashMap, HashSet};
@@ -57,7 +57,8 @@ impl Records {
 /// A line such as `Saved: 2026-01-02 10:11` as its start and the rest.
 fn stamped(line: &Node) -> Option<(&str, &str)> {
     let text = line.text();
-    let start = (line.name == LINE_NODE && text.len() < 120 && text.contains(':')).then(|| before_moment(text))??;
+    let start = (line.name == LINE_NODE && text.len() < 120)
+        .then(|| text.contains(':').then(|| before_moment(text)).flatten().or_else(|| before_day(text)))??;
     Some((start, text[start.len()..].trim_end_matches(|c: char| !c.is_ascii_digit() && c != 'Z')))
 }
 

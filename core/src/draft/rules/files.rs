@@ -10,6 +10,19 @@ use crate::transient::is_backup;
 
 const SETTINGS_WORDS: &str = "config conf cfg ini preferences pref prefs settings options state session persistence rc";
 const SCRATCH_WORDS: &str = "history recent log cache index lastopenedfiles session undo trash";
+/// Folders of telemetry and crash reports, and those in which Firefox and Thunderbird keep their own data.
+const HOUSEKEEPING: [&str; 10] = [
+    "telemetry",
+    "saved-telemetry-pings",
+    "datareporting",
+    "glean",
+    "crashes",
+    "crash reports",
+    "crashpad",
+    "profile groups",
+    "security_state",
+    "storage/permanent",
+];
 
 pub struct FileFacts<'a> {
     pub path: &'a str,
@@ -90,6 +103,11 @@ pub fn backup(facts: &FileFacts<'_>) -> bool {
 
 pub fn log_file(facts: &FileFacts<'_>) -> bool {
     (facts.is_sidecar || facts.is_the_applications()) && is_log(facts.path)
+}
+
+pub fn housekeeping(facts: &FileFacts<'_>) -> bool {
+    let folders = format!("/{}/", crate::paths::parent(facts.path).to_lowercase());
+    facts.is_the_applications() && HOUSEKEEPING.iter().any(|own| folders.contains(&format!("/{own}/")))
 }
 
 pub fn index_file(facts: &FileFacts<'_>) -> bool {

@@ -87,6 +87,7 @@ pub static RULES: &[Rule] = &[
     sure("lock_file", "it exists only while the application runs", File(Aside, files::lock_file)),
     rule("backup", "a copy that the application keeps by itself", File(Aside, files::backup)),
     rule("log_file", "the application's diary of its own work", File(Aside, files::log_file)),
+    rule("housekeeping", "telemetry, crash reports, or data that a browser keeps for itself", File(Aside, files::housekeeping)),
     sure("index_file", "the application's index of the file that it is named after", File(Aside, files::index_file)),
     rule("document", "a visible file is the user's, whatever its name and whoever wrote it", File(Document, files::document)),
     rule("record_format", "its format is one that holds the user's records", File(Store, files::record_format)),
