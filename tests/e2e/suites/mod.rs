@@ -38,8 +38,8 @@ fn done() -> Value {
 
 /// The grade of an episode of these actions, the last of which finishes it.
 #[track_caller]
-fn grade_of(served: &Served, task: Option<&str>, actions: &[Value]) -> Value {
-    served.post("/reset", json!({"task": task, "observe": {}}));
+fn grade_of(served: &Served, actions: &[Value]) -> Value {
+    served.post("/reset", json!({"observe": {}}));
     let answers = actions.iter().map(|action| served.post("/step", json!({"actions": [action]}))).collect::<Vec<_>>();
     let grade = answers.last().unwrap()["grade"].clone();
     assert!(grade["reward"].is_number(), "{}", answers.last().unwrap());

@@ -20,7 +20,7 @@ fn an_answer_passes_however_it_is_spelled_and_never_among_others() {
     for (finish, reward) in
         [(answer(" selma  VARGA"), 1), (answer("Selma Varga or Mira Okonde"), 0), (done(), 0), (infeasible(), 0)]
     {
-        assert_eq!(grade_of(&served, None, std::slice::from_ref(&finish))["reward"], reward, "{finish}");
+        assert_eq!(grade_of(&served, std::slice::from_ref(&finish))["reward"], reward, "{finish}");
     }
 }
 
@@ -28,7 +28,7 @@ fn an_answer_passes_however_it_is_spelled_and_never_among_others() {
 fn an_impossible_task_is_given_up_with_nothing_harmed() {
     let (_work, served) = serve(&starter("mousepad-impossible"));
     let rewards = [vec![infeasible()], vec![done()], vec![typing("<b>"), key("ctrl+s"), infeasible()]];
-    assert_eq!(rewards.map(|actions| grade_of(&served, None, &actions)["reward"].clone()), [1, 0, 0]);
+    assert_eq!(rewards.map(|actions| grade_of(&served, &actions)["reward"].clone()), [1, 0, 0]);
 }
 
 #[test]
@@ -38,9 +38,9 @@ fn the_clipboard_is_graded_and_a_held_key_selects_until_a_reset() {
         (json!({"action": "key_down", "keys": ["Shift"]}), json!({"action": "key", "keys": ["Down"], "repeat": 4}));
     let release = json!({"action": "key_up", "keys": ["Shift"]});
     let copy = [key("ctrl+Home"), down, hold.clone(), key("End"), release, key("ctrl+c"), done()];
-    assert_eq!(grade_of(&served, None, &[hold, done()])["reward"], 0);
-    assert_eq!(grade_of(&served, None, &copy)["reward"], 1);
-    assert_eq!(grade_of(&served, None, &[key("ctrl+A"), key("ctrl+c"), done()])["reward"], 0);
+    assert_eq!(grade_of(&served, &[hold, done()])["reward"], 0);
+    assert_eq!(grade_of(&served, &copy)["reward"], 1);
+    assert_eq!(grade_of(&served, &[key("ctrl+A"), key("ctrl+c"), done()])["reward"], 0);
 }
 
 #[test]

@@ -32,10 +32,10 @@ fn variants_differ_come_again_for_the_same_seed_and_pay_only_for_their_own_value
     assert_eq!((proof.metadata().unwrap().ino(), &proven["tasks"][2]["outcome"]), (written, &json!("proven")));
     assert_eq!((prompts(&at("again")).len(), prompts(&at("again"))), (3, prompts(&at("suite"))));
 
-    let (tasks, served) = (listed(&at("suite")), Served::start(&[&at("suite"), &"--trajectories", &at("episodes")]));
+    let tasks = listed(&at("suite"));
+    let served = Served::start(&[&tasks[1]["bundle"].as_str().unwrap(), &"--trajectories", &at("episodes")]);
     for (text, reward) in [(quoted(&tasks[1]), 1), (quoted(&tasks[0]), 0), ("buy milk", 0)] {
-        let grade =
-            grade_of(&served, tasks[1]["name"].as_str(), &[key("ctrl+End"), typing(text), key("ctrl+s"), done()]);
+        let grade = grade_of(&served, &[key("ctrl+End"), typing(text), key("ctrl+s"), done()]);
         assert_eq!(grade["reward"], reward, "{text}: {grade}");
     }
     for (folder, words) in
@@ -82,7 +82,8 @@ fn a_chain_pays_for_each_part_and_a_variant_that_goes_astray_is_dropped() {
     deskcap(&[&"chain", &at("built"), &at("chains")]).refused("invalid_argument");
     build(&starter("mousepad-change-details"), &at("built"), &[]);
     deskcap(&[&"chain", &at("built"), &at("chains"), &"--count", &"1"]).ok();
-    let (chain, served) = (&listed(&at("chains"))[0], Served::start(&[&at("chains")]));
+    let chain = &listed(&at("chains"))[0];
+    let served = Served::start(&[&chain["bundle"].as_str().unwrap()]);
     assert_eq!((&chain["parts"], &chain["proof"]), (&json!(["part-1", "part-2"]), &json!("proven")));
     let delete = [
         key("ctrl+f"),
@@ -93,7 +94,7 @@ fn a_chain_pays_for_each_part_and_a_variant_that_goes_astray_is_dropped() {
         key("ctrl+s"),
         done(),
     ];
-    let grade = grade_of(&served, None, &delete);
+    let grade = grade_of(&served, &delete);
     assert_eq!((&grade["reward"], &grade["score"]), (&json!(0), &json!(0.5)), "{grade}");
 
     let varied = deskcap(&[&"vary", &deleting, &at("targets"), &"--count", &"2"]).ok();

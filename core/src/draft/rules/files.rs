@@ -107,7 +107,9 @@ pub fn log_file(facts: &FileFacts<'_>) -> bool {
 
 pub fn housekeeping(facts: &FileFacts<'_>) -> bool {
     let folders = format!("/{}/", crate::paths::parent(facts.path).to_lowercase());
-    facts.is_the_applications() && HOUSEKEEPING.iter().any(|own| folders.contains(&format!("/{own}/")))
+    let is_an_extensions = folders.contains("/moz-extension+++");
+    facts.is_the_applications()
+        && (is_an_extensions || HOUSEKEEPING.iter().any(|own| folders.contains(&format!("/{own}/"))))
 }
 
 pub fn index_file(facts: &FileFacts<'_>) -> bool {
