@@ -137,6 +137,13 @@ async fn serve_pool(pool: Arc<Pool>, server: Server, interrupt: Interrupt) -> Re
 pub fn run(arguments: Arguments) -> Result<Status> {
     let (access, withheld_copy) = (access(&arguments)?, arguments.withheld.withheld_copy);
     let is_pool = arguments.pool || arguments.bundle.len() > 1 || arguments.bundle.iter().any(|path| !is_bundle(path));
+    if is_pool && arguments.open_mcp {
+        return Err(Error::new(
+            Code::Usage,
+            "a pool gives each episode its own token",
+            "Leave out --open-mcp, or serve one bundle.",
+        ));
+    }
     let suite = is_pool.then(|| Suite::open(&arguments.bundle)).transpose()?;
     let source = match (arguments.bundle.first().filter(|_| !is_pool), arguments.desktop_entry) {
         (Some(path), _) => Source::Bundle(Arc::new(Bundle::open(path)?.with_copy(withheld_copy.clone()))),

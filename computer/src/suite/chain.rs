@@ -1,7 +1,8 @@
 //! Chains: tasks of one environment, done one after another, with a part for each.
 
+use super::dropped::{Attempted, Dropped, FAULT};
 use super::remaking::{Made, Making, Remake, Workshop, proven};
-use super::tally::{Attempted, Dropped, Maker, Tally, name_for};
+use super::tally::{Maker, Tally, name_for};
 use super::{Dice, Entry};
 use crate::authoring::prove::{self, Attempt, Kind, Outcome, ownership};
 use crate::driver::arguments::invalid;
@@ -118,7 +119,7 @@ impl Maker for Environment {
     fn make(&self, name: &str, order: Vec<usize>, shop: &Workshop<'_>) -> Attempted<()> {
         let members: Vec<&Member> = order.iter().map(|at| &self.members[*at]).collect();
         let mut all = members.iter().map(|own| Remake::of(&own.bundle, &own.task));
-        let mut remake = all.next().ok_or_else(|| Dropped::new("fault", "the chain is empty"))??;
+        let mut remake = all.next().ok_or_else(|| Dropped::new(FAULT, "the chain is empty"))??;
         for other in all {
             remake.join(other?);
         }

@@ -3,6 +3,7 @@
 mod chain;
 mod dataset;
 mod dice;
+mod dropped;
 mod remaking;
 mod source;
 mod store;

@@ -1,8 +1,8 @@
 //! A new task from recorded steps: their replay on some seed, and the bundle that is written of it.
 
 use super::Entry;
+use super::dropped::{Attempted, Dropped};
 use super::store::Store;
-use super::tally::{Attempted, Dropped};
 use crate::authoring::prove::{self, Attempt, Kind, Outcome, Proof, ProofStatus, Results, States, TaskProof};
 use crate::authoring::{Player, Saved};
 use crate::{Bundle, Call, Episode, Source, Spec};
@@ -276,7 +276,7 @@ impl Remake {
             staged.share(&join(FILES_ROOT, file), bytes)?;
         }
         let recording = Recording { demonstration: made.shown.clone(), folder: PathBuf::new() };
-        for file in demonstration_files(task, &recording)?.into_iter().filter(|own| own.path == demonstration::FILE) {
+        for file in demonstration_files(task, &recording)? {
             staged.write(&BundleFile { path: join(DEMONSTRATION, &file.path), ..file })?;
         }
         staged.write_json(manifest::FILE, &manifest)?;

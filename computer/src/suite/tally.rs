@@ -3,12 +3,13 @@
 //! The work goes in rounds, and what is tried in each depends only on what came of the earlier ones. So a run gives the
 //! same tasks however many are made at once, and wherever it was interrupted.
 
+use super::dropped::{Attempted, Dropped, FAULT};
 use super::remaking::Workshop;
 use crate::parallel::side_by_side;
-use deskcap_core::error::{Code, Error, Result};
+use deskcap_core::error::{Error, Result};
 use deskcap_core::text::{sha256, slug};
 use parking_lot::Mutex;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use std::collections::{BTreeMap, HashSet};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -18,35 +19,6 @@ const DROPPED: &str = ".dropped";
 const MOST_LOSSES: usize = 4;
 /// And once so many of its plans in a row were not new.
 const MOST_REPEATS: usize = 200;
-/// The reason of one that the harness, and not the task, is to blame for.
-const FAULT: &str = "fault";
-
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Dropped {
-    #[serde(default)]
-    pub name: String,
-    pub reason: String,
-    pub detail: String,
-}
-
-pub type Attempted<T> = std::result::Result<T, Dropped>;
-
-impl Dropped {
-    pub(super) fn new(reason: &str, detail: impl Into<String>) -> Self {
-        Self { name: String::new(), reason: reason.into(), detail: detail.into() }
-    }
-}
-
-impl From<Error> for Dropped {
-    fn from(error: Error) -> Self {
-        let reason = match error.code {
-            Code::Diverged => "diverged",
-            Code::TaskNotValid | Code::InvalidTask | Code::UnknownChoice => "not_drafted",
-            _ => FAULT,
-        };
-        Self::new(reason, error.message)
-    }
-}
 
 /// A source of new tasks.
 pub trait Maker: Sync {

@@ -41,7 +41,14 @@ impl HarborTask<'_> {
         let Self { manifest, recipe, task, solution, reward } = *self;
         // The desktop's manifest holds no task, and nothing that leads to one.
         let (tasks, demonstrations, results) = Default::default();
-        let served = Manifest { files_root: "files".into(), tasks, demonstrations, results, ..manifest.clone() };
+        let served = Manifest {
+            files_root: "files".into(),
+            base_image: Some(recipe.base.clone()),
+            tasks,
+            demonstrations,
+            results,
+            ..manifest.clone()
+        };
         let reading_seconds = reading_seconds(task);
         let context = json!({
             "bundle": served, "also": manifest.also, "task": Heading { name: task.name.clone(), prompt: task.prompt.clone() },

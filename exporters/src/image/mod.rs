@@ -37,7 +37,7 @@ pub(crate) enum Role {
 }
 
 pub struct Recipe {
-    base: String,
+    pub(crate) base: String,
     install: Install,
     /// The keys, the script and the entry that the install names.
     files: Vec<BundleFile>,

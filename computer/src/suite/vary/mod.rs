@@ -2,6 +2,7 @@
 //! the application works out the right result.
 
 mod library;
+mod material;
 mod original;
 mod plan;
 mod shape;
@@ -19,9 +20,9 @@ use crate::{Bundle, Call};
 use deskcap_core::error::{Error, Result};
 use deskcap_core::paths::to_text;
 use deskcap_core::text::list_some;
+use material::Material;
 use original::Original;
 use plan::Plan;
-use slots::Material;
 use std::collections::BTreeMap;
 use std::path::Path;
 
@@ -31,7 +32,7 @@ impl Variation {
     /// A task's stored variation, with what deskcap finds for all that it leaves open.
     pub fn of(bundle: &Bundle, task: Option<&str>) -> Result<Self> {
         let task = bundle.task(task)?;
-        Ok(Material::of(bundle, task)?.completed(Self::stored(bundle, &task.name)?))
+        Ok(slots::completed(&Material::of(bundle, task)?, Self::stored(bundle, &task.name)?))
     }
 
     /// Stores it in the bundle, if it fits the task.
@@ -43,7 +44,7 @@ impl Variation {
 
     fn check(&self, material: &Material) -> Result<()> {
         let prompt = &material.task.prompt;
-        for slot in material.completed(self.clone()).slots.iter().flatten() {
+        for slot in slots::completed(material, self.clone()).slots.iter().flatten() {
             let (text, is_given) = (&slot.text, swaps::holds(prompt, &slot.text));
             let refuse = |why: &str, next_step| Err(invalid(format!("the slot {text:?} {why}"), next_step));
             if !is_given && !material.is_in_seed(text) {
@@ -119,7 +120,7 @@ impl Maker for Varying {
         Some((name_for(self.subject(), &(origin, &plan)), plan)).filter(|own| !own.1.is_the_original(material))
     }
 
-    fn make(&self, name: &str, plan: Plan, shop: &Workshop<'_>) -> super::tally::Attempted<()> {
+    fn make(&self, name: &str, plan: Plan, shop: &Workshop<'_>) -> super::dropped::Attempted<()> {
         self.original.vary(name, plan, shop)
     }
 }
@@ -132,7 +133,7 @@ pub fn vary(tasks: &[&Entry], out: &Path, values: Option<&Path>, how: &Making<'_
         let own = Variation::stored(&bundle, &entry.task)?;
         let material = Material::of(&bundle, bundle.task(Some(&entry.task))?);
         material.iter().try_for_each(|material| own.check(material))?;
-        Ok(material.map(|material| material.completed(own).slots.unwrap_or_default()).unwrap_or_default())
+        Ok(material.map(|material| slots::completed(&material, own).slots.unwrap_or_default()).unwrap_or_default())
     })?;
     let known: Vec<&String> = opened.iter().flatten().map(|own| &own.text).collect();
     if let Some(unknown) = rows.iter().flat_map(BTreeMap::keys).find(|own| !known.contains(own)) {
@@ -147,7 +148,7 @@ pub fn vary(tasks: &[&Entry], out: &Path, values: Option<&Path>, how: &Making<'_
             let bundle = proven(entry, &shop)?;
             let (material, own) =
                 (Material::of(&bundle, bundle.task(Some(&entry.task))?)?, Variation::stored(&bundle, &entry.task)?);
-            let found = material.completed(own.clone());
+            let found = slots::completed(&material, own.clone());
             if found.slots == Some(Vec::new())
                 && found.numbers != Some(true)
                 && own.prompts.is_empty()

@@ -1,16 +1,16 @@
 //! A proven task that is ready to be varied, and the making of one variant of it.
 
+use super::material::Material;
 use super::plan::Plan;
 use super::shape::Shape;
-use super::slots::Material;
 use super::swaps::Swaps;
 use super::tables::{Contents, Form, Table, number};
 use super::targets::Target;
 use crate::Bundle;
 use crate::authoring::Saved;
 use crate::authoring::prove::{Results, ownership};
+use crate::suite::dropped::{Attempted, Dropped};
 use crate::suite::remaking::{Made, Remake, Workshop};
-use crate::suite::tally::{Attempted, Dropped};
 use crate::suite::{SlotKind, Variation};
 use deskcap_core::draft::{Choice, Draft, Input, Wording};
 use deskcap_core::episode::FINISH_FILE;
@@ -161,7 +161,7 @@ impl Original {
             notes.push("Its goals are not those that deskcap drafts for it. Its variants have drafted ones.".into());
         }
         let is_found = own.slots.is_none();
-        let mut variation = material.completed(own);
+        let mut variation = super::slots::completed(&material, own);
         // Such as a text that is only searched for. Another would ask for something else, with the same result.
         let tells = |text: &str, kind| shape.shows(text) || kind != SlotKind::Amount && material.is_in_seed(text);
         variation.slots.iter_mut().for_each(|all| all.retain(|own| !is_found || tells(&own.text, own.kind)));

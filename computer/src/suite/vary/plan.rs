@@ -1,7 +1,7 @@
 //! One variant before it is replayed: its values, and the prompt, the steps and the seed that they give.
 
 use super::library::another;
-use super::slots::Material;
+use super::material::Material;
 use super::swaps::{Swaps, holds, shows};
 use super::tables::{Contents, Form, number};
 use super::targets::Target;

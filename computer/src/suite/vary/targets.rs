@@ -1,6 +1,6 @@
 //! Aiming a demonstration at another row, file or slide of its seed.
 
-use super::slots::{Material, is_address};
+use super::material::{Material, is_address};
 use super::swaps::holds;
 use super::tables::{Form, Table, is_same, number};
 use crate::suite::SlotKind;
