@@ -85,15 +85,8 @@ fn a_chain_pays_for_each_part_and_a_variant_that_goes_astray_is_dropped() {
     let chain = &listed(&at("chains"))[0];
     let served = Served::start(&[&chain["bundle"].as_str().unwrap()]);
     assert_eq!((&chain["parts"], &chain["proof"]), (&json!(["part-1", "part-2"]), &json!("proven")));
-    let delete = [
-        key("ctrl+f"),
-        typing("Print the raffle tickets"),
-        key("Escape"),
-        key("BackSpace"),
-        key("Delete"),
-        key("ctrl+s"),
-        done(),
-    ];
+    let down = json!({"action": "key", "keys": ["Down"], "repeat": 8});
+    let delete = [key("ctrl+Home"), down, key("shift+Down"), key("Delete"), key("ctrl+s"), done()];
     let grade = grade_of(&served, &delete);
     assert_eq!((&grade["reward"], &grade["score"]), (&json!(0), &json!(0.5)), "{grade}");
 

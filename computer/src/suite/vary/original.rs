@@ -176,8 +176,11 @@ impl Original {
             plan.renames.0.iter().any(|own| own.0 == text)
                 && self.material.seed.files.keys().any(|path| super::swaps::holds(path, text))
         };
+        // Two variants that differ only in a word which both replace have the same result.
+        let is_target = |text: &str| plan.target.as_ref().is_some_and(|own| own.0 == text);
+        let tells = |text: &str| self.shape.leaves(text) || is_target(text) && self.shape.shows(text);
         let differs = |other: &&Arc<Sibling>| {
-            let mut values = plan.swaps.0.iter().filter(|own| !is_opened(&own.0) && self.shape.shows(&own.0));
+            let mut values = plan.swaps.0.iter().filter(|own| !is_opened(&own.0) && tells(&own.0));
             values.any(|own| other.swaps.apply(&own.0) != own.1)
                 || other.percent != plan.percent && finish_of(&self.material.task).is_none()
         };

@@ -2,11 +2,13 @@
 
 use super::plan::Plan;
 use super::swaps::shows;
+use super::tables::gather;
 use deskcap_core::draft::{Input, Sort};
 use deskcap_core::episode::{FILES, is_own};
 use deskcap_core::paths::is_within;
 use deskcap_core::roles::Role;
 use deskcap_core::task::Task;
+use deskcap_core::value::Value;
 
 struct FileChange {
     path: String,
@@ -24,6 +26,12 @@ pub struct Shape {
     ending: String,
 }
 
+fn text_of<'a>(values: impl Iterator<Item = &'a Value>) -> String {
+    let mut text = String::new();
+    values.for_each(|own| gather(own, &mut text));
+    text
+}
+
 impl Shape {
     /// `task` was drafted from `input`.
     pub fn of(input: &Input<'_>, task: &Task) -> Self {
@@ -38,7 +46,7 @@ impl Shape {
             let values = || file.values.iter().filter(|own| own.noise.is_none());
             let text = |is_new: bool| {
                 let sides = values().filter_map(|own| if is_new { own.after.as_ref() } else { own.before.as_ref() });
-                sides.map(|own| own.to_string().replace("\\n", " ") + "\n").collect()
+                text_of(sides)
             };
             let (texts, values) =
                 ([text(false), text(true)], values().map(|own| (own.change, own.pointer.clone())).collect());
@@ -46,13 +54,18 @@ impl Shape {
         });
         let mut goals: Vec<&str> = task.goals().map(|own| own.kind.name()).collect();
         goals.sort_unstable();
-        let ending =
-            task.goals().filter(|own| own.kind.episode_file().is_some()).map(|own| own.source.to_string()).collect();
+        let ending = text_of(task.goals().filter(|own| own.kind.episode_file().is_some()).map(|own| &own.source));
         Self { files: files.collect(), goals, ending }
     }
 
     pub fn shows(&self, value: &str) -> bool {
         let texts = self.files.iter().flat_map(|own| own.texts.iter().chain([&own.path]).chain(&own.moved_to));
+        texts.chain([&self.ending]).any(|own| shows(own, value))
+    }
+
+    /// Whether the result holds it, and not only what the change took away.
+    pub fn leaves(&self, value: &str) -> bool {
+        let texts = self.files.iter().flat_map(|own| [&own.texts[1], &own.path].into_iter().chain(&own.moved_to));
         texts.chain([&self.ending]).any(|own| shows(own, value))
     }
 

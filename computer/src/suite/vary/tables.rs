@@ -115,8 +115,9 @@ pub struct Contents {
     pub texts: BTreeMap<String, String>,
 }
 
-fn gather(value: &Value, text: &mut String) {
-    text.extend(value.as_str().into_iter().flat_map(|own| [own, "\n"]));
+/// Adds each of its texts and numbers on a line of its own.
+pub fn gather(value: &Value, text: &mut String) {
+    text.extend(value.spelling().into_iter().flat_map(|own| [own, "\n"]));
     value.items().iter().chain(value.members().map(|own| own.1)).for_each(|own| gather(own, text));
 }
 
