@@ -162,9 +162,12 @@ fn slow_the_tree_has_the_cells_of_a_sheet_that_are_showing() {
     served.sh("libreoffice --calc sheet.ods >/dev/null 2>&1 &");
     let cell = node(&served, |node| node["name"] == "C2");
     assert_eq!((&cell["role"], &cell["text"]), (&json!("table cell"), &json!("1840")));
-    served.tool("wait_stable", json!({"quiet_ms": 1000}));
-    click_on(&served, &node(&served, |node| node["name"] == "D13"));
-    node(&served, |node| node["name"] == "D13" && node["states"].to_string().contains("focused"));
+    // Calc adds its toolbars some time after the cells, which moves those.
+    wait_for("a click to land in its cell", || {
+        click_on(&served, &node(&served, |node| node["name"] == "D13"));
+        served.tool("wait_stable", json!({"quiet_ms": 1000}));
+        node(&served, |node| node["name"] == "D13")["states"].to_string().contains("focused").then_some(())
+    });
 }
 
 #[test]

@@ -42,10 +42,16 @@ fn harm(original: &Value, bytes: &[u8]) -> Option<String> {
 /// Has LibreOffice save `files` in `folder`, under their own stems.
 fn convert(files: &[PathBuf], extension: &str, folder: &Path) {
     let profile = format!("-env:UserInstallation=file://{}", folder.join("profile").display());
+    // The panel's package brings these fonts. LibreOffice embeds them with a counter, so no two PDFs would be alike.
+    let rejected = "<glob>*/urw-base35/*</glob><glob>/usr/share/fonts/X11/*</glob>";
+    let rules =
+        format!("<include>/etc/fonts/fonts.conf</include><selectfont><rejectfont>{rejected}</rejectfont></selectfont>");
+    let fonts = crate::support::write(folder.join("fonts.conf"), format!("<fontconfig>{rules}</fontconfig>"));
     // It takes no more than about 250 files at a time.
     for some in files.chunks(200) {
         tool(
             Command::new("soffice")
+                .env("FONTCONFIG_FILE", &fonts)
                 .args([&profile, "--headless", "--convert-to", extension, "--outdir"])
                 .arg(folder)
                 .args(some),
