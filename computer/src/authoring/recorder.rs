@@ -134,8 +134,9 @@ impl Recorded<'_> {
 
     pub fn keep_mark(&mut self, name: &str) -> Result<()> {
         let screen = self.recorded_screen()?;
-        // Without it, a draft only has less to offer.
-        let live = self.is_recording().then(|| self.desktop.live().ok()).flatten();
+        // A widget or the clipboard may still hold what was typed in a pause. Without it, a draft only has less to offer.
+        let has_no_secret = self.recorder.as_ref().is_some_and(|own| own.demonstration.gaps.is_empty());
+        let live = (self.is_recording() && has_no_secret).then(|| self.desktop.live().ok()).flatten();
         self.revise_demonstration(|Demonstration { steps, marks, .. }| {
             marks.push(Mark { name: name.into(), steps_before: steps.len(), screen, live });
         })
