@@ -160,6 +160,8 @@ fn slow_the_tree_has_the_cells_of_a_sheet_that_are_showing() {
         include_str!("../../../scripts/proof/registrymodifications.xcu"),
     );
     served.sh("libreoffice --calc sheet.ods >/dev/null 2>&1 &");
+    served.window(|title| title.contains("sheet.ods"));
+    served.tool("wait_stable", json!({"quiet_ms": 1000}));
     let cell = node(&served, |node| node["name"] == "C2");
     assert_eq!((&cell["role"], &cell["text"]), (&json!("table cell"), &json!("1840")));
     // Calc adds its toolbars some time after the cells, which moves those.
