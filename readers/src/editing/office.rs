@@ -7,7 +7,7 @@ fn attribute<'a>(node: &Node<'a>, text: &'a str, name: &str) -> Option<Stretch> 
     node.attributes(text).into_iter().find(|own| own.0 == name).map(|own| own.1)
 }
 
-/// The formula of a cell whose result is a number, without its equals sign.
+/// The formula of a cell whose result is a number or is not stored, without its equals sign.
 fn numeric_formula<'a>(cell: &Node<'a>, text: &'a str) -> Option<Stretch> {
     let value = |name| attribute(cell, text, name).map(|own| &text[own]);
     match cell.name {
@@ -18,21 +18,28 @@ fn numeric_formula<'a>(cell: &Node<'a>, text: &'a str) -> Option<Stretch> {
         "c" if matches!(value("t"), None | Some("n")) => {
             Some(cell.children.iter().find(|own| own.name == "f")?.children.first()?.whole.clone())
         }
+        "gnm:Cell" if value("ValueType").or(value("Rows")).is_none() => {
+            let formula = &cell.children.first()?.whole;
+            text[formula.clone()].starts_with('=').then(|| formula.start + 1..formula.end)
+        }
         _ => None,
     }
 }
 
-/// Each new formula, times one.
+/// Each new formula, inside another that changes nothing.
 pub fn respelled<'a>(compared: &Compared<'a>, nodes: &[&Node<'a>]) -> Option<(String, String)> {
     let text = compared.new;
     let is_new = |formula: &Stretch| {
         compared.change_of(formula).is_some_and(|own| !compared.old[own.old.clone()].contains(&text[formula.clone()]))
     };
     let formulas: Vec<Stretch> = nodes.iter().filter_map(|cell| numeric_formula(cell, text)).filter(is_new).collect();
+    // Gnumeric does not say which results are numbers.
+    let may_be_text = nodes.first()?.name == "gnm:Workbook";
+    let other = |formula: &str| if may_be_text { format!("if(TRUE,{formula})") } else { format!("1*({formula})") };
     let first = &text[formulas.first()?.clone()];
-    let respelled = formulas.iter().map(|own| (own.clone(), format!("1*({})", &text[own.clone()])));
+    let respelled = formulas.iter().map(|own| (own.clone(), other(&text[own.clone()])));
     Some((
-        format!("each new formula spelled otherwise, such as `=1*({first})` for `={first}`"),
+        format!("each new formula spelled otherwise, such as `={}` for `={first}`", other(first)),
         spliced(text, respelled),
     ))
 }

@@ -29,6 +29,7 @@ fn samples() -> Vec<Sample> {
         let paths = match reader {
             "opendocument" => office(["costs.ods", "letter.odt"]),
             "ooxml" => office(["costs.xlsx", "letter.docx"]),
+            "gnumeric" => vec![project("fixtures/office/costs.gnumeric")],
             _ => files.iter().filter(|path| path.file_stem().unwrap() == reader).cloned().collect(),
         };
         assert!(!paths.is_empty(), "the {reader} reader has no sample in fixtures/samples");

@@ -4,6 +4,7 @@ mod checks;
 mod contract;
 mod examples;
 mod format_2;
+mod gnumeric;
 mod messy_text;
 mod office_notation;
 mod properties;

@@ -1,6 +1,7 @@
-//! LibreOffice saves real documents in the other family, and the view must say the same of both.
+//! Real documents are saved in another family's format, and the view must say the same of both.
 
 use super::*;
+use deskcap_core::office::comparable;
 use deskcap_core::pointer::Pointer;
 
 type Held = &'static [(&'static str, &'static str)];
@@ -86,4 +87,35 @@ fn both_families_give_the_same_meaning() {
         }
     }
     assert!(wrong.is_empty(), "{wrong:#?}");
+}
+
+#[test]
+fn gnumeric_gives_the_same_meaning_and_the_results_that_libreoffice_stored() {
+    let (scratch, mut formulas) = (tempfile::tempdir().unwrap(), 0);
+    let view = |path: &Path| document(&std::fs::read(path).unwrap()).unwrap();
+    for original in fixtures("xlsx").into_iter().chain(fixtures("ods")) {
+        let copy = scratch.path().join("copy.gnumeric");
+        tool(
+            Command::new("ssconvert")
+                .env("HOME", scratch.path())
+                .env("GSETTINGS_BACKEND", "memory")
+                .args([&original, &copy]),
+        );
+        let (theirs, ours) = (view(&original), view(&copy));
+        for (theirs, ours) in theirs.field("sheets").items().iter().zip(ours.field("sheets").items()) {
+            for (address, cell) in theirs.field("cells").members() {
+                let said = |cell: &Value| (comparable(cell.field("value")).into_owned(), cell.field("formula").clone());
+                assert_eq!(said(ours.field("cells").field(address)), said(cell), "{address} of {}", original.display());
+                formulas += usize::from(cell.get("formula").is_some());
+            }
+        }
+        let cases = SAME.iter().filter(|own| original.iter().any(|name| name == own.0));
+        // Gnumeric has no pivot tables, and places a legend by itself.
+        let held = cases.flat_map(|own| own.2).filter(|own| !own.0.contains("pivot") && !own.0.contains("legend"));
+        for (pointer, value) in held {
+            let found = Pointer::parse(pointer).unwrap().resolve(&ours).ok().flatten();
+            assert_eq!(found, Some(&Value::from(*value)), "{pointer} of {}", original.display());
+        }
+    }
+    assert!(formulas > 25, "{formulas}");
 }

@@ -70,7 +70,7 @@ fn a_drafted_task_is_proven_and_one_that_asks_only_for_the_new_file_is_too_weak(
 }
 
 #[test]
-fn a_replay_shows_that_a_save_time_is_noise_and_a_task_that_pins_it_is_too_strict() {
+fn a_replay_shows_that_a_task_that_pins_the_time_of_its_save_is_too_strict() {
     let (mut mcp, folder) = (Mcp::start(), tempfile::tempdir().unwrap());
     let (path, seed) = ("Documents/budget.gnumeric", project("fixtures/corpus/gnumeric-cell/seed"));
     let request = json!({"kind": "request", "desktop_entry": "gnumeric", "arguments": [path],
@@ -81,16 +81,18 @@ fn a_replay_shows_that_a_save_time_is_noise_and_a_task_that_pins_it_is_too_stric
     computer.key("ctrl+s");
     computer.await_title(|title| !title.starts_with('*'));
     let draft = drafted(&mut computer, "Put 1250 into the selected cell of budget.gnumeric and save.");
-    let values = draft["files"][0]["values"].as_array().unwrap();
-    let time = values.iter().find(|value| value["pointer"].as_str().unwrap().contains("dc:date")).unwrap();
-    assert!(time["noise"].as_str().unwrap().starts_with("unsteady_field"), "{time}");
+    assert_eq!(note_codes(&draft)[0], "calibrated", "{draft}");
 
-    let pinned = json!([{"id": "saved-at", "kind": "text_equals", "file": path, "pointer": time["pointer"], "value": time["after"]}]);
+    let state = deskcap(&[&"state", &folder.path().join("capture")]).ok();
+    let saved = &crate::state::of_path(&state, path)["versions"].as_array().unwrap().last().unwrap()["view"];
+    let pointer = "/root/children/2/children/0/children/0";
+    let time = saved.pointer(pointer).filter(|own| own["name"] == "dc:date").unwrap()["children"][0].as_str().unwrap();
+    let pinned = json!([{"id": "saved-at", "kind": "text_equals", "file": path, "pointer": pointer, "value": time}]);
     let proof = prove(&exported(&mut computer, folder.path().join("strict"), Some(pinned)), 1);
     assert_eq!((outcomes(&proof, "replay"), &proof["counts"]["wrong_attempts"]), (vec!["failed"; 2], &json!(0)));
     let reason = proof["reasons"][0].as_str().unwrap();
     assert!(
-        ["too strict", "saved-at", time["after"].as_str().unwrap()].iter().all(|part| reason.contains(part)),
+        ["too strict", "saved-at", time].iter().all(|part| reason.contains(part)),
         "{reason}"
     );
 }

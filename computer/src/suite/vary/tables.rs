@@ -5,7 +5,7 @@ use deskcap_core::files::Files;
 use deskcap_core::office::address::place;
 use deskcap_core::paths::{extension, file_name, parent};
 use deskcap_core::reading::{Formats, Reading};
-use deskcap_core::value::{Element, Value};
+use deskcap_core::value::Value;
 use std::collections::BTreeMap;
 
 /// Cells beyond these are not varied.
@@ -60,19 +60,6 @@ fn grid(cells: impl Iterator<Item = ((usize, usize), String)>) -> Vec<Vec<String
     rows
 }
 
-/// Elements that say their own row and column, as Gnumeric's cells do. A formatted number may be a date, and is no amount.
-fn placed_cells(element: Element<'_>, found: &mut Vec<Vec<Vec<String>>>) {
-    let placed = |own: Element<'_>| {
-        let at = (own.attribute("Row")?.parse().ok()?, own.attribute("Col")?.parse().ok()?);
-        let text = number(&own.text()).map_or_else(|| own.text(), |own| own.to_string());
-        Some((at, text + if own.attribute("ValueFormat").is_some() { " formatted" } else { "" }))
-    };
-    match grid(element.elements().filter_map(placed)) {
-        rows if rows.is_empty() => element.elements().for_each(|own| placed_cells(own, found)),
-        rows => found.push(rows),
-    }
-}
-
 fn by_kind<'a>(paths: impl Iterator<Item = &'a str>) -> impl Iterator<Item = (String, Vec<Vec<String>>)> {
     let mut groups: BTreeMap<_, Vec<Vec<String>>> = BTreeMap::new();
     paths
@@ -90,19 +77,17 @@ fn of_reading(file: &str, reading: &Reading) -> Vec<Table> {
             let cells = sheet.field("cells").members();
             let rows =
                 grid(cells.clone().filter_map(|(address, own)| Some((place(address)?, cell(own.field("value"))))));
-            Table {
-                has_results: cells.clone().any(|(_, own)| own.get("formula").is_some()),
-                ..table(Form::Sheet, rows)
-            }
+            // Gnumeric works them out whenever it opens a file.
+            let stores_results = reading.document_format != Some("gnumeric");
+            let has_results = stores_results && cells.clone().any(|(_, own)| own.get("formula").is_some());
+            Table { has_results, ..table(Form::Sheet, rows) }
         };
         let titles = document.field("slides").items().iter().map(|own| vec![cell(own.field("title"))]).collect();
         return document.field("sheets").items().iter().map(sheet).chain([table(Form::Slides, titles)]).collect();
     }
-    let mut sheets = Vec::from_iter(view.get("rows").map(rows));
-    view.field("root").as_element().into_iter().for_each(|root| placed_cells(root, &mut sheets));
     let lines = view.field("lines").items().iter().take(MOST.0).map(|own| vec![cell(own)]).collect();
     let members = by_kind(view.field("entries").items().iter().filter_map(|own| own.field("name").as_str()));
-    (sheets.into_iter().map(|own| table(Form::Sheet, own)))
+    (view.get("rows").into_iter().map(|own| table(Form::Sheet, rows(own))))
         .chain(view.field("tables").members().map(|(_, own)| table(Form::Records, rows(own.field("rows")))))
         .chain(members.map(|(_, own)| table(Form::Names, own)))
         .chain([table(Form::Lines, lines)])

@@ -1,5 +1,7 @@
 //! XML by local names, since a prefix is the writer's choice.
 
+use crate::limits::OFFICE_NESTING;
+use deskcap_core::reader::ViewError;
 use deskcap_core::value::Element;
 
 pub trait Markup<'a>: Copy {
@@ -37,6 +39,16 @@ pub trait Markup<'a>: Copy {
     fn val(self, path: &'a str) -> Option<&'a str> {
         self.find(path)?.get("val")
     }
+}
+
+pub fn check_depth<'a>(roots: impl IntoIterator<Item = Element<'a>>) -> Result<(), ViewError> {
+    fn fits(element: Element<'_>, levels: usize) -> bool {
+        levels > 0 && element.elements().all(|child| fits(child, levels - 1))
+    }
+    if roots.into_iter().all(|root| fits(root, OFFICE_NESTING)) {
+        return Ok(());
+    }
+    Err(ViewError::TooLarge(format!("a part nests deeper than the limit of {OFFICE_NESTING} levels")))
 }
 
 pub fn local(name: &str) -> &str {

@@ -1,7 +1,8 @@
-//! Office documents by what they show. OpenDocument and Office Open XML are read into one model, so that the many ways
-//! of saving one cell or sentence give one view. `docs/office.md` describes it.
+//! Office documents by what they show. OpenDocument, Office Open XML and Gnumeric are read into one model, so that
+//! the many ways of saving one cell or sentence give one view. `docs/office.md` describes it.
 
 mod first;
+mod gnumeric;
 mod links;
 mod markup;
 mod model;
@@ -16,7 +17,7 @@ use deskcap_core::office::{OOXML, OPENDOCUMENT};
 use deskcap_core::reader::{Claim, Descriptor, Driver, Reader, Source, ViewError};
 use deskcap_core::value::Value;
 use links::Links;
-use markup::{Markup, local};
+use markup::{Markup, check_depth, local};
 use model::Format;
 use package::Package;
 
@@ -34,6 +35,12 @@ struct Document {
     format: Format,
 }
 
+impl Document {
+    fn finish(self) -> Value {
+        Value::object(self.fields.into_iter().chain(self.format.to_value().map(|format| ("format", format))))
+    }
+}
+
 fn read(
     source: &Source<'_>,
     family: impl FnOnce(&Package<'_>) -> Result<Document, ViewError>,
@@ -42,9 +49,9 @@ fn read(
     package.check_depth()?;
     let read = family(&package);
     package.check_allowance()?;
-    let Document { fields, mut format } = read?;
-    package.keep_unread(&mut format);
-    Ok(Value::object(fields.into_iter().chain(format.to_value().map(|format| ("format", format)))))
+    let mut document = read?;
+    package.keep_unread(&mut document.format);
+    Ok(document.finish())
 }
 
 struct OpenDocument;
@@ -102,5 +109,28 @@ impl Reader for OfficeOpenXml {
             1 => first::ooxml::read(source, driver),
             _ => read(source, |package| ooxml::read(package, driver)),
         }
+    }
+}
+
+struct Gnumeric;
+deskcap_core::register_reader!(Gnumeric);
+
+impl Reader for Gnumeric {
+    fn descriptor(&self) -> Descriptor {
+        Descriptor::new("gnumeric", "Cells and charts of .gnumeric").refines("xml")
+    }
+
+    fn detect(&self, source: &Source<'_>) -> Claim {
+        if gnumeric::root(source).is_some() { Claim::Certain } else { Claim::No }
+    }
+
+    fn natures(&self) -> Natures {
+        NATURES
+    }
+
+    fn read(&self, source: &Source<'_>, driver: &mut dyn Driver) -> Result<Value, ViewError> {
+        let root = gnumeric::root(source).ok_or_else(|| ViewError::damaged("it is no workbook of Gnumeric"))?;
+        check_depth([root])?;
+        Ok(gnumeric::read(root, driver)?.finish())
     }
 }

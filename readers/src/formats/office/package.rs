@@ -1,8 +1,7 @@
 //! The parts of an office file, and which of them have been read.
 
-use super::Markup;
 use super::model::{Format, residue};
-use crate::limits::OFFICE_NESTING;
+use super::{Markup, check_depth};
 use deskcap_core::reader::ViewError;
 use deskcap_core::value::{Element, Value};
 use std::cell::Cell;
@@ -51,14 +50,7 @@ impl<'a> Package<'a> {
     }
 
     pub fn check_depth(&self) -> Result<(), ViewError> {
-        fn fits(element: Element<'_>, levels: usize) -> bool {
-            levels > 0 && element.elements().all(|child| fits(child, levels - 1))
-        }
-        let mut roots = self.entries.values().filter_map(|(entry, _)| entry.field("view").field("root").as_element());
-        if roots.all(|root| fits(root, OFFICE_NESTING)) {
-            return Ok(());
-        }
-        Err(ViewError::TooLarge(format!("a part nests deeper than the limit of {OFFICE_NESTING} levels")))
+        check_depth(self.entries.values().filter_map(|(entry, _)| entry.field("view").field("root").as_element()))
     }
 
     pub fn check_allowance(&self) -> Result<(), ViewError> {

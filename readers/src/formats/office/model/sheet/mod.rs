@@ -1,6 +1,8 @@
 //! Sheets and the workbook that holds them.
 
 pub mod conditions;
+mod engine;
+pub mod results;
 
 use super::{Format, Shape, dates, numbers, record, rounded, text_unless_empty, unless_empty};
 use crate::limits::{BLOCK_COST, PAIR_COST, text_cost};
