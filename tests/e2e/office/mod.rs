@@ -4,7 +4,7 @@ mod slow_families;
 mod slow_mutations;
 mod slow_resaves;
 
-use crate::support::{project, tool};
+use crate::support::{project, tool, write};
 use deskcap_core::office::{Edit, Holds, document_of};
 use deskcap_core::reading::Formats;
 use deskcap_core::value::Value;
@@ -12,6 +12,8 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 const EXTENSIONS: [&str; 6] = ["ods", "xlsx", "odt", "docx", "odp", "pptx"];
+/// LibreOffice takes no more than about 250 files at a time.
+const MOST_CONVERTED: usize = 220;
 
 /// Every office file of `fixtures/office`, and of the end of a corpus case, that has this extension.
 fn fixtures(extension: &str) -> Vec<PathBuf> {
@@ -46,15 +48,13 @@ fn convert(files: &[PathBuf], extension: &str, folder: &Path) {
     let rejected = "<glob>*/urw-base35/*</glob><glob>/usr/share/fonts/X11/*</glob>";
     let rules =
         format!("<include>/etc/fonts/fonts.conf</include><selectfont><rejectfont>{rejected}</rejectfont></selectfont>");
-    let fonts = crate::support::write(folder.join("fonts.conf"), format!("<fontconfig>{rules}</fontconfig>"));
-    // It takes no more than about 250 files at a time.
-    for some in files.chunks(200) {
-        tool(
-            Command::new("soffice")
-                .env("FONTCONFIG_FILE", &fonts)
-                .args([&profile, "--headless", "--convert-to", extension, "--outdir"])
-                .arg(folder)
-                .args(some),
-        );
-    }
+    let fonts = write(folder.join("fonts.conf"), format!("<fontconfig>{rules}</fontconfig>"));
+    assert!(files.len() <= MOST_CONVERTED);
+    tool(
+        Command::new("soffice")
+            .env("FONTCONFIG_FILE", &fonts)
+            .args([&profile, "--headless", "--convert-to", extension, "--outdir"])
+            .arg(folder)
+            .args(files),
+    );
 }

@@ -120,11 +120,14 @@ fn mutations(file: usize, part: usize, name: &str, text: &str, offer: &mut impl 
     }
 }
 
-/// The streams of a PDF, which hold its pages, fonts and pictures, and none of its dates.
+/// The streams of a PDF, which hold its pages, fonts and pictures, and none of its dates. They come in no set order.
 fn drawn(path: &Path) -> Option<Vec<String>> {
     let text: String = std::fs::read(path).ok()?.into_iter().map(char::from).collect();
     let streams = text.split("\nstream\n").skip(1).filter_map(|rest| rest.split("\nendstream").next());
-    Some(streams.filter(|own| !own.contains("xpacket")).map(|own| sha256(own.as_bytes())).collect())
+    let mut digests: Vec<_> =
+        streams.filter(|own| !own.contains("xpacket")).map(|own| sha256(own.as_bytes())).collect();
+    digests.sort();
+    Some(digests)
 }
 
 fn assert_nothing_is_unseen(extension: &str) {
@@ -150,11 +153,7 @@ fn assert_nothing_is_unseen(extension: &str) {
     }
 
     let views: Vec<Value> = paths.iter().map(|path| document(&std::fs::read(path).unwrap()).unwrap()).collect();
-    let (mut guarded, mut bookkeeping, mut survivors, mut to_draw) = (0, 0, Vec::new(), Vec::new());
-    let mut save = |name: String, bytes: &[u8]| {
-        to_draw.push(scratch.path().join(format!("{name}.{extension}")));
-        std::fs::write(to_draw.last().unwrap(), bytes).unwrap();
-    };
+    let (mut guarded, mut bookkeeping, mut survivors) = (0, 0, Vec::new());
     for (kind, (_, mutation)) in &chosen {
         let bytes = packed(&files[mutation.file], mutation);
         if harm(&views[mutation.file], &bytes).is_some() {
@@ -162,16 +161,24 @@ fn assert_nothing_is_unseen(extension: &str) {
         } else if mutation.is_bookkeeping {
             bookkeeping += 1;
         } else {
-            save(format!("changed-{}", survivors.len()), &bytes);
-            survivors.push((kind, mutation));
+            survivors.push((kind, mutation, bytes));
         }
     }
-    paths.iter().enumerate().for_each(|(at, path)| save(format!("original-{at}"), &std::fs::read(path).unwrap()));
-    convert(&to_draw, "pdf", scratch.path());
+    // Two runs of LibreOffice may store the same page otherwise, so each run draws the originals too.
+    let mut pages = Vec::new();
+    for some in survivors.chunks(MOST_CONVERTED - paths.len()) {
+        let originals: Vec<_> = paths.iter().map(|path| std::fs::read(path).unwrap()).collect();
+        let contents = originals.iter().chain(some.iter().map(|own| &own.2)).zip(pages.len() * 2..);
+        let written: Vec<_> =
+            contents.map(|(bytes, at)| write(scratch.path().join(format!("{at}.{extension}")), bytes)).collect();
+        convert(&written, "pdf", scratch.path());
+        let drawn: Vec<_> = written.iter().map(|path| drawn(&path.with_extension("pdf"))).collect();
+        pages.extend(
+            some.iter().zip(&drawn[paths.len()..]).map(|(own, changed)| [drawn[own.1.file].clone(), changed.clone()]),
+        );
+    }
     let mut unseen = Vec::new();
-    for (at, (kind, mutation)) in survivors.iter().enumerate() {
-        let [original, changed] = [format!("original-{}", mutation.file), format!("changed-{at}")]
-            .map(|name| drawn(&scratch.path().join(name + ".pdf")));
+    for ((kind, mutation, _), [original, changed]) in survivors.iter().zip(pages) {
         assert!(original.as_ref().is_some_and(|own| !own.is_empty()));
         let was: String = str::from_utf8(&files[mutation.file][mutation.part].1[mutation.bytes.clone()])
             .unwrap()
