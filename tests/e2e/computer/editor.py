@@ -41,6 +41,8 @@ if manner == "timer":
     text.bind("<Key>", save_later)
 elif manner == "quits":
     text.bind("<Return>", lambda _: root.destroy())
+elif manner == "greedy":
+    text.bind("<Return>", lambda _: [b"x" * 2**24 for _ in range(256)])
 elif manner == "splash":
     root.after(1500, preamble("splash"))
 elif manner == "dialog":

@@ -91,6 +91,28 @@ fn a_fault_of_the_harness_is_never_a_zero() {
 }
 
 #[test]
+fn an_application_that_eats_memory_ends_only_its_own_episode() {
+    let (greedy, modest) = (Exported::editor("greedy"), Exported::mousepad());
+    let pool = Served::start(&[&greedy.folder(), &modest.folder(), &"--memory-mb", &"400", &"--spares", &"0"]);
+    let tasks = pool.request("token", "GET", "/tasks", &json!({})).1["tasks"].take();
+    let [greedy, modest] = [greedy.folder(), modest.folder()].map(|folder| {
+        let task = tasks.as_array().unwrap().iter().find(|own| own["bundle"] == json!(folder)).unwrap();
+        pool.post("/episodes", json!({"task": task["name"], "observe": {}}))["path"].as_str().unwrap().to_owned()
+    });
+    let step = |episode: &str, action: Value| pool.post(&format!("{episode}/step"), json!({"actions": [action]}));
+    step(&modest, json!({"action": "key", "keys": "ctrl+End"}));
+    step(&modest, json!({"action": "type", "text": WANTED}));
+    step(&greedy, json!({"action": "key", "keys": "Return"}));
+    wait_for("the editor to be ended", || {
+        (step(&greedy, json!({"action": "windows"}))["results"][0]["windows"] == json!([])).then_some(())
+    });
+    step(&modest, json!({"action": "key", "keys": "ctrl+s"}));
+    let rewards = [&greedy, &modest].map(|own| step(own, json!({"action": "finish"}))["grade"]["reward"].take());
+    assert_eq!(rewards, [0, 1]);
+    assert_eq!(pool.post(&format!("{greedy}/reset"), json!({}))["ready"], true);
+}
+
+#[test]
 fn an_agent_that_spoils_its_document_keeps_its_zero_and_a_part_done_scores() {
     let served = Served::start(&[]);
     let goal = |name: &str| json!({"part": name, "kind": "lines_present", "file": name, "lines": ["done"]});
