@@ -7,12 +7,12 @@ use parking_lot::Mutex;
 const STACK_BYTES: usize = 16 << 20;
 
 /// The results are in the order of the items. After an error, no further item is begun.
-pub fn side_by_side<T: Sync, R: Send>(
-    items: &[T],
+pub fn side_by_side<T, R: Send>(
+    items: impl IntoIterator<Item = T, IntoIter: Send>,
     threads: usize,
-    work: impl Fn(&T) -> Result<R> + Sync,
+    work: impl Fn(T) -> Result<R> + Sync,
 ) -> Result<Vec<R>> {
-    let (waiting, done) = (Mutex::new(items.iter().enumerate()), Mutex::new(Vec::new()));
+    let (waiting, done) = (Mutex::new(items.into_iter().enumerate()), Mutex::new(Vec::new()));
     let next = || waiting.lock().next();
     let work = || {
         while let Some((at, item)) = next() {

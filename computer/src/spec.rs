@@ -142,12 +142,7 @@ impl Spec {
 
     pub(crate) fn check(&self) -> Result<()> {
         Service::check_all(&self.source.furnishing().services)?;
-        let Display { width, height, .. } = self.display;
-        if SIDES.contains(&width) && SIDES.contains(&height) {
-            return Ok(());
-        }
-        let next_step = format!("Give sides from {} to {} pixels.", SIDES.start(), SIDES.end());
-        Err(Error::new(Code::InvalidArgument, format!("a screen cannot be {width}x{height}"), next_step))
+        check_screen(self.display.width, self.display.height)
     }
 
     /// Adds what a capture on such a computer cannot tell its export. Only a container has run the request's install.
@@ -165,6 +160,14 @@ impl Spec {
             options.base_image = options.base_image.take().or_else(|| self.building.chosen_base());
         }
     }
+}
+
+pub(crate) fn check_screen(width: u16, height: u16) -> Result<()> {
+    if SIDES.contains(&width) && SIDES.contains(&height) {
+        return Ok(());
+    }
+    let next_step = format!("Give sides from {} to {} pixels.", SIDES.start(), SIDES.end());
+    Err(Error::new(Code::InvalidArgument, format!("a screen cannot be {width}x{height}"), next_step))
 }
 
 impl Source {

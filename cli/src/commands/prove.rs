@@ -38,13 +38,7 @@ pub fn run(arguments: Arguments, output: &Output) -> Result<Status> {
         let (suite, spec) = (Suite::open(&[bundle])?, computer.spec(Source::Empty));
         let proven = super::interruptibly(move |call| {
             // One proof runs several desktops at once.
-            let how = Making {
-                spec: &spec,
-                withheld_copy: withheld.withheld_copy,
-                count: 0,
-                jobs: jobs.or_cores(1),
-                random_seed: 0,
-            };
+            let how = Making { spec: &spec, withheld_copy: withheld.withheld_copy, jobs: jobs.or_cores(1) };
             prove_all(&suite.selection(task.as_deref())?, again, &how, call)
         })?;
         return super::build::report(&proven, output);

@@ -1,6 +1,6 @@
 use super::flags::{ComputerFlags, JobsFlag, WithheldFlag};
 use crate::output::{BOLD, DIM, Output, Status, shell_word};
-use deskcap_computer::suite::{Entry, Making, Suite, Tally, chain, vary};
+use deskcap_computer::suite::{Draw, Entry, Making, Suite, Tally, chain, vary};
 use deskcap_computer::{Call, Source};
 use deskcap_core::error::Result;
 use deskcap_core::text::{counted, printable};
@@ -55,11 +55,11 @@ pub struct ChainArguments {
 }
 
 pub fn run(Arguments { common, task, values }: Arguments, output: &Output) -> Result<Status> {
-    common.make(task, output, move |tasks, out, how, call| vary(tasks, out, values.as_deref(), how, call))
+    common.make(task, output, move |tasks, out, draw, how, call| vary(tasks, out, values.as_deref(), draw, how, call))
 }
 
 pub fn run_chain(ChainArguments { common, longest }: ChainArguments, output: &Output) -> Result<Status> {
-    common.make(None, output, move |tasks, out, how, call| chain(tasks, out, longest.into(), how, call))
+    common.make(None, output, move |tasks, out, draw, how, call| chain(tasks, out, longest.into(), draw, how, call))
 }
 
 impl Common {
@@ -67,15 +67,15 @@ impl Common {
         self,
         task: Option<String>,
         output: &Output,
-        work: impl FnOnce(&[&Entry], &Path, &Making<'_>, &Call) -> Result<Tally> + Send + 'static,
+        work: impl FnOnce(&[&Entry], &Path, Draw, &Making<'_>, &Call) -> Result<Tally> + Send + 'static,
     ) -> Result<Status> {
         let (suite, spec, out) =
             (Suite::open(&[self.bundle])?, self.computer.spec(Source::Empty), shell_word(&self.out));
         let tally = super::interruptibly(move |call| {
             // A replay waits for about as long as it works.
-            let (count, jobs, random_seed) = (self.count.get(), self.jobs.or_cores(2), self.random_seed);
-            let how = Making { spec: &spec, withheld_copy: self.withheld.withheld_copy, count, jobs, random_seed };
-            work(&suite.selection(task.as_deref())?, &self.out, &how, call)
+            let how = Making { spec: &spec, withheld_copy: self.withheld.withheld_copy, jobs: self.jobs.or_cores(2) };
+            let draw = Draw { count: self.count.get(), random_seed: self.random_seed };
+            work(&suite.selection(task.as_deref())?, &self.out, draw, &how, call)
         })?;
         output.result(&tally, |text| {
             writeln!(

@@ -1,7 +1,7 @@
 //! Chains: tasks of one environment, done one after another, with a part for each.
 
 use super::dropped::{Attempted, Dropped, FAULT};
-use super::remaking::{Made, Making, Remake, Workshop, proven};
+use super::remaking::{Draw, Made, Making, Remake, Workshop, proven};
 use super::tally::{Maker, Tally, name_for};
 use super::{Dice, Entry};
 use crate::authoring::prove::{self, Attempt, Kind, Outcome, ownership};
@@ -177,7 +177,7 @@ fn environment_of(entry: &Entry) -> Result<Option<String>> {
 }
 
 /// Writes chains of two up to `longest` of these tasks into `out`.
-pub fn chain(tasks: &[&Entry], out: &Path, longest: usize, how: &Making<'_>, call: &Call) -> Result<Tally> {
+pub fn chain(tasks: &[&Entry], out: &Path, longest: usize, draw: Draw, how: &Making<'_>, call: &Call) -> Result<Tally> {
     let mut groups: BTreeMap<String, Vec<&Entry>> = BTreeMap::new();
     for entry in tasks {
         environment_of(entry)?.into_iter().for_each(|key| groups.entry(key).or_default().push(entry));
@@ -203,8 +203,8 @@ pub fn chain(tasks: &[&Entry], out: &Path, longest: usize, how: &Making<'_>, cal
         }
         if let [first, _, ..] = &members[..] {
             let subject = format!("{}-chain", first.bundle.manifest.name);
-            makers.push(Environment { subject, members, longest: longest.max(2), random_seed: how.random_seed });
+            makers.push(Environment { subject, members, longest: longest.max(2), random_seed: draw.random_seed });
         }
     }
-    Tally::of(&makers, notes, &shop)
+    Tally::of(&makers, draw.count, notes, &shop)
 }

@@ -14,7 +14,7 @@ mod vary;
 pub use chain::chain;
 pub use dataset::{Dataset, Exporting};
 use dice::Dice;
-pub use remaking::Making;
+pub use remaking::{Draw, Making};
 pub use source::{Building, Built, build, prove_all, sources};
 pub use tally::Tally;
 pub use variation::{Slot, SlotKind, Variation};

@@ -9,12 +9,12 @@ use crate::{Bundle, Call, Episode, Source, Spec};
 use deskcap_core::demonstration::{self, Action, Demonstration, Step};
 use deskcap_core::error::{Code, Error, Result};
 use deskcap_core::files::Files;
-use deskcap_core::paths::{extension, join, outermost};
+use deskcap_core::paths::{join, outermost};
 use deskcap_core::roles::Ownership;
 use deskcap_core::task::Task;
 use deskcap_core::text::sha256;
 use deskcap_exporters::manifest::{self, Manifest, SeedFile};
-use deskcap_exporters::{BundleFile, demonstration_files};
+use deskcap_exporters::{BundleFile, demonstration_files, image};
 use deskcap_readers::files::Folder;
 use deskcap_readers::recording::Recording;
 use std::path::{Path, PathBuf};
@@ -28,8 +28,13 @@ const SAVE_LIMIT: Duration = Duration::from_secs(60);
 pub struct Making<'a> {
     pub spec: &'a Spec,
     pub withheld_copy: Option<PathBuf>,
-    pub count: usize,
     pub jobs: usize,
+}
+
+/// How many new tasks are wanted, and what picks them.
+#[derive(Clone, Copy)]
+pub struct Draw {
+    pub count: usize,
     pub random_seed: u64,
 }
 
@@ -245,18 +250,8 @@ impl Remake {
         }
         let staged = shop.store.stage()?;
         let own = &self.bundle.manifest;
-        // A runner's own files, which lie at the top, would be the original's.
-        let is_shared = |path: &&str| {
-            own.seed.files.iter().all(|file| file.file != *path)
-                && (path.contains('/') || !matches!(extension(path), Some("py" | "md" | "toml" | "json")))
-        };
-        let stored = Folder::open(&self.bundle.folder)?.paths_in(&own.files_root).unwrap_or_default();
-        for path in stored
-            .iter()
-            .filter_map(|path| deskcap_core::paths::below(path, &own.files_root))
-            .filter(is_shared)
-            .filter(|path| !path.starts_with("seed/"))
-        {
+        let install = image::stored_files(own, &Folder::open(&self.bundle.folder)?)?;
+        for path in install.iter().chain(own.runtimes.iter().map(|own| &own.file)) {
             staged.share_from(&self.bundle.folder, &join(&own.files_root, path), &join(FILES_ROOT, path))?;
         }
         let mut manifest = Manifest {

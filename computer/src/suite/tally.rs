@@ -8,7 +8,6 @@ use super::remaking::Workshop;
 use crate::parallel::side_by_side;
 use deskcap_core::error::{Error, Result};
 use deskcap_core::text::{sha256, slug};
-use parking_lot::Mutex;
 use serde::Serialize;
 use std::collections::{BTreeMap, HashSet};
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -81,8 +80,8 @@ fn attempt<M: Maker>(maker: &M, name: &str, plan: M::Plan, shop: &Workshop<'_>) 
 }
 
 impl Tally {
-    pub(super) fn of<M: Maker>(makers: &[M], notes: Vec<String>, shop: &Workshop<'_>) -> Result<Self> {
-        let (asked, (kept, dropped, reasons)) = (shop.how.count, Default::default());
+    pub(super) fn of<M: Maker>(makers: &[M], asked: usize, notes: Vec<String>, shop: &Workshop<'_>) -> Result<Self> {
+        let (kept, dropped, reasons) = Default::default();
         let mut tally = Self { asked, kept, dropped, reasons, notes };
         let (mut standings, mut seen) = (vec![Standing::default(); makers.len()], HashSet::new());
         let counts = [AtomicUsize::new(0), AtomicUsize::new(0)];
@@ -96,7 +95,7 @@ impl Tally {
                 match plans.find(|(_, plan)| seen.insert(plan.0.clone())) {
                     Some((number, (name, plan))) => {
                         (own.drawn, own.dealt) = (number + 1, own.dealt + 1);
-                        round.push((at, name, Mutex::new(Some(plan))));
+                        round.push((at, name, plan));
                     }
                     None => own.is_spent = true,
                 }
@@ -104,16 +103,15 @@ impl Tally {
             if round.is_empty() {
                 break;
             }
-            let outcomes = side_by_side(&round, shop.how.jobs, |(at, name, plan)| {
-                let plan = plan.lock().take().ok_or_else(|| Error::internal("a plan was taken twice"))?;
-                let made = attempt(&makers[*at], name, plan, shop)?;
+            let outcomes = side_by_side(round, shop.how.jobs, |(at, name, plan)| {
+                let made = attempt(&makers[at], &name, plan, shop)?;
                 counts[usize::from(made.is_err())].fetch_add(1, Ordering::Relaxed);
                 let [kept, dropped] = counts.each_ref().map(|own| own.load(Ordering::Relaxed));
                 let outcome = made.as_ref().err().map_or("kept".into(), |own| format!("dropped, as {}", own.detail));
                 shop.call.report(&format!("{kept} of {asked}, with {dropped} dropped. {name}: {outcome}"));
-                Ok(made)
+                Ok((at, name, made))
             })?;
-            for ((at, name, _), made) in round.into_iter().zip(outcomes) {
+            for (at, name, made) in outcomes {
                 let own = &mut standings[at];
                 (own.kept, own.dropped, own.dealt) =
                     (own.kept + usize::from(made.is_ok()), own.dropped + usize::from(made.is_err()), 0);

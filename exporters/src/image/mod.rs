@@ -70,20 +70,14 @@ impl Recipe {
 
     /// What a bundle declares. `files` are the bundle's own.
     pub fn of_bundle(manifest: &Manifest, files: &dyn Files, base_image: Option<&str>) -> Result<Self> {
-        let damaged = |problem: String| {
-            Error::new(Code::DamagedBundle, format!("the bundle's install is damaged: {problem}"), "Export it again.")
-        };
         let install = manifest.install.clone();
-        let stored = |path: &str| paths::join(&manifest.files_root, path);
-        let entries = files.names_in(&stored(ENTRIES)).map_err(|error| damaged(format!("{ENTRIES} is {error}")))?;
-        let entries = entries.iter().map(|name| paths::join(ENTRIES, name));
-        let read = |path: String| match files.bytes(&stored(&path)) {
+        let read = |path: String| match files.bytes(&paths::join(&manifest.files_root, &path)) {
             Ok(Some(bytes)) => Ok(BundleFile::new(path, bytes)),
             Ok(None) => Err(damaged(format!("{path} is missing"))),
             Err(error) => Err(damaged(format!("{path} is {error}"))),
         };
         check(&install).map_err(damaged)?;
-        let files = named_files(&install).cloned().chain(entries).map(read).collect::<Result<_>>()?;
+        let files = stored_files(manifest, files)?.into_iter().map(read).collect::<Result<_>>()?;
         Ok(Self { base: base(base_image.or(manifest.base_image.as_deref()), &manifest.release)?, install, files })
     }
 
@@ -139,6 +133,17 @@ impl Recipe {
 }
 
 /// apt installs a `.deb` in an image, so its script is not needed.
+fn damaged(problem: String) -> Error {
+    Error::new(Code::DamagedBundle, format!("the bundle's install is damaged: {problem}"), "Export it again.")
+}
+
+/// What a bundle keeps for its install, counted from its `files_root`. `files` are the bundle's own.
+pub fn stored_files(manifest: &Manifest, files: &dyn Files) -> Result<Vec<String>> {
+    let entries = files.names_in(&paths::join(&manifest.files_root, ENTRIES));
+    let entries = entries.map_err(|error| damaged(format!("{ENTRIES} is {error}")))?;
+    Ok(named_files(&manifest.install).cloned().chain(entries.iter().map(|name| paths::join(ENTRIES, name))).collect())
+}
+
 fn named_files(install: &Install) -> impl Iterator<Item = &String> {
     let unpacked = install.download.iter().filter(|download| download.kind != DownloadKind::Deb);
     install.sources.iter().map(|source| &source.key_file).chain(unpacked.map(|download| &download.script_file))

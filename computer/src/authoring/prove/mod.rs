@@ -24,7 +24,7 @@ use deskcap_core::task::Task;
 use deskcap_exporters::manifest::{Manifest, Standing};
 use deskcap_readers::recording::Recording;
 use difference::differences;
-pub(crate) use states::Draft;
+pub(crate) use states::{Draft, finish_of, wording_of};
 use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 use trial::{Prover, Trial, Tried};

@@ -11,17 +11,18 @@ mod swaps;
 mod tables;
 mod targets;
 
-use super::remaking::{Making, Workshop, proven};
+use super::remaking::{Draw, Making, Workshop, proven};
 use super::tally::{Maker, Tally, name_for};
 use super::{Dice, Entry, SlotKind, Variation};
 use crate::driver::arguments::invalid;
 use crate::parallel::side_by_side;
+use crate::spec::check_screen;
 use crate::{Bundle, Call};
 use deskcap_core::error::{Error, Result};
 use deskcap_core::paths::to_text;
 use deskcap_core::text::list_some;
 use material::Material;
-use original::Original;
+use original::{Original, Subject};
 use plan::Plan;
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -38,13 +39,14 @@ impl Variation {
     /// Stores it in the bundle, if it fits the task.
     pub fn keep(&self, bundle: &Bundle, task: Option<&str>) -> Result<()> {
         let task = bundle.task(task)?;
-        self.check(&Material::of(bundle, task)?)?;
+        let material = Material::of(bundle, task)?;
+        slots::completed(&material, self.clone()).check(&material)?;
         self.store(&bundle.folder, &task.name)
     }
 
     fn check(&self, material: &Material) -> Result<()> {
         let prompt = &material.task.prompt;
-        for slot in slots::completed(material, self.clone()).slots.iter().flatten() {
+        for slot in self.slots.iter().flatten() {
             let (text, is_given) = (&slot.text, swaps::holds(prompt, &slot.text));
             let refuse = |why: &str, next_step| Err(invalid(format!("the slot {text:?} {why}"), next_step));
             if !is_given && !material.is_in_seed(text) {
@@ -71,10 +73,7 @@ impl Variation {
                 return refuse("is not spelled as one of its kind", "Give it another kind, or values.");
             }
         }
-        let too_small = self.screens.iter().find(|own| own.iter().any(|side| *side < 320));
-        too_small.map_or(Ok(()), |own| {
-            Err(invalid(format!("a screen of {own:?} is too small"), "Give it 320 pixels or more each way."))
-        })
+        self.screens.iter().try_for_each(|[width, height]| check_screen(*width, *height))
     }
 }
 
@@ -126,16 +125,29 @@ impl Maker for Varying {
 }
 
 /// Writes variants of these tasks into `out`, as evenly as they allow. `values` is the author's CSV file.
-pub fn vary(tasks: &[&Entry], out: &Path, values: Option<&Path>, how: &Making<'_>, call: &Call) -> Result<Tally> {
-    let (rows, mut unused) = (values.map(read_values).transpose()?.unwrap_or_default(), Vec::new());
+pub fn vary(
+    tasks: &[&Entry],
+    out: &Path,
+    values: Option<&Path>,
+    draw: Draw,
+    how: &Making<'_>,
+    call: &Call,
+) -> Result<Tally> {
+    let (rows, mut notes) = (values.map(read_values).transpose()?.unwrap_or_default(), Vec::new());
     let opened = side_by_side(tasks, how.jobs, |entry| {
         let bundle = how.open(entry)?;
         let own = Variation::stored(&bundle, &entry.task)?;
-        let material = Material::of(&bundle, bundle.task(Some(&entry.task))?);
-        material.iter().try_for_each(|material| own.check(material))?;
-        Ok(material.map(|material| slots::completed(&material, own).slots.unwrap_or_default()).unwrap_or_default())
+        // A task that cannot be varied is only noted, while a wrong variation of the author's ends the run.
+        let subject = Material::of(&bundle, bundle.task(Some(&entry.task))?).map(|material| Subject {
+            are_slots_found: own.slots.is_none(),
+            variation: slots::completed(&material, own),
+            material,
+        });
+        subject.iter().try_for_each(|own| own.variation.check(&own.material))?;
+        Ok(subject)
     })?;
-    let known: Vec<&String> = opened.iter().flatten().map(|own| &own.text).collect();
+    let known: Vec<&String> =
+        opened.iter().flatten().flat_map(|own| own.variation.slots.iter().flatten()).map(|own| &own.text).collect();
     if let Some(unknown) = rows.iter().flat_map(BTreeMap::keys).find(|own| !known.contains(own)) {
         return Err(invalid(
             format!("the values have a column {unknown:?}, and no slot has that text"),
@@ -143,24 +155,18 @@ pub fn vary(tasks: &[&Entry], out: &Path, values: Option<&Path>, how: &Making<'_
         ));
     }
     let shop = Workshop::open(out, how, call)?;
-    let prepared = side_by_side(tasks, how.jobs, |entry| {
+    let prepared = side_by_side(tasks.iter().zip(opened), how.jobs, |(entry, subject)| {
         let prepare = || {
-            let bundle = proven(entry, &shop)?;
-            let (material, own) =
-                (Material::of(&bundle, bundle.task(Some(&entry.task))?)?, Variation::stored(&bundle, &entry.task)?);
-            let found = slots::completed(&material, own.clone());
-            if found.slots == Some(Vec::new())
-                && found.numbers != Some(true)
-                && own.prompts.is_empty()
-                && own.screens.is_empty()
-            {
+            let (bundle, subject) = (proven(entry, &shop)?, subject?);
+            let Variation { slots, numbers, prompts, screens } = &subject.variation;
+            if *slots == Some(Vec::new()) && *numbers != Some(true) && prompts.is_empty() && screens.is_empty() {
                 return Err(invalid(
                     "nothing in it can be varied",
                     "Give it slots or further wordings with `deskcap slots`.",
                 ));
             }
             call.report(&format!("replaying {} as it is", entry.name));
-            Original::prepare(bundle, material, own, &shop)
+            Original::prepare(bundle, subject, &shop)
         };
         let prepared = prepare();
         call.proceed().map(|()| prepared)
@@ -169,14 +175,14 @@ pub fn vary(tasks: &[&Entry], out: &Path, values: Option<&Path>, how: &Making<'_
     for (entry, own) in tasks.iter().zip(prepared) {
         match own {
             Ok(original) => {
-                unused.extend(original.notes.iter().map(|note| format!("{}: {note}", entry.name)));
-                makers.push(Varying { original, rows: rows.clone(), random_seed: how.random_seed });
+                notes.extend(original.notes.iter().map(|note| format!("{}: {note}", entry.name)));
+                makers.push(Varying { original, rows: rows.clone(), random_seed: draw.random_seed });
             }
             Err(error) if tasks.len() == 1 => return Err(error),
             Err(error) => {
-                unused.push(format!("{} was not varied, as {}. {}", entry.name, error.message, error.next_step))
+                notes.push(format!("{} was not varied, as {}. {}", entry.name, error.message, error.next_step))
             }
         }
     }
-    Tally::of(&makers, unused, &shop)
+    Tally::of(&makers, draw.count, notes, &shop)
 }

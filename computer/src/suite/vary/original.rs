@@ -8,14 +8,12 @@ use super::tables::{Contents, Form, Table, number};
 use super::targets::Target;
 use crate::Bundle;
 use crate::authoring::Saved;
-use crate::authoring::prove::{Results, ownership};
+use crate::authoring::prove::{Results, finish_of, ownership, wording_of};
 use crate::suite::dropped::{Attempted, Dropped};
 use crate::suite::remaking::{Made, Remake, Workshop};
 use crate::suite::{SlotKind, Variation};
-use deskcap_core::draft::{Choice, Draft, Input, Wording};
-use deskcap_core::episode::FINISH_FILE;
+use deskcap_core::draft::{Choice, Draft, Wording};
 use deskcap_core::error::{Code, Error, Result};
-use deskcap_core::files::Files;
 use deskcap_core::task::{Kind, Task, Verdict};
 use deskcap_core::value::{Number, Value};
 use parking_lot::Mutex;
@@ -32,6 +30,15 @@ struct Sibling {
     percent: Option<usize>,
 }
 
+/// A task that is to be varied.
+pub struct Subject {
+    pub material: Material,
+    /// With nothing left open.
+    pub variation: Variation,
+    /// Whether deskcap found its slots, and not its author.
+    pub are_slots_found: bool,
+}
+
 pub struct Original {
     pub bundle: Arc<Bundle>,
     pub material: Material,
@@ -44,25 +51,6 @@ pub struct Original {
     end: Saved,
     siblings: Mutex<VecDeque<Arc<Sibling>>>,
     pub notes: Vec<String>,
-}
-
-fn input<'a>(results: &'a Results, wording: Wording<'a>) -> Input<'a> {
-    let (ends, (resaves, wrongs, application)) =
-        (results.ends.iter().map(|own| own as &dyn Files).collect(), Default::default());
-    Input {
-        seed: &results.seed,
-        ends,
-        resaves,
-        wrongs,
-        ownership: &results.ownership,
-        application,
-        times: results.times,
-        wording,
-    }
-}
-
-fn finish_of(task: &Task) -> Option<&Kind> {
-    task.goals().map(|own| &own.kind).find(|kind| kind.episode_file() == Some(FINISH_FILE))
 }
 
 /// The author's answer, with the new values. An alternative that stays as it is would be the old answer.
@@ -91,7 +79,7 @@ fn swapped_finish(task: &Task, swaps: &Swaps) -> Option<Kind> {
 /// A choice's id is made of its values, so a variant's choices are matched with the original's by their order.
 fn draft(results: &Results, wording: Wording<'_>, choices: &[(String, Option<bool>)]) -> Attempted<Task> {
     let task = |draft: Draft| draft.task.clone().ok_or_else(|| Dropped::new("no_change", draft.why_no_task()));
-    let plain = input(results, wording).draft()?;
+    let plain = results.input(wording).draft()?;
     if choices.iter().all(|own| own.1.is_none()) {
         return task(plain);
     }
@@ -108,18 +96,7 @@ fn draft(results: &Results, wording: Wording<'_>, choices: &[(String, Option<boo
         ids.collect::<Result<Vec<_>, _>>()
             .map_err(|id| Dropped::new("other_shape", format!("it has no choice like {id}")))
     };
-    task(input(results, Wording { pinned: &answered(true)?, freed: &answered(false)?, ..wording }).draft()?)
-}
-
-fn wording<'a>(task: &'a Task, name: &'a str, prompt: &'a str, finish: Option<&'a Kind>) -> Wording<'a> {
-    Wording {
-        prompt: Some(prompt),
-        name: Some(name),
-        guards: true,
-        commands: Some(&task.commands),
-        finish,
-        ..Wording::default()
-    }
+    task(results.input(Wording { pinned: &answered(true)?, freed: &answered(false)?, ..wording }).draft()?)
 }
 
 /// The rows of `seed` that `end` no longer has.
@@ -130,7 +107,8 @@ fn touched(seed: Option<&Table>, end: Option<&Table>) -> Vec<usize> {
 
 impl Original {
     /// Replays the task twice, to see the shape of its change and what is noise in it.
-    pub fn prepare(bundle: Arc<Bundle>, mut material: Material, own: Variation, shop: &Workshop<'_>) -> Result<Self> {
+    pub fn prepare(bundle: Arc<Bundle>, subject: Subject, shop: &Workshop<'_>) -> Result<Self> {
+        let Subject { mut material, mut variation, are_slots_found } = subject;
         let (remake, task) = (Remake::of(&bundle, &material.task)?, material.task.clone());
         let (first, second) = (remake.replay(shop)?, remake.replay(shop)?);
         material.task = first.hosted.clone();
@@ -143,11 +121,11 @@ impl Original {
         {
             return Err(unfit(format!("a brisk replay fails its check {}, having found {}", failed.id, failed.found)));
         }
-        let words = wording(hosted, &task.name, &task.prompt, finish_of(task));
+        let words = Wording { name: Some(&task.name), ..wording_of(hosted) };
         let mut results = Made::results(&[&first], ownership(&bundle.manifest));
         let settle = |results: &Results| {
             let answer = |own: Choice| (own.id.clone(), task.choice(&own.id).filter(|answer| *answer != own.pinned));
-            let choices: Vec<_> = input(results, words).draft()?.choices.into_iter().map(answer).collect();
+            let choices: Vec<_> = results.input(words).draft()?.choices.into_iter().map(answer).collect();
             Ok::<_, Error>((draft(results, words, &choices).map_err(|own| unfit(own.detail))?, choices))
         };
         let (mut drafted, mut choices) = settle(&results)?;
@@ -155,16 +133,14 @@ impl Original {
             results = Made::results(&[&first, &second], results.ownership);
             (drafted, choices) = settle(&results)?;
         }
-        let (shape, mut notes) = (Shape::of(&input(&results, words), &drafted), Vec::new());
+        let (shape, mut notes) = (Shape::of(&results.input(words), &drafted), Vec::new());
         let kinds = |task: &Task| task.goals().map(|own| own.kind.name()).collect::<std::collections::BTreeSet<_>>();
         if kinds(task) != kinds(&drafted) {
             notes.push("Its goals are not those that deskcap drafts for it. Its variants have drafted ones.".into());
         }
-        let is_found = own.slots.is_none();
-        let mut variation = super::slots::completed(&material, own);
         // Such as a text that is only searched for. Another would ask for something else, with the same result.
         let tells = |text: &str, kind| shape.shows(text) || kind != SlotKind::Amount && material.is_in_seed(text);
-        variation.slots.iter_mut().for_each(|all| all.retain(|own| !is_found || tells(&own.text, own.kind)));
+        variation.slots.iter_mut().for_each(|all| all.retain(|own| !are_slots_found || tells(&own.text, own.kind)));
         let (replays, end, siblings) = (results.ends.len(), first.end, Mutex::default());
         Ok(Self { bundle, material, variation, choices, replays, shape, end, siblings, notes })
     }
@@ -232,10 +208,11 @@ impl Original {
         let (prompt, finish) = (plan.swaps.apply(&plan.wording), swapped_finish(task, &plan.swaps));
         let made = (0..self.replays).map(|_| remake.replay(shop)).collect::<Result<Vec<_>>>()?;
         let mut results = Made::results(&made.iter().collect::<Vec<_>>(), ownership(&remake.bundle.manifest));
-        let words = wording(&made[0].hosted, name, &prompt, finish.as_ref());
+        let words =
+            Wording { name: Some(name), prompt: Some(&prompt), finish: finish.as_ref(), ..wording_of(&made[0].hosted) };
         let mut drafted = draft(&results, words, &self.choices)?;
         drafted.commands = made[0].hosted.commands.clone();
-        if let Some(why) = self.shape.objection(&Shape::of(&input(&results, words), &drafted), &plan) {
+        if let Some(why) = self.shape.objection(&Shape::of(&results.input(words), &drafted), &plan) {
             return Err(Dropped::new("other_shape", why));
         }
         if !self.has_hit(&plan, &contents, &results.ends[0]) {

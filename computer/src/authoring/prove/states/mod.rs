@@ -18,7 +18,7 @@ use deskcap_core::error::Result;
 use deskcap_core::files::Files;
 use deskcap_core::paths::{is_hidden, is_within};
 use deskcap_core::roles::Ownership;
-use deskcap_core::task::{Task, Verdict};
+use deskcap_core::task::{self, Task, Verdict};
 use deskcap_core::text::{contains_whole, sha256};
 use deskcap_readers::editing::unpacked_text;
 use making::Making;
@@ -37,25 +37,47 @@ pub struct Results {
     pub times: Option<(u64, u64)>,
 }
 
+impl Results {
+    /// What a draft is made from: the seed, and everything that is right.
+    pub(crate) fn input<'a>(&'a self, wording: Wording<'a>) -> Input<'a> {
+        let ends = self.ends.iter().chain(&self.rights).map(|own| own as &dyn Files).collect();
+        let (resaves, wrongs, application) = Default::default();
+        Input {
+            seed: &self.seed,
+            ends,
+            resaves,
+            wrongs,
+            ownership: &self.ownership,
+            application,
+            times: self.times,
+            wording,
+        }
+    }
+}
+
+/// The goal that says how the agent is to finish.
+pub(crate) fn finish_of(task: &Task) -> Option<&task::Kind> {
+    task.goals().map(|own| &own.kind).find(|kind| kind.episode_file() == Some(FINISH_FILE))
+}
+
+/// For a draft like `task`.
+pub(crate) fn wording_of(task: &Task) -> Wording<'_> {
+    Wording {
+        prompt: Some(&task.prompt),
+        guards: true,
+        commands: Some(&task.commands),
+        finish: finish_of(task),
+        ..Wording::default()
+    }
+}
+
 /// The task as deskcap would draft it today, with its author's choices.
 pub(crate) struct Draft(pub Option<Task>);
 
 impl Draft {
     pub fn new(task: &Task, results: &Results) -> Self {
         let draft = |pinned: &[String], freed: &[String]| {
-            let ends: Vec<&dyn Files> = results.ends.iter().chain(&results.rights).map(|own| own as _).collect();
-            let wording = Wording {
-                prompt: Some(&task.prompt),
-                name: None,
-                guards: true,
-                pinned,
-                freed,
-                commands: Some(&task.commands),
-                finish: task.goals().map(|own| &own.kind).find(|kind| kind.episode_file() == Some(FINISH_FILE)),
-            };
-            let Results { seed, ownership, times, .. } = results;
-            let (resaves, wrongs, application) = Default::default();
-            let input = Input { seed, ends, resaves, wrongs, ownership, application, times: *times, wording };
+            let input = results.input(Wording { pinned, freed, ..wording_of(task) });
             (!input.ends.is_empty()).then(|| input.draft().ok()).flatten()
         };
         let Some(plain) = draft(&[], &[]) else { return Self(None) };
