@@ -13,9 +13,15 @@ from pathlib import Path
 
 from demonstrate import Builder, Json, Refused, demonstrate
 
-CORPUS = Path(__file__).parents[2] / "fixtures/corpus"
+HERE = Path(__file__).resolve().parent
+CORPUS = HERE.parents[1] / "fixtures/corpus"
 # Where a computer lays the window out otherwise than the corpus's desktop did, the steps are aimed anew.
-OWN_STEPS = Path(__file__).with_name("steps")
+OWN_STEPS = HERE / "steps"
+# The seeds leave out these profiles, and the steps do not expect the greetings of a first run.
+PROFILES = {
+    "libreoffice": ".config/libreoffice/4/user/registrymodifications.xcu",
+    "audacity": ".config/audacity/audacity.cfg",
+}
 IN_THE_ENTRY = {"--calc", "--writer", "--impress"}
 COLUMNS = ["Case", "Application", "Wrong attempts caught", "Wrong states caught", "Right states passed"]
 COLUMNS += ["Corpus states judged right", "Replays on another screen", "Seconds to prove", "Verdict"]
@@ -27,6 +33,25 @@ def read_case(name: str) -> Json:
     return dict(json.loads((CORPUS / name / "case.json").read_text()))
 
 
+def applications(name: str) -> list[Json]:
+    case = read_case(name)
+    return [case, *case.get("also", [])]
+
+
+def launch(application: Json) -> Json:
+    arguments = [word for word in application["command"][1:] if word not in IN_THE_ENTRY]
+    return {"desktop_entry": application["desktop_entry"], "arguments": arguments}
+
+
+def steps_of(name: str) -> str:
+    steps = next(filter(Path.exists, [OWN_STEPS / f"{name}.txt", CORPUS / name / "steps.txt"])).read_text()
+    last = [line for line in steps.splitlines() if not line.startswith("sleep")][-1]
+    # Some cases were made with LibreOffice's question about the format switched off.
+    if last.endswith("ctrl+s") and read_case(name)["command"][-1].endswith((".xlsx", ".docx", ".pptx")):
+        steps += "key Return\nsleep 2\n"
+    return steps.replace("/home/ada", "/home/user")
+
+
 def seed_files(name: str) -> list[Json]:
     """The seed, with its text files moved from the corpus's home to a computer's."""
     seed, files = CORPUS / name / "seed", []
@@ -36,11 +61,8 @@ def seed_files(name: str) -> list[Json]:
             files.append({"path": path, "text": content.decode().replace("/home/ada", "/home/user")})
         else:
             files.append({"path": path, "from": str(file)})
-    # The seeds leave out LibreOffice's profile, and the steps do not expect the greetings of a first run.
-    if read_case(name)["command"][0] == "libreoffice":
-        settings = Path(__file__).resolve().with_name("registrymodifications.xcu")
-        files.append({"path": f".config/libreoffice/4/user/{settings.name}", "from": str(settings)})
-    return files
+    programs = {own["command"][0] for own in applications(name)} & set(PROFILES)
+    return files + [{"path": PROFILES[own], "from": str(HERE / Path(PROFILES[own]).name)} for own in programs]
 
 
 def judged_right(deskcap: str, name: str, task: Path) -> dict[str, bool]:
@@ -66,16 +88,12 @@ def replays_elsewhere(deskcap: str, bundle: Path) -> str:
 
 def prove(deskcap: str, name: str, output: Path) -> list[str]:
     """The case's cells from the third on, and its verdict."""
-    case = read_case(name)
-    request = {
-        "desktop_entry": case["desktop_entry"],
-        "window_class": case["window_class"],
-        "arguments": [word for word in case["command"][1:] if word not in IN_THE_ENTRY],
-        "files": seed_files(name),
-    }
-    steps = next(filter(Path.exists, [OWN_STEPS / f"{name}.txt", CORPUS / name / "steps.txt"])).read_text()
+    case, *others = applications(name)
+    request = {**launch(case), "window_class": case["window_class"], "files": seed_files(name)}
+    if others:
+        request["also"] = [{**launch(own), "open": True} for own in others]
     task = {"name": name, "prompt": case["prompt"]}
-    demonstrate(deskcap, request, steps, task, output, first_quiet_ms=3000)
+    demonstrate(deskcap, request, steps_of(name), task, output, first_quiet_ms=3000)
     # The steps click blindly. Where they miss, the proof would be of some other edit than the prompt asks for.
     judged = judged_right(deskcap, name, output / "capture/task.json")
     if not judged["end"]:
@@ -111,7 +129,7 @@ def cases(named: list[str]) -> list[str]:
 
 def main(arguments: list[str]) -> int:
     if arguments[0] == "--packages":
-        print(*sorted({read_case(name)["package"] for name in cases(arguments[1:])}), sep="\n")
+        print(*sorted({own["package"] for name in cases(arguments[1:]) for own in applications(name)}), sep="\n")
         return 0
     deskcap, folder, *named = arguments
     row(COLUMNS)

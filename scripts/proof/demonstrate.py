@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 Json = dict[str, Any]
-VERBS = {"key", "type", "sleep", "mousemove", "click", "mousedown", "mouseup"}
+VERBS = {"key", "keydown", "keyup", "type", "sleep", "mousemove", "click", "mousedown", "mouseup"}
 BUTTONS = {"1": "left", "2": "middle", "3": "right"}
 
 
@@ -76,6 +76,8 @@ def actions(steps: str) -> Iterator[Json]:
         match verb:
             case "key":
                 yield from ({"action": "key", "keys": [chord], "repeat": repeat} for chord in words)
+            case "keydown" | "keyup":
+                yield {"action": verb.replace("key", "key_"), "keys": words}
             case "type":
                 yield {"action": "type", "text": "".join(words)}
             case "sleep":
