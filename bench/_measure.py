@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 DESKCAP = os.environ["DESKCAP"]
+CHECKOUT = Path(__file__).resolve().parents[1]
+FIRST_RELEASE = "bdcd9a8"
 
 Command = Sequence[str | Path]
 
@@ -20,6 +22,18 @@ class Cost:
 
     def __str__(self) -> str:
         return f"{self.seconds:.3f} s, {self.mebibytes:.0f} MiB"
+
+
+def first_release() -> str:
+    """Its binary, which is built unless PEER names another."""
+    if peer := os.environ.get("PEER"):
+        return peer
+    source = CHECKOUT / "target" / FIRST_RELEASE
+    source.mkdir(parents=True, exist_ok=True)
+    archive = subprocess.run(["git", "archive", FIRST_RELEASE], cwd=CHECKOUT, stdout=subprocess.PIPE, check=True).stdout
+    subprocess.run(["tar", "-x"], input=archive, cwd=source, check=True)
+    subprocess.run(["cargo", "build", "--release", "--target-dir", "target", "-p", "deskcap"], cwd=source, check=True)
+    return str(source / "target/release/deskcap")
 
 
 def measure(command: Command) -> Cost:

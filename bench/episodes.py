@@ -1,7 +1,6 @@
 """Resets, steps, grades and whole episodes of a pool, beside those of the first release. PEER names another binary."""
 
 import json
-import os
 import subprocess
 import sys
 import tempfile
@@ -13,9 +12,8 @@ from statistics import mean, median
 from typing import Protocol
 
 from _desktops import Client, lines, running
-from _measure import DESKCAP, report
-from pool_soak import CHECKOUT, Connection, Json, serving, solution
-from proof import built_release
+from _measure import CHECKOUT, DESKCAP, first_release, report
+from pool_soak import Connection, Json, serving, solution
 
 sys.path.append(str(CHECKOUT / "scripts/proof"))
 from demonstrate import demonstrate
@@ -175,7 +173,7 @@ def compare(application: str, peer: str, folder: Path) -> bool:
 def main() -> bool:
     if unknown := set(sys.argv[1:]) - set(CASES):
         sys.exit(f"error: there is no case {unknown.pop()}. Name {' or '.join(CASES)}, or nothing for both.")
-    peer, verdicts = os.environ.get("PEER") or str(built_release()), []
+    peer, verdicts = first_release(), []
     for application in sys.argv[1:] or CASES:
         with tempfile.TemporaryDirectory() as folder:
             verdicts.append(compare(application, peer, Path(folder)))

@@ -13,14 +13,18 @@ CORPUS = Path(os.environ.get("CORPUS", Path(__file__).parent.parent / "fixtures"
 PEER = [sys.executable, "-c", "import json, sqlite3, xml.etree.ElementTree, zipfile"]
 
 
-def milliseconds(folder: Path, task: Path) -> list[float]:
-    """The draft, the check and the peer."""
+def commands(deskcap: str, folder: Path, task: Path) -> tuple[Command, Command]:
+    """The draft and the check."""
     case = json.loads((folder / "case.json").read_text())
     names = [word for name in (case["package"], case["desktop_entry"]) for word in ("--app", name)]
     states: Command = ["--seed", folder / "seed", "--end", folder / "end"]
-    draft = [DESKCAP, "draft", *states, *names, "--prompt", case["prompt"], "--task-out", task]
-    check: Command = [DESKCAP, "check", task, "--home", folder / "end"]
-    return [1000 * cost.seconds for cost in side_by_side(draft, check, PEER, rounds=5)]
+    draft = [deskcap, "draft", *states, *names, "--prompt", case["prompt"], "--task-out", task]
+    return draft, [deskcap, "check", task, "--home", folder / "end"]
+
+
+def milliseconds(folder: Path, task: Path) -> list[float]:
+    """The draft, the check and the peer."""
+    return [1000 * cost.seconds for cost in side_by_side(*commands(DESKCAP, folder, task), PEER, rounds=5)]
 
 
 def main() -> bool:

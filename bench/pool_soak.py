@@ -15,10 +15,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from _measure import DESKCAP, report
+from _measure import CHECKOUT, DESKCAP, report
 
 Json = dict[str, Any]
-CHECKOUT = Path(__file__).resolve().parents[1]
 AT_ONCE = 8
 # The allocator keeps some of what it has freed, and how much depends on how the threads met.
 MEMORY_ALLOWANCE_MIB = 32

@@ -11,8 +11,8 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from _measure import DESKCAP, report
-from pool_soak import CHECKOUT, serving
+from _measure import CHECKOUT, DESKCAP, report
+from pool_soak import serving
 
 sys.path.append(str(CHECKOUT / "scripts/proof"))
 from demonstrate import Builder
