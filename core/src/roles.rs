@@ -243,6 +243,12 @@ fn is_common(folder: &str) -> bool {
     matches!(folder, "" | ".local") || XDG_FOLDERS.contains(&folder)
 }
 
+/// The folder of one application or one maker that holds a hidden file, such as `.config/mozilla`.
+pub fn profile_folder(path: &str) -> Option<&str> {
+    let mut folders = path.match_indices('/').map(|(at, _)| &path[..at]);
+    folders.find(|own| !is_common(own)).filter(|own| own.starts_with('.') && !is_shared_place(path))
+}
+
 fn lowercase(names: &[String]) -> Vec<String> {
     names.iter().filter(|name| !name.is_empty()).map(|name| name.to_lowercase()).collect()
 }

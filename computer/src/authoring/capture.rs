@@ -11,6 +11,7 @@ use crate::{Call, Source};
 use deskcap_core::draft::Draft;
 use deskcap_core::error::{Code, Error, OrLog, Result};
 use deskcap_core::paths::{from_text, is_hidden, to_text};
+use deskcap_core::roles::profile_folder;
 use deskcap_core::service;
 use deskcap_core::task::Task;
 use deskcap_exporters::manifest::Standing;
@@ -122,6 +123,9 @@ impl Author {
             !is_hidden(path) && !service::is_own(path) && !arguments.iter().any(|word| word.ends_with(*path))
         };
         state_paths.extend(request.files.iter().map(|file| &file.0).filter(is_further).cloned());
+        // So would a profile in a folder that does not go by the application's name.
+        let profiles: BTreeSet<&str> = request.files.iter().filter_map(|file| profile_folder(&file.0)).collect();
+        state_paths.extend(profiles.into_iter().map(str::to_owned));
         let package_file =
             request.install.as_ref().filter(|_| self.episode.desktop.is_container()).and_then(|own| own.package_file());
         let failed = |error| Error::io("make the capture's folder", error);

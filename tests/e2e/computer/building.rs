@@ -215,3 +215,18 @@ fn closing_a_computer_keeps_a_capture_that_has_a_directory() {
     computer.call("close_build_computer", json!({}));
     assert!(deskcap(&[&"state", &folder.path()]).ok().to_string().contains(WANTED));
 }
+
+#[test]
+fn a_profile_that_the_request_brings_is_shipped_whatever_its_folder_is_called() {
+    let (mut mcp, folder, mut request) = (Mcp::start(), tempfile::tempdir().unwrap(), mousepad_request());
+    let profile = ".config/maker/editor/default/words.txt";
+    request["files"].as_array_mut().unwrap().push(json!({"path": profile, "text": "quince"}));
+    let mut computer = mcp.computer(request);
+    computer.call("start_build_capture", json!({}));
+    computer.mark("seed");
+    computer.append_and_save(WANTED);
+    computer.mark("end");
+    computer.call("stop_build_capture", json!({"prompt": "Add \"buy quince\" to todo.txt."}));
+    computer.call("export_build_environment", json!({"directory": folder.path().join("bundle")}));
+    assert_eq!(Served::start(&[&folder.path().join("bundle")]).sh(&format!("cat {profile}")), "quince");
+}
