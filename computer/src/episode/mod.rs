@@ -2,20 +2,37 @@
 
 mod grading;
 mod launching;
-mod stepping;
 
 pub use grading::Graded;
 pub use launching::Readiness;
-pub use stepping::{Observation, Stepped};
 
 use crate::desktop::{Desktop, TIMEOUT};
-use crate::driver::{Driver, Object, Reply};
-use crate::wire::{Furnishing, Request};
-use crate::{Call, Source, Spec, backend};
+use crate::driver::arguments::{Screenshot, invalid};
+use crate::driver::{Driver, Object, Outcome, Reply};
+use crate::wire::{Furnishing, Request, Tree};
+use crate::{Call, Source, Spec, backend, keys};
 use deskcap_core::error::{Code, Error, OrLog, Result};
 use deskcap_core::paths;
 use deskcap_core::text::list_some;
 use deskcap_exporters::Rehearsal;
+use serde_json::Value;
+use std::sync::Arc;
+
+const TREE_NODES: usize = 2000;
+
+/// What came of one step of a rollout.
+pub struct Stepped {
+    /// One for each action that was done.
+    pub replies: Vec<Reply>,
+    /// Why the next was not. That is the agent's mistake, and no fault.
+    pub refusal: Option<Error>,
+}
+
+pub struct Observation {
+    pub png: Arc<Vec<u8>>,
+    pub size: [u16; 2],
+    pub tree: Option<Tree>,
+}
 
 pub struct Episode {
     pub spec: Spec,
@@ -99,6 +116,50 @@ impl Episode {
     /// Runs one of an agent's tools.
     pub fn drive(&mut self, tool: &str, arguments: Object) -> Result<Reply> {
         self.driver.drive(&mut self.desktop, tool, arguments)
+    }
+
+    fn act_as_spelled(&mut self, mut arguments: Object) -> Result<Reply> {
+        let Some(Value::String(name)) = arguments.shift_remove("action") else {
+            return Err(invalid("an action has no name", "Give `action`, such as click."));
+        };
+        keys::translate_arguments(&mut arguments);
+        if ["click", "scroll"].contains(&&*name)
+            && ["x", "y"].iter().all(|key| arguments.get(*key).is_none_or(Value::is_null))
+        {
+            let [x, y] = self.desktop.cursor()?;
+            arguments.extend([("x".into(), x.into()), ("y".into(), y.into()), ("space".into(), "frame".into())]);
+        }
+        self.drive(&name, arguments)
+    }
+
+    /// Stops at the first action that is refused.
+    pub fn step(&mut self, actions: Vec<Object>) -> Result<Stepped> {
+        let mut stepped = Stepped { replies: Vec::new(), refusal: None };
+        for action in actions {
+            match self.act_as_spelled(action) {
+                Ok(reply) => stepped.replies.push(reply),
+                Err(error) => {
+                    self.desktop.call.proceed()?;
+                    // An agent can also close the window that it is typing into, or give its application too much to do.
+                    if Outcome::of(Some(&error)) != Outcome::Refused && self.fault()?.is_some() {
+                        return Err(error);
+                    }
+                    stepped.refusal = Some(error);
+                    break;
+                }
+            }
+        }
+        Ok(stepped)
+    }
+
+    pub fn observe(&mut self, with_tree: bool) -> Result<Observation> {
+        self.desktop.await_settled()?;
+        let png = self.driver.picture(&mut self.desktop, &Screenshot::default())?.bytes;
+        let (size, tree) = (
+            [self.desktop.display.width, self.desktop.display.height],
+            with_tree.then(|| self.desktop.tree(TREE_NODES)),
+        );
+        Ok(Observation { png, size, tree: tree.transpose()? })
     }
 
     /// Adds files to the environment. A bundle takes them only where a reset would remove them again, and its

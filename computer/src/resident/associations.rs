@@ -1,6 +1,6 @@
 //! What opens each kind of file: the declared applications alone, whatever else the system has installed.
 
-use super::session::RUNTIME;
+use super::RUNTIME;
 use deskcap_actors::capture::installed_entries;
 use deskcap_core::capture::DesktopEntry;
 use std::collections::BTreeMap;

@@ -1,9 +1,10 @@
 //! `deskcap capture`, run inside the computer and driven as any script would drive it.
 
+use super::RUNTIME;
 use super::application::Fate;
 use super::children::Process;
 use super::poll;
-use super::session::{RUNTIME, Session};
+use super::session::Session;
 use crate::wire::Blobs;
 use deskcap_actors::capture::{Hosting, RUN_TOKEN_VARIABLE};
 use deskcap_core::capture::{ExitStatus, JOURNAL_FILE};

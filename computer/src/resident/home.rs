@@ -1,6 +1,6 @@
 //! The computer's home, for the host to seed, add to and read. No link is followed out of it.
 
-use super::session::RUNTIME;
+use super::RUNTIME;
 use crate::wire::Blobs;
 use crate::{HOME, settle};
 use deskcap_core::error::{Code, Error, Result};

@@ -42,6 +42,9 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant};
 
+/// The session's sockets and settings, and deskcap's own working files. The home holds none of them.
+const RUNTIME: &str = "/tmp/.desktop";
+
 static CURRENT_CALL: AtomicU64 = AtomicU64::new(1);
 static CANCELLED_CALL: AtomicU64 = AtomicU64::new(0);
 

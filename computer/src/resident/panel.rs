@@ -1,7 +1,8 @@
 //! The panel of a desktop with several applications: a button that starts each, and one for each open window.
 
+use super::RUNTIME;
 use super::children::Process;
-use super::session::{RUNTIME, Session};
+use super::session::Session;
 use super::{confinement, poll, windows};
 use deskcap_core::error::{Code, Error, Result};
 use deskcap_core::text::printable;

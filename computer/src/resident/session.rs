@@ -2,7 +2,7 @@
 
 use super::children::{Process, Tail};
 use super::x::X;
-use super::{accessibility, associations, confinement, poll};
+use super::{RUNTIME, accessibility, associations, confinement, poll};
 use crate::HOME;
 use crate::wire::Display;
 use deskcap_actors::capture::RUN_TOKEN_VARIABLE;
@@ -15,8 +15,6 @@ use std::os::unix::net::UnixStream;
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
-/// The session's sockets and settings, and deskcap's own working files. The home holds none of them.
-pub const RUNTIME: &str = "/tmp/.desktop";
 const START_LIMIT: Duration = Duration::from_secs(60);
 
 pub struct Session {

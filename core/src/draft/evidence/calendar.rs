@@ -70,6 +70,13 @@ pub fn days_meant_by(value: &str) -> Vec<i64> {
     days
 }
 
+/// The first word of a line such as `Created Friday 2 January 2026`.
+pub fn before_day(line: &str) -> Option<&str> {
+    let (first, rest) = line.split_once(' ')?;
+    let is_stamp = matches!(first.trim_end_matches(':'), "Created" | "Modified" | "Updated" | "Saved" | "Generated");
+    (is_stamp && rest.split(' ').count() <= 4 && !days_meant_by(rest).is_empty()).then(|| &line[..=first.len()])
+}
+
 #[cfg(test)]
 mod tests {
     #[test]

@@ -75,14 +75,6 @@ pub fn before_moment(line: &str) -> Option<&str> {
     Some(&line[..found.start()]).filter(|start| start.trim().len() >= 3 && start.len() < 60)
 }
 
-/// The first word of a line such as `Created Friday 2 January 2026`.
-pub fn before_day(line: &str) -> Option<&str> {
-    let (first, rest) = line.split_once(' ')?;
-    let is_stamp = matches!(first.trim_end_matches(':'), "Created" | "Modified" | "Updated" | "Saved" | "Generated");
-    (is_stamp && rest.split(' ').count() <= 4 && !super::calendar::days_meant_by(rest).is_empty())
-        .then(|| &line[..=first.len()])
-}
-
 /// A UUID, a digest, or another string that nobody typed.
 pub fn is_random(text: &str) -> bool {
     let is_hex = |part: &str| part.len() >= 12 && part.bytes().all(|b| b.is_ascii_hexdigit()) && !is_integer(part);

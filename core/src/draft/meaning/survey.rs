@@ -1,7 +1,8 @@
 //! Facts about each kind of place in a file, gathered from every known version of it.
 
 use crate::draft::changes::{Edit, SlotKey, Sort, leaves_below, node_at, slot_of};
-use crate::draft::evidence::looks::{Name, before_day, before_moment, is_prose};
+use crate::draft::evidence::calendar::before_day;
+use crate::draft::evidence::looks::{Name, before_moment, is_prose};
 use crate::draft::rules::Slot;
 use crate::outline::{LINE_NODE, Node};
 use foldhash::{HashMap, HashSet};
