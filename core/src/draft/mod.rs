@@ -245,7 +245,8 @@ impl Input<'_> {
     /// How the first end differs from the seed, with noise marked as a draft would mark it: in the user's documents and
     /// records, and in whatever else `matters`.
     pub fn contrast(&self, matters: impl Fn(&str) -> bool) -> Vec<FileReport> {
-        let evidence = Evidence::new(self);
+        let mut evidence = Evidence::new(self);
+        evidence.has_edit = false;
         let meaning = Meaning::through(Lens::Usual, &evidence, &FileChanges::new(&evidence), &[]).with_all_in_scope();
         let plan = Plan::new(&evidence, &meaning, &[]);
         let is_listed = |file: &meaning::File| {

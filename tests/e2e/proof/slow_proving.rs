@@ -91,10 +91,7 @@ fn a_replay_shows_that_a_task_that_pins_the_time_of_its_save_is_too_strict() {
     let proof = prove(&exported(&mut computer, folder.path().join("strict"), Some(pinned)), 1);
     assert_eq!((outcomes(&proof, "replay"), &proof["counts"]["wrong_attempts"]), (vec!["failed"; 2], &json!(0)));
     let reason = proof["reasons"][0].as_str().unwrap();
-    assert!(
-        ["too strict", "saved-at", time].iter().all(|part| reason.contains(part)),
-        "{reason}"
-    );
+    assert!(["too strict", "saved-at", time].iter().all(|part| reason.contains(part)), "{reason}");
 }
 
 #[test]

@@ -54,6 +54,30 @@ fn what_differs_between_right_attempts_or_in_a_resave_is_noise() {
 }
 
 #[test]
+fn a_task_still_passes_on_another_day_than_the_one_in_its_documents_header() {
+    let dated = |day: &str, count| list("calm", 1, count).replace("mood=\"calm\"", &format!("date=\"{day}\""));
+    for seed_day in ["2026-03-02", "2026-03-09"] {
+        let homes = Homes::new("a.xml", &dated(seed_day, "3"), &dated("2026-03-09", "40"));
+        write(homes.folder.path().join("end/.config/app/app.log"), "2026-03-09 10:41:07 started\n");
+        homes.draft("Set the quantity of Rice to 40.", &[]).ok();
+        assert_eq!(
+            ["40", "41"].map(|count| homes.verdict(&dated("2026-04-01", count))),
+            ["pass", "fail"],
+            "{seed_day}"
+        );
+    }
+}
+
+#[test]
+fn a_dated_backup_in_another_folder_is_no_part_of_the_task() {
+    let homes = Homes::new("Documents/stock.xml", &list("calm", 1, "3"), &list("calm", 1, "40"));
+    write(homes.folder.path().join("end/stock-20260309.bak"), list("calm", 1, "3"));
+    homes.draft("Set the quantity of Rice to 40.", &[]).ok();
+    write(homes.folder.path().join("attempt/stock-20260401.bak"), list("calm", 1, "3"));
+    assert_eq!(["40", "41"].map(|count| homes.verdict(&list("calm", 1, count))), ["pass", "fail"]);
+}
+
+#[test]
 fn a_wrong_state_overrules_a_sign_and_one_that_is_not_wrong_is_refused() {
     let homes =
         Homes::new("a.xml", &list("calm", 1, "3"), &list("calm", 1, "40")).with("zoomed", &list("calm", 5, "40"));

@@ -5,6 +5,8 @@ use crate::authoring::saved::Saved;
 use deskcap_core::demonstration::Demonstration;
 use deskcap_core::draft::{Input, ValueReport, Wording};
 use deskcap_core::files::{Files, same_bytes};
+use deskcap_core::pointer::Pointer;
+use deskcap_core::reading::{BINARY, Formats};
 use deskcap_core::roles::{Ownership, Role};
 use deskcap_core::task::Task;
 use deskcap_core::text::shorten;
@@ -48,11 +50,15 @@ pub fn differences(
     let brief = |side| text(side).map(|text| shorten(&text, SHOWN_CHARACTERS).into_owned());
     let mut found = Vec::new();
     for file in &files {
-        // An application's own file that no two replays leave alike says nothing about the attempt.
+        // An application's own file says nothing about the attempt if no two replays leave it alike, or if it is
+        // opaque, as an index is that grows with each save.
         let is_telling = file.role == Role::Document
             || is_checked(&file.path)
-            || others.iter().all(|other| same_bytes(end, other, &file.path));
-        let values = file.values.iter().filter(|value| is_telling && value.noise.is_none() || lost_typing(value));
+            || file.format != Some(BINARY) && others.iter().all(|other| same_bytes(end, other, &file.path));
+        let values = file.values.iter().filter(|value| {
+            is_telling && value.noise.is_none() && !is_range_of_a_rule(&attempt, &file.path, value)
+                || lost_typing(value)
+        });
         found.extend(values.map(|value| Difference {
             file: file.path.clone(),
             pointer: value.pointer.clone(),
@@ -68,6 +74,16 @@ pub fn differences(
     }));
     found.truncate(LISTED);
     found
+}
+
+/// Whether it is the range of a conditional format whose look is known. Where another range shows, cells differ too.
+fn is_range_of_a_rule(attempt: &Saved, path: &str, value: &ValueReport) -> bool {
+    let is_evaluated = || {
+        let (view, pointer) = (attempt.read(path, Formats::All)?.view?, Pointer::parse(&value.pointer).ok()?);
+        let rule = pointer.resolve(&view).ok()??;
+        Some(rule.get("evaluated").is_some() && rule.get("range") == value.after.as_ref())
+    };
+    value.pointer.contains("/conditional_formats/") && is_evaluated() == Some(true)
 }
 
 /// `state`, with each file whose name the task leaves open under the name that it has in `end`.

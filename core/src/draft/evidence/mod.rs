@@ -62,6 +62,8 @@ pub struct Evidence<'a> {
     pub ownership: &'a Ownership,
     pub prompt: Prompt,
     pub answers: Answers,
+    /// Whether the end is known to hold an edit. It is not when two results are only compared.
+    pub has_edit: bool,
     times: Option<(u64, u64)>,
     clock: OnceCell<Clock>,
     lookups: OnceCell<Lookups>,
@@ -81,6 +83,7 @@ impl<'a> Evidence<'a> {
             ownership: input.ownership,
             prompt: Prompt::new(prompt.unwrap_or_default()),
             answers: answers.collect(),
+            has_edit: true,
             times: input.times,
             clock: OnceCell::new(),
             lookups: OnceCell::new(),

@@ -68,6 +68,8 @@ pub fn others_like<'a>(path: &str, known: impl Iterator<Item = &'a String>) -> T
 
 /// The files of each folder, for the rules that go by a file's neighbours.
 struct Neighbours<'a> {
+    /// The first of the visible files that were modified.
+    saved: Vec<&'a FileChange>,
     all: HashSet<&'a str>,
     /// By folder and stem, or rather by the part of the name before its first dot.
     documents: HashMap<(&'a str, &'a str), Vec<&'a FileChange>>,
@@ -104,7 +106,8 @@ impl<'a> Neighbours<'a> {
         let is_new = |file: &&FileChange| matches!(file.happened, Happened::Created | Happened::CopiedFrom(_));
         let new_shapes = files.iter().filter(is_new).map(|file| without_digits(&file.path)).collect();
         let all = files.iter().map(|file| file.path.as_str()).collect();
-        Self { all, documents, changed, new_shapes, busy_folders }
+        let saved = files.iter().filter(|file| file.happened == Happened::Modified && !paths::is_hidden(&file.path));
+        Self { all, documents, saved: saved.take(200).collect(), changed, new_shapes, busy_folders }
     }
 
     fn is_sidecar(&self, file: &FileChange) -> bool {
@@ -125,7 +128,9 @@ impl<'a> Neighbours<'a> {
         };
         // An application clears out its earlier ones, which differ from the new only in their time.
         let is_earlier = || self.new_shapes.contains(&without_digits(&file.path));
-        (file.is_changed() || may_be && is_earlier()) && documents.take(200).any(is_of)
+        // Some keep their backups in another folder than the document's.
+        let elsewhere = self.saved.iter().filter(|_| crate::transient::is_backup(name));
+        (file.is_changed() || may_be && is_earlier()) && documents.take(200).chain(elsewhere).any(is_of)
     }
 }
 

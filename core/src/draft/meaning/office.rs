@@ -207,6 +207,7 @@ impl OfficeEdit {
         let rooms: HashMap<String, Room> = changes.iter().filter_map(room).collect();
         let decide = |change: &Change, is_all_there_is: bool| {
             let code = office::kind_of_number_format(&change.after).filter(|_| change.aspect == "number_format");
+            let is_saved_again = rooms.get(&change.id).is_some_and(|own| own.is_saved_again);
             rules::hold_on(&OfficeFacts {
                 change,
                 is_resaved: resaves.iter().any(|own| !own.contains_key(&change.id) && has_seed_missed(&change.id)),
@@ -219,8 +220,8 @@ impl OfficeEdit {
                     .after
                     .spelling()
                     .is_some_and(|value| formats.contains(&(base_of(&change.aspect), value))),
-                is_all_there_is,
-                is_saved_again: rooms.get(&change.id).is_some_and(|own| own.is_saved_again),
+                is_all_there_is: is_all_there_is && (context.evidence.has_edit || !is_saved_again),
+                is_saved_again,
             })
         };
         let mut decided: Vec<Decided<Hold>> = changes.iter().map(|own| decide(own, false)).collect();

@@ -225,9 +225,15 @@ pub fn stamp(facts: &FieldFacts<'_>) -> bool {
         || slot.outside_records
         || slot.name.has("modified updated mtime");
     let is_header = slot.outside_records && !facts.may_be_handwritten && all(is_clock_reading);
+    // Whatever it is called, and even if the seed is of the same day, a save tomorrow would write tomorrow's date.
+    let is_dated_today = || {
+        let is_lone = slot.outside_records && !slot.repeats && !slot.in_table && !facts.may_be_handwritten;
+        is_lone && all(is_date) && slot.values.iter().any(|own| facts.evidence.clock().is_day_of(own))
+    };
     !slot.is_line
         && is_kept
-        && (all(is_moment) && (is_named || is_header || moved_with_clock())
+        && (is_dated_today()
+            || all(is_moment) && (is_named || is_header || moved_with_clock())
             || is_named
                 && all(is_date)
                 && (slot.outside_records || slot.changes.iter().any(|(old, _)| !old.is_empty())))
