@@ -150,16 +150,16 @@ pub fn evaluate(sheets: &mut [Sheet], driver: &mut dyn Driver) -> Result<(), Vie
         }
     }
     engine.evaluate();
-    let answered =
-        |(at, number, places, plain, asked): (usize, usize, Vec<Place>, Option<Vec<bool>>, Option<Vec<Place>>)| {
-            let answers = plain.or_else(|| asked?.iter().map(|own| engine.result(at, *own).map(is_true)).collect())?;
-            Some((
-                at,
-                number,
-                places.into_iter().zip(answers).filter_map(|(place, holds)| holds.then_some(place)).collect(),
-            ))
-        };
-    let hits: Vec<(usize, usize, Vec<Place>)> = pending.into_iter().filter_map(answered).collect();
+    let mut hits: Vec<(usize, usize, Vec<Place>)> = Vec::new();
+    for (at, number, places, plain, asked) in pending {
+        let answers = plain.or_else(|| asked?.iter().map(|own| engine.result(at, *own).map(is_true)).collect());
+        let Some(answers) = answers else { continue };
+        hits.push((
+            at,
+            number,
+            places.into_iter().zip(answers).filter_map(|(own, holds)| holds.then_some(own)).collect(),
+        ));
+    }
     let mut looks: BTreeMap<(usize, Place), (Format, bool)> = BTreeMap::new();
     for (at, number, places) in hits {
         let rule = &mut sheets[at].rules[number];
