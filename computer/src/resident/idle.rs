@@ -5,6 +5,7 @@ use super::proceed;
 use deskcap_core::error::Result;
 use std::fs;
 use std::path::Path;
+use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 /// Longer than the shortest timers by which toolkits put work off.
@@ -88,7 +89,27 @@ pub fn wait(threads: Threads, work: Duration, limit: Duration) -> Result<bool> {
     }
 }
 
+fn await_main_threads() -> Result<bool> {
+    wait(Threads::Main, Duration::from_millis(500), Duration::from_secs(10))
+}
+
 /// Before more input, so that it cannot overtake what is being done about the last.
 pub fn before_input() -> Result<()> {
-    wait(Threads::Main, Duration::from_millis(500), Duration::from_secs(10)).map(drop)
+    await_main_threads().map(drop)
+}
+
+/// Watches from the end of one input, so that the next need not wait if the work was seen to end before it came.
+#[derive(Default)]
+pub struct Pacing(Option<JoinHandle<Result<bool>>>);
+
+impl Pacing {
+    /// Without a thread to watch, the next input only waits longer.
+    pub fn from_now() -> Self {
+        Self(std::thread::Builder::new().spawn(await_main_threads).ok())
+    }
+
+    pub fn before_input(self) -> Result<()> {
+        let has_rested = self.0.is_some_and(|watch| watch.is_finished() && matches!(watch.join(), Ok(Ok(true))));
+        if has_rested && !look(Threads::Main).is_running { Ok(()) } else { before_input() }
+    }
 }

@@ -149,6 +149,7 @@ struct Desktop {
     furnished: furnishing::Furnished,
     /// When each input began and ended.
     inputs: Vec<Instant>,
+    pacing: idle::Pacing,
 }
 
 impl Desktop {
@@ -157,8 +158,8 @@ impl Desktop {
         asked.is_confined.then(confinement::begin).transpose()?;
         let session = session::Session::start(asked.display)?;
         let screen = screen::Screen::attach(&session.x, &session.display)?;
-        let (keyboard, watcher, application, capture, furnished, inputs) = Default::default();
-        Ok(Self { session, screen, keyboard, watcher, application, capture, furnished, inputs })
+        let (keyboard, watcher, application, capture, furnished, inputs, pacing) = Default::default();
+        Ok(Self { session, screen, keyboard, watcher, application, capture, furnished, inputs, pacing })
     }
 
     fn fault(&self) -> Result<Option<String>> {
@@ -181,6 +182,10 @@ impl Desktop {
     fn answer(&mut self, request: Request, blobs: Blobs, outlet: &Outlet) -> Answer {
         let (session, x) = (&self.session, &self.session.x);
         let no_capture = || Error::new(Code::OutOfOrder, "no capture is under way", "Start a capture first.");
+        // These give work that the watch on the last input has not seen.
+        if matches!(request, Request::Launch(_) | Request::StartCapture { .. } | Request::Point(_) | Request::Exec(_)) {
+            self.pacing = idle::Pacing::default();
+        }
         match request {
             Request::Boot(_) | Request::RunReader(_) => Err(Error::internal("the computer has booted already")),
             Request::Plant(seed) => plain(home::plant(seed, blobs)?),
@@ -237,10 +242,11 @@ impl Desktop {
                 plain(x.catch_up_application(Duration::from_millis(timeout_ms)).map(drop)?)
             }
             Request::Act(action) => {
-                idle::before_input()?;
+                std::mem::take(&mut self.pacing).before_input()?;
                 self.inputs.push(Instant::now());
                 let acted = self.act(action);
                 self.inputs.push(Instant::now());
+                self.pacing = idle::Pacing::from_now();
                 plain(acted?)
             }
             Request::Point(pointing) => plain(pointer::point(x, pointing)?),
