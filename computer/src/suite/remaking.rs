@@ -200,7 +200,9 @@ impl Remake {
         for recording in &self.recordings {
             let (mut player, steps) = (Player::brisk(recording), &recording.demonstration.steps);
             let since = shown.steps.last().map_or(0, |own| own.at_ms + 1000);
-            for (at, step) in steps.iter().map(Some).chain([None]).enumerate() {
+            // Files are waited for below, as a grade waits for them. The last screen matters only if it counts, or may ask.
+            let awaits_end = is_live || !recording.demonstration.answers.is_empty();
+            for (at, step) in steps.iter().map(Some).chain(awaits_end.then_some(None)).enumerate() {
                 let action = player.reach(&mut episode, at)?;
                 if seed.is_none() {
                     seed = Some(Saved::seed_of(&self.bundle).with_episode(&episode.desktop, is_live)?);

@@ -156,16 +156,20 @@ pub(super) fn await_target(episode: &mut Episode, expected: &Expected<'_>, sough
     let (started, mut calm) = (Instant::now(), Duration::ZERO);
     loop {
         episode.desktop.await_settled()?;
+        let was_as_recorded = expected.screen.is_some()
+            && expected.resemblance(&Image::from_png(&episode.desktop.screen()?)?) == Resemblance::Same;
         // An idle application may still have a timer running, as when it hands the focus on.
-        calm += calm_in(episode.desktop.await_still(LOOK * 2, LOOK_LIMIT)?) * 2;
+        let looks = if was_as_recorded { 1 } else { 2 };
+        calm += calm_in(episode.desktop.await_still(LOOK * looks, LOOK_LIMIT)?) * looks;
         let live = Image::from_png(&episode.desktop.screen()?)?;
-        let is_alike =
-            matches!(expected.resemblance(&live), Resemblance::Same | Resemblance::Close | Resemblance::Doubtful);
+        let resemblance = expected.resemblance(&live);
+        let is_alike = matches!(resemblance, Resemblance::Same | Resemblance::Close | Resemblance::Doubtful);
         let found = match sought.locate(&episode.desktop, &live)? {
             Err(Absence::Screen) if is_alike => Ok(Found::default()),
             found => found,
         };
         let needed = match &found {
+            Ok(_) if resemblance == Resemblance::Same => LOOK,
             Ok(own) if own.is_sure || is_alike => LOOK * if expected.earlier.is_some() { 2 } else { 4 },
             Ok(_) => GRACE,
             Err(_) => expected.calm_needed(&found),
