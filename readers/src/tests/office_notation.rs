@@ -1,7 +1,7 @@
 //! Small OpenDocument files from a short text.
 //!
 //! In a spreadsheet, `# Name` starts a sheet, and a line is a row of cells with `|` between them. A formula is followed by
-//! `→` and its result. In a text, a line is a paragraph. `{name}` after a cell or a paragraph gives it one of the
+//! `→` and any result. In a text, a line is a paragraph. `{name}` after a cell or a paragraph gives it one of the
 //! `STYLES`, and a line that starts with `<` is XML.
 
 use std::io::{Cursor, Write};
@@ -31,6 +31,7 @@ fn cell(text: &str) -> String {
         text.split_once('→').map_or((String::new(), text), |(own, value)| (format!(" formula=\"of:{own}\""), value));
     match value.parse::<f64>() {
         Ok(_) => format!("<table-cell{style}{formula} value-type='float' value='{value}'/>"),
+        Err(_) if value.starts_with('=') => format!("<table-cell{style} formula=\"of:{value}\"/>"),
         Err(_) => format!("<table-cell{style}{formula}><p>{value}</p></table-cell>"),
     }
 }

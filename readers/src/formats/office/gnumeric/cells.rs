@@ -38,7 +38,7 @@ impl<'a> Shared<'a> {
         let mut cell = Cell { format: region.map(|own| own.format.clone()).unwrap_or_default(), ..Cell::default() };
         // A copied formula comes with its last result, as `Value`.
         match element.get("ValueType").filter(|_| element.get("Value").is_none()) {
-            None => cell.formula = self.formula(element, here).map(Into::into),
+            None => (cell.formula, cell.lacks_result) = (self.formula(element, here).map(Into::into), true),
             Some("20") => cell.value = (element.text() == "TRUE").into(),
             Some("30" | "40") => cell.value = number_or_text(&element.text()),
             Some(_) => cell.value = Some(element.text()).filter(|own| !own.is_empty()).into(),

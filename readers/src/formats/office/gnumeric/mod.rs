@@ -4,7 +4,7 @@ mod cells;
 mod objects;
 mod styles;
 
-use super::model::{Format, Line, Sheet, Workbook, residue, results};
+use super::model::{Format, Line, Sheet, Workbook, residue};
 use super::{Document, Markup};
 use deskcap_core::office::address::{Area, MOST_COLUMNS, MOST_ROWS, Token, place, tokens};
 use deskcap_core::reader::{Driver, Source, ViewError};
@@ -139,6 +139,5 @@ pub fn read(root: Element<'_>, driver: &mut dyn Driver) -> Result<Document, View
         own.inside("Objects").for_each(|object| objects::add(object, &mut sheet));
         workbook.sheets.push(sheet);
     }
-    results::work_out(&mut workbook.sheets, driver)?;
     Ok(Document { fields: workbook.finish(driver)?, format: about(root) })
 }

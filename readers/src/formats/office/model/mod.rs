@@ -15,7 +15,7 @@ pub use format::Format;
 pub use pages::{Margins, page_setup};
 pub use paragraph::{Paragraph, contents, note, table, table_cell, text_of, weight};
 pub use shape::{Shape, slide};
-pub use sheet::{Cell, Line, Pivot, Sheet, Workbook, conditions, number_or_text, results};
+pub use sheet::{Cell, Line, Pivot, Sheet, Workbook, conditions, number_or_text};
 
 use deskcap_core::value::{Number, Value};
 

@@ -2,7 +2,7 @@
 
 pub mod conditions;
 mod engine;
-pub mod results;
+mod results;
 
 use super::{Format, Shape, dates, numbers, record, rounded, text_unless_empty, unless_empty};
 use crate::limits::{BLOCK_COST, PAIR_COST, text_cost};
@@ -29,6 +29,8 @@ pub struct Cell {
     /// Null if it has none. A date is its serial number.
     pub value: Value,
     pub formula: Option<Text>,
+    /// Whether the file leaves it to the application to work the formula out, as a script's file does.
+    pub lacks_result: bool,
     pub format: Value,
     pub is_date: bool,
     /// What few cells have: a comment, a link, the look that rules give it.
@@ -288,6 +290,7 @@ impl Workbook {
 
     /// Its fields in the view.
     pub fn finish(mut self, driver: &mut dyn Driver) -> Result<Vec<(&'static str, Value)>, ViewError> {
+        results::work_out(&mut self.sheets, driver)?;
         for at in 0..self.sheets.len() {
             let mut shapes = std::mem::take(&mut self.sheets[at].shapes);
             for data in shapes.iter_mut().flat_map(|shape| &mut shape.chart).flat_map(|chart| chart.data()) {

@@ -1,4 +1,4 @@
-//! The results of formulas, for a format that does not store them.
+//! The results of formulas, for a file that does not store them.
 
 use super::Sheet;
 use super::engine::Engine;
@@ -23,12 +23,17 @@ fn bounded(formula: &str) -> String {
     }
 }
 
-/// Gives each formula its result. One that cannot be worked out gets its own spelling, so that no other passes for it.
+/// Gives each such formula its result. One that cannot be worked out gets its own spelling, so that no other passes for it.
 pub fn work_out(sheets: &mut [Sheet], driver: &mut dyn Driver) -> Result<(), ViewError> {
-    let (mut engine, mut formulas) = (Engine::new(sheets), Vec::<(usize, Place, &str)>::new());
+    let mut formulas = Vec::<(usize, Place, &str)>::new();
     for (at, sheet) in sheets.iter().enumerate() {
-        formulas.extend(sheet.cells.iter().filter_map(|(place, cell)| Some((at, *place, cell.formula.as_deref()?))));
+        let lacking = sheet.cells.iter().filter(|own| own.1.lacks_result);
+        formulas.extend(lacking.filter_map(|(place, cell)| Some((at, *place, cell.formula.as_deref()?))));
     }
+    if formulas.is_empty() {
+        return Ok(());
+    }
+    let mut engine = Engine::new(sheets);
     let is_whole = formulas.iter().all(|(sheet, place, formula)| {
         // A backslash escapes a quote here, which it does not for the engine.
         let plain = formula.strip_prefix('=').filter(|own| !own.contains('\\'));

@@ -51,6 +51,8 @@ impl Shared<'_> {
     fn cell(&self, element: Element<'_>) -> Cell {
         let stored = element.find("v").map(Element::text).filter(|text| !text.is_empty());
         let (mut cell, style) = (Cell::default(), self.styles.of_cells.get(element.number("s").unwrap_or(0)));
+        // An empty text is a result too.
+        cell.lacks_result = stored.is_none() && matches!(element.get("t"), None | Some("n"));
         let rich = match element.get("t") {
             Some("s") => stored.as_ref().and_then(|index| self.strings.get(index.parse::<usize>().ok()?).cloned()),
             Some("inlineStr") => element.find("is").map(RichText::new),

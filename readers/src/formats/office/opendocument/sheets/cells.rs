@@ -84,6 +84,7 @@ impl<'a> Reader<'a, '_, '_> {
         };
         (cell.value, cell.is_date) = (value.into(), kind == Some("date"));
         cell.formula = element.get("formula").map(|own| of_cell(own).into());
+        cell.lacks_result = cell.value.is_null() && kind.is_none() && element.find("p").is_none();
         if let Some(note) = element.find("annotation") {
             cell.extras.push(("comment", self.flow.plain_text(note)?.into()));
         }
