@@ -224,7 +224,7 @@ fn demonstrate(
         || Error::new(Code::NoChange, format!("there is no task. {}", draft.why_no_task()), "Mend the steps.");
     let (task, staged) = (draft.task.clone().ok_or_else(no_task)?, store.stage()?);
     let is_hidden =
-        |own: &&Check| own.kind.episode_file().is_none() && deskcap_core::paths::is_hidden(own.target.spelling());
+        |own: &&Check| own.kind.episode_file().is_none() && deskcap_core::paths::is_hidden(own.target.root());
     let doubtful = task.goals().find(is_hidden).filter(|_| !has_setup).map(|own| own.target.spelling().to_owned());
     if let Some(file) = doubtful {
         let next_step = "Give the source `\"setup\": []`, so that its seed is taken once the application has started.";

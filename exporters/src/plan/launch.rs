@@ -20,7 +20,7 @@ pub fn window(record: &Capture) -> Result<WindowClass> {
     })
 }
 
-pub fn plan(seeder: &Seeder<'_>, seed: &Snapshot, window: WindowClass, notes: &mut Notes) -> Launch {
+pub fn plan(seeder: &Seeder<'_>, seed: &Snapshot, seed_at: usize, window: WindowClass, notes: &mut Notes) -> Launch {
     let (capture, application) = (seeder.capture, &seeder.capture.record.application);
     let (mut command, working_directory) = shipped(seeder, application);
     if application.electron {
@@ -60,8 +60,14 @@ pub fn plan(seeder: &Seeder<'_>, seed: &Snapshot, window: WindowClass, notes: &m
         documents.contains(&path)
             || is_users && (path == word || documents.iter().any(|document| paths::is_within(document, &path)))
     };
+    // Recorded steps that begin at the launch were made on what this very command shows.
+    let recording = capture.recording().ok().flatten().map(|own| own.demonstration);
+    let seed_name = &record.state.checkpoints[seed_at].name;
+    let is_as_launched = recording
+        .is_some_and(|own| !own.steps.is_empty() && own.steps_before(seed_name) == 0 && !own.gaps.contains(&0));
     // Among several applications, or with a site, the author has said who opens what.
     if !documents.is_empty()
+        && !is_as_launched
         && record.also.is_empty()
         && record.services.is_empty()
         && !command[application.program_index + 1..].iter().any(names_document)

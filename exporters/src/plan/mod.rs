@@ -156,7 +156,7 @@ impl Plan {
         let shipped = seeder.at(seed_at)?;
         let options = &commands::provide(options, &shipped, &mut notes)?;
         let (install, only_architecture) = install::plan(capture, options, &mut files, &mut notes)?;
-        let launch = launch::plan(&seeder, &shipped, window, &mut notes);
+        let launch = launch::plan(&seeder, &shipped, seed_at, window, &mut notes);
         let seed = seed::plan(&seeder, &shipped, seed_at, options, &mut files, &mut notes)?;
         let (withheld_files, withheld_copies) = withhold::settings(capture, &seeder.withheld, seed_at, &name)?;
 

@@ -34,7 +34,7 @@ impl Rehearsal {
         let options = Options { allowed_secrets: shipped.paths_of_files(), ..options.clone() };
         let captured = |path: &String| Some((path.clone(), capture.at(seed_at).bytes(path).ok()??));
         Ok(Self {
-            launch: launch::plan(&seeder, &shipped, launch::window(record)?, notes),
+            launch: launch::plan(&seeder, &shipped, seed_at, launch::window(record)?, notes),
             name: record.application.display_name().to_owned(),
             also: launch::further(&seeder),
             seed: seed::plan(&seeder, &shipped, seed_at, &options, &mut files, notes)?,

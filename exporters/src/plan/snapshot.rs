@@ -66,12 +66,12 @@ impl<'a> Seeder<'a> {
         !paths::is_within(path, TRASH) && self.owned.iter().any(|folder| paths::is_within(path, folder))
     }
 
-    /// Whether a check may read `place`. A folder may hold more than is owned.
+    /// Whether a check may read `place`, which is empty for the home. A folder may hold more than is owned.
     pub fn can_serve(&self, place: &str) -> bool {
         place == TRASH
             || episode::is_own(place)
             || self.owns(place)
-            || self.owned.iter().any(|own| paths::is_within(own, place))
+            || self.owned.iter().any(|own| place.is_empty() || paths::is_within(own, place))
     }
 
     /// The owned paths of a bundle with these tasks. If one looks in the Trash, that is collected and reset too.

@@ -32,6 +32,30 @@ fn an_impossible_task_is_given_up_with_nothing_harmed() {
 }
 
 #[test]
+fn a_new_file_in_the_home_itself_is_proven_and_may_have_no_twin() {
+    let work = tempfile::tempdir().unwrap();
+    let dialog = json!({"action": "await_window", "title": "Save"});
+    let source = json!({
+        "prompt": "Write \"call Ines\" and save it in the home folder.",
+        "desktop_entry": "org.xfce.mousepad",
+        "install": {"kind": "archive", "package": "mousepad"},
+        "steps": [typing("call Ines"), key("ctrl+s"), dialog, typing("note.txt"), key("Return")],
+    });
+    write(work.path().join("note/source.json"), source.to_string());
+    // The steps began with no document open, so the bundle must not open this one.
+    write(work.path().join("note/seed/Documents/todo.txt"), "tea\n");
+    let bundle = build(&work.path().join("note"), &work.path().join("built"), &[]);
+    assert_eq!(listed(&bundle)[0]["proof"], "proven");
+
+    let served = Served::start(&[&bundle]);
+    for (names, reward) in [("note.txt", 1), ("ntoe.txt", 0), ("note.txt ntoe.txt", 0)] {
+        served.post("/reset", json!({}));
+        served.post("/exec", json!({"argv": ["sh", "-c", format!("cd && printf 'call Ines' | tee {names}")]}));
+        assert_eq!(served.post("/grade", json!({}))["reward"], reward, "{names}");
+    }
+}
+
+#[test]
 fn the_clipboard_is_graded_and_a_held_key_selects_until_a_reset() {
     let (_work, served) = serve(&starter("mousepad-clipboard"));
     let (hold, down) =
