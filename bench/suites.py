@@ -18,6 +18,8 @@ sys.path.append(str(CHECKOUT / "scripts/proof"))
 from demonstrate import Builder
 
 VARIANTS = 10
+# For what takes a twentieth of a second, and so varies much.
+TURNS = 5
 SIZES = (1_000, 10_000)
 # Ten times the tasks, and a fifth more for the noise of a disk.
 MOST_GROWTH = 12
@@ -75,8 +77,8 @@ def growth(variant: Path, folder: Path) -> bool:
         multiply(variant, suite, count)
         listed = subprocess.run([DESKCAP, "list", suite], capture_output=True, check=True)
         assert len(json.loads(listed.stdout)["tasks"]) == count
-        seconds["list"].append(timed(partial(deskcap, "list", suite)))
-        seconds["serve"].append(timed(partial(start, suite)))
+        seconds["list"].append(min(timed(partial(deskcap, "list", suite)) for _ in range(TURNS)))
+        seconds["serve"].append(min(timed(partial(start, suite)) for _ in range(TURNS)))
         seconds["export"].append(timed(partial(deskcap, "export", suite, folder / f"dataset-{count}")))
     verdicts = []
     for name, (few, many) in seconds.items():

@@ -154,12 +154,19 @@ pub(super) fn await_screen(episode: &mut Episode, expected: &Expected<'_>, sough
 /// Goes on once the desktop is idle and still, and shows the step's target. The less that says, the longer it must hold still.
 pub(super) fn await_target(episode: &mut Episode, expected: &Expected<'_>, sought: &Sought<'_>) -> Result<Arrival> {
     let (started, mut calm) = (Instant::now(), Duration::ZERO);
+    let least_looks = if expected.earlier.is_some() { 2 } else { 4 };
     loop {
         episode.desktop.await_settled()?;
         let was_as_recorded = expected.screen.is_some()
             && expected.resemblance(&Image::from_png(&episode.desktop.screen()?)?) == Resemblance::Same;
         // An idle application may still have a timer running, as when it hands the focus on.
-        let looks = if was_as_recorded { 1 } else { 2 };
+        let looks = if was_as_recorded {
+            1
+        } else if calm.is_zero() {
+            least_looks
+        } else {
+            2
+        };
         calm += calm_in(episode.desktop.await_still(LOOK * looks, LOOK_LIMIT)?) * looks;
         let live = Image::from_png(&episode.desktop.screen()?)?;
         let resemblance = expected.resemblance(&live);
@@ -170,7 +177,7 @@ pub(super) fn await_target(episode: &mut Episode, expected: &Expected<'_>, sough
         };
         let needed = match &found {
             Ok(_) if resemblance == Resemblance::Same => LOOK,
-            Ok(own) if own.is_sure || is_alike => LOOK * if expected.earlier.is_some() { 2 } else { 4 },
+            Ok(own) if own.is_sure || is_alike => LOOK * least_looks,
             Ok(_) => GRACE,
             Err(_) => expected.calm_needed(&found),
         };
