@@ -67,9 +67,11 @@ def seed_files(name: str) -> list[Json]:
 
 def judged_right(deskcap: str, name: str, task: Path) -> dict[str, bool]:
     """For each saved attempt of the case, whether the task gives it the corpus's verdict."""
+    moved = task.with_name("task-in-the-corpus-home.json")
+    moved.write_text(task.read_text().replace("/home/user", "/home/ada"))
 
     def verdict(state: str) -> str | None:
-        command: list[str | Path] = [deskcap, "check", task, "--home", CORPUS / name / state]
+        command: list[str | Path] = [deskcap, "check", moved, "--home", CORPUS / name / state]
         return {0: "pass", 1: "fail"}.get(subprocess.run(command, capture_output=True, check=False).returncode)
 
     return {state: verdict(state) == label["verdict"] for state, label in read_case(name)["states"].items()}
@@ -92,7 +94,7 @@ def prove(deskcap: str, name: str, output: Path) -> list[str]:
     request = {**launch(case), "window_class": case["window_class"], "files": seed_files(name)}
     if others:
         request["also"] = [{**launch(own), "open": True} for own in others]
-    task = {"name": name, "prompt": case["prompt"]}
+    task = {"name": name, "prompt": case["prompt"].replace("/home/ada", "/home/user")}
     demonstrate(deskcap, request, steps_of(name), task, output, first_quiet_ms=3000)
     # The steps click blindly. Where they miss, the proof would be of some other edit than the prompt asks for.
     judged = judged_right(deskcap, name, output / "capture/task.json")

@@ -5,12 +5,14 @@ import shlex
 import subprocess
 from collections.abc import Iterator
 from contextlib import closing
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
 Json = dict[str, Any]
 VERBS = {"key", "keydown", "keyup", "type", "sleep", "mousemove", "click", "mousedown", "mouseup"}
 BUTTONS = {"1": "left", "2": "middle", "3": "right"}
+WHEEL = {"4": "up", "5": "down"}
 
 
 class Refused(Exception):
@@ -71,7 +73,7 @@ def actions(steps: str) -> Iterator[Json]:
     """The steps as arguments of `act_on_build_computer`."""
     point: list[int] = [0, 0]
     path: list[list[int]] = []
-    for verb, options, words in commands(steps):
+    for (verb, options, words), (following, _, _) in pairwise([*commands(steps), ("sleep", {}, [])]):
         repeat = int(options.get("--repeat", 1))
         match verb:
             case "key":
@@ -84,7 +86,12 @@ def actions(steps: str) -> Iterator[Json]:
                 yield {"action": "wait", "ms": int(float(words[0]) * 1000)}
             case "mousemove":
                 point = [int(word) for word in words]
-                path += [point] if path else []
+                if path:
+                    path.append(point)
+                elif following == "sleep":
+                    yield {"action": "move", "x": point[0], "y": point[1]}
+            case "click" if words[0] in WHEEL:
+                yield {"action": "scroll", "x": point[0], "y": point[1], "direction": WHEEL[words[0]], "amount": repeat}
             case "click":
                 yield {"action": "click", "x": point[0], "y": point[1], "button": BUTTONS[words[0]], "count": repeat}
             case "mousedown":

@@ -56,8 +56,8 @@ pub fn differences(
             || is_checked(&file.path)
             || file.format != Some(BINARY) && others.iter().all(|other| same_bytes(end, other, &file.path));
         let values = file.values.iter().filter(|value| {
-            is_telling && value.noise.is_none() && !is_range_of_a_rule(&attempt, &file.path, value)
-                || lost_typing(value)
+            (is_telling && value.noise.is_none() || lost_typing(value))
+                && !is_range_of_a_rule(&attempt, &file.path, value)
         });
         found.extend(values.map(|value| Difference {
             file: file.path.clone(),
