@@ -147,13 +147,10 @@ impl Spec {
 
     /// Adds what a capture on such a computer cannot tell its export. Only a container has run the request's install.
     pub fn inform(&self, is_container: bool, options: &mut Options) {
-        if let Source::Application(Request { install: Some(install), desktop_entry, .. }) = &self.source
-            && is_container
-        {
-            install.inform(desktop_entry, options);
-        }
-        if let Source::Application(request) = &self.source {
-            let installs = request.also.iter().filter_map(|own| own.install.as_ref().filter(|_| is_container));
+        if let Source::Application(Request { install, desktop_entry, also, .. }) = &self.source {
+            install.iter().filter(|_| is_container).for_each(|own| own.inform(desktop_entry, options));
+            // A host may have had them already, and the demonstration depends on them all the same.
+            let installs = install.iter().filter(|_| !is_container).chain(also.iter().flat_map(|own| &own.install));
             options.extra_packages.extend(installs.flat_map(|own| own.dependencies()).cloned());
         }
         if options.target == Target::Harbor {
@@ -238,7 +235,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn an_export_learns_the_install_that_ran_and_for_harbor_the_base() {
+    fn an_export_learns_the_declared_dependencies_and_for_harbor_the_base() {
         let install =
             serde_json::from_str(r#"{"kind": "archive", "package": "pen", "dependencies": ["ink"]}"#).unwrap();
         let spec = Spec {
@@ -251,6 +248,6 @@ mod tests {
             (options.extra_packages, options.base_image)
         };
         assert_eq!(informed(true, Target::Harbor), (vec!["ink".into()], Some("own".into())));
-        assert_eq!(informed(false, Target::Agentenv), (Vec::new(), None));
+        assert_eq!(informed(false, Target::Agentenv), (vec!["ink".into()], None));
     }
 }
