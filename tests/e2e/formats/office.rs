@@ -145,7 +145,9 @@ fn shared_and_inline_strings_and_formulas_make_no_difference() {
         let package = ooxml(&scratch, workbook, &[("sheet", "worksheet", &sheet), ("text", "sharedStrings", strings)]);
         document(&package)["sheets"][0]["cells"].take()
     };
-    let expected = json!({"A1": {"value": "a\r_x0041_"}, "B1": {"formula": "=A1+$A$1"}, "B2": {"formula": "=A2+$A$1"}});
+    // No result is stored, so it is worked out, and a text cannot be added.
+    let sum = |formula: &str| json!({"value": "#VALUE!", "formula": formula});
+    let expected = json!({"A1": {"value": "a\r_x0041_"}, "B1": sum("=A1+$A$1"), "B2": sum("=A2+$A$1")});
     assert_eq!(
         cells("<c t='s'><v>1</v></c>", ["<f t='shared' si='0'>A1+$A$1</f>", "<f t='shared' si='0'/>"]),
         expected
